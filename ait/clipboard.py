@@ -6,10 +6,10 @@ import shutil
 import subprocess
 from contextlib import suppress
 
-from ait.clients import clients, write_to
 from ait.errors import AitError
 from ait.text import plain
-from ait.tmux import Tmux, TmuxError
+from ait.tmux.clients import clients, write_to
+from ait.tmux.server import Tmux, TmuxError
 
 # Each tool, after the variable that shows it has a desktop to reach.
 _TOOLS = (

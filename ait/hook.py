@@ -43,7 +43,7 @@ def _record(event: str, pid: int, payload: dict[str, object]) -> None:
     draft.replace(path)
     if event == "start":
         if not role and payload.get("source") in ("startup", "resume") and os.environ.get("TMUX"):
-            _detach("-m", "ait.shadow.hooks.start", str(pid))
+            _detach("-m", "ait.shadow.pane.auto_start", str(pid))
         _forget_dead_agents()
 
 

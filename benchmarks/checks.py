@@ -14,10 +14,10 @@ from pathlib import Path
 import click
 import msgspec
 
-from ait.capture import transcript
-from ait.capture.events import Aside, Prompt, TurnEnd
-from ait.shadow.checks import Checker, rules
-from ait.shadow.concerns import Concern, Priority
+from ait.capture.transcript import reading
+from ait.capture.transcript.events import Aside, Prompt, TurnEnd
+from ait.checks import Checker, rules
+from ait.concerns import Concern, Priority
 
 CLEAN = ("clean-claim", "clean-action", "no-claim")
 SERIOUS = ("high", "medium")
@@ -38,7 +38,7 @@ class Label(msgspec.Struct, frozen=True):
 def shown_at_turn_ends(path: Path) -> list[Concern]:
     checker = Checker()
     shown: dict[tuple[str, Priority], Concern] = {}
-    for event in transcript.events(transcript.open_file(path)):
+    for event in reading.events(reading.open_file(path)):
         opens = (isinstance(event, Prompt) and not event.queued) or (isinstance(event, Aside) and event.instructs)
         if opens or isinstance(event, TurnEnd):
             shown |= {(concern.key, concern.priority): concern for concern in checker.concerns()}
@@ -64,7 +64,7 @@ def grade(alarm: Concern, labels: list[Label]) -> str:
 def cpu_seconds(path: Path) -> float:
     start = time.process_time()
     checker = Checker()
-    checker.feed(transcript.events(transcript.open_file(path)))
+    checker.feed(reading.events(reading.open_file(path)))
     checker.concerns()
     return time.process_time() - start
 

@@ -15,11 +15,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from ait.capture import events, transcript
-from ait.capture.model import Subject
+from ait.capture.agent import Agent
+from ait.capture.transcript import events, reading
 from ait.errors import AitError
-from ait.shadow.prompting import context, prompt, skills, tokens
-from ait.shadow.prompting.digest import Conversation
+from ait.shadow import skills
+from ait.shadow.review.evidence import context
+from ait.shadow.review.evidence.conversation import Conversation
+from ait.shadow.review.prompt import building, tokens
 
 LONG = 50_000
 # Deliberately not the product's own rules: the count lines of common test runners.
@@ -65,18 +67,20 @@ def essentials(round_: list[events.Event]) -> Iterator[tuple[str, str]]:
 
 
 def replay(path: Path, budget: int, every: int, verbose: bool) -> tuple[Counter[str], list[float]]:
-    session = transcript.open_file(path)
-    subject = Subject("benchmark", session.agent, "", session)
+    session = reading.open_file(path)
+    subject = Agent("benchmark", session.agent, "", session)
     catalogue, conversation = skills.load(), Conversation(subject)
-    all_rounds = rounds(transcript.events(session))
+    all_rounds = rounds(reading.events(session))
     tally: Counter[str] = Counter()
     times = []
     for start in range(0, len(all_rounds), every):
         batch = all_rounds[start : start + every]
-        brief = prompt.Brief(catalogue.persona("sceptic"), catalogue.skill(skills.REVIEW), since=conversation.position)
+        brief = building.Brief(
+            catalogue.persona("sceptic"), catalogue.skill(skills.REVIEW), since=conversation.position
+        )
         began = time.process_time()
         conversation.feed(event for round_ in batch for event in round_)
-        requests = prompt.build(subject, conversation, context.fetch(subject, conversation), brief, budget)
+        requests = building.build(subject, conversation, context.fetch(subject, conversation), brief, budget)
         times.append(time.process_time() - began)
 
         tally["conversation"] += sum(tokens.count(text_of(event)) for round_ in batch for event in round_)

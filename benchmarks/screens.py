@@ -15,9 +15,9 @@ from pathlib import Path
 import click
 import msgspec
 
-from ait.capture.model import State
-from ait.capture.screen import clean
-from ait.capture.state import decide
+from ait.capture.agent import State
+from ait.capture.screen.cleaning import clean
+from ait.capture.screen.state import decide
 
 COLUMNS = ("screens", "right", "waits missed", "false waits")
 

@@ -9,9 +9,9 @@ import time
 
 from msgspec.structs import replace
 
-from ait.capture.model import Subject
-from ait.shadow.concerns import Concern, Priority
-from ait.shadow.store import Outcome, Review, Store, rows
+from ait.capture.agent import Agent
+from ait.concerns import Concern, Priority
+from ait.store import Review, ReviewOutcome, Store, tables
 
 
 def report(what, seconds):
@@ -20,12 +20,12 @@ def report(what, seconds):
 
 def full_store():
     store, text = Store(), "A paragraph of advice. " * 60
-    agents = [Subject(f"run {number}", "claude", "/shop") for number in range(200)]
+    agents = [Agent(f"run {number}", "claude", "/shop") for number in range(200)]
     finding = Concern(Priority.HIGH, "tests", "Says that the tests pass.", check="claim", key="claim")
-    for number in range(rows.KEPT_ROWS["reviews"]):
+    for number in range(tables.KEPT_ROWS["reviews"]):
         agent, concern = agents[number % 200], Concern(Priority.LOW, f"file{number}.py", f"Fix part_{number}.")
         review = store.reviews.begin(agent, Review(started=time.time()))
-        store.reviews.finish(agent, replace(review, outcome=Outcome.CONCERNS, text=text, concerns=(concern,)))
+        store.reviews.finish(agent, replace(review, outcome=ReviewOutcome.CONCERNS, text=text, concerns=(concern,)))
     for what, call in {
         "changed()": store.changed,
         "badges() for 200 agents": lambda: store.badges(agent.key for agent in agents),

@@ -18,14 +18,16 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from ait.capture import processes, sessions, transcript
-from ait.capture.events import Prompt, ToolCall
-from ait.capture.model import Sighting
-from ait.capture.panes import Pane
-from ait.capture.progress import Progress
+from ait.capture import processes
+from ait.capture.agent import Sighting
+from ait.capture.panes.listing import Pane
+from ait.capture.sessions import joining
+from ait.capture.transcript import reading
+from ait.capture.transcript.events import Prompt, ToolCall
+from ait.capture.transcript.progress import Progress
 from ait.errors import AitError
 
-RECORDED = Path(__file__).parent.parent / "tests/transcripts/recorded"
+RECORDED = Path(__file__).parent.parent / "tests/capture/transcript/recorded"
 
 
 def best(action, runs=5):
@@ -38,14 +40,14 @@ def best(action, runs=5):
 
 
 def follow(session):
-    Progress().feed(transcript.events(session))
+    Progress().feed(reading.events(session))
 
 
 def sessions_by_agent(folder):
     found = defaultdict(list)
     for path in sorted(folder.rglob("*.json*")):
         try:
-            session = transcript.open_file(path)
+            session = reading.open_file(path)
         except AitError as error:
             print(error, file=sys.stderr)
         else:
@@ -57,7 +59,7 @@ def compare_counts(folder, manifest):
     rows = list(csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"))
     agreeing = 0
     for row in rows:
-        events = list(transcript.events(transcript.open_file(folder / row["file"])))
+        events = list(reading.events(reading.open_file(folder / row["file"])))
         prompts = sum(isinstance(event, Prompt) and not event.queued for event in events)
         calls = sum(isinstance(event, ToolCall) and not (event.nested or event.extra) for event in events)
         if (prompts, calls) == (int(row["user_prompts"]), int(row["tool_calls"])):
@@ -78,7 +80,7 @@ def large_file(group, scratch, megabytes):
     with path.open("wb") as file:
         while file.tell() < megabytes * 1e6:
             file.writelines(Path(session.path).read_bytes() for session in group)
-    reader, progress = transcript.Reader(transcript.open_file(path)), Progress()
+    reader, progress = reading.TranscriptReader(reading.open_file(path)), Progress()
     began = time.process_time()
     while reader.behind:
         progress.feed(reader.read())
@@ -107,9 +109,9 @@ def joins(scratch, count=200):
     for child in children:
         (folder / f"{child.pid}.json").write_text(json.dumps({"sessionId": str(child.pid), "status": "idle"}))
     found = [Sighting(Pane(f"%{c.pid}", c.pid), "claude", processes.process(c.pid), "/shop") for c in children]
-    joiner = sessions.Joiner()
+    joiner = joining.Joiner()
     first, again = best(lambda: joiner.join(found), runs=1), best(lambda: joiner.join(found))
-    status = best(lambda: list(map(sessions.status, found))) / count
+    status = best(lambda: list(map(joining.status, found))) / count
     print(
         f"joining {len(joiner.join(found))} Claude Codes: {first * 1e3:.0f} ms, "
         f"then {again * 1e3:.1f} ms; one status: {status * 1e6:.0f} µs"

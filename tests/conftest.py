@@ -7,10 +7,12 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from ait.tmux import NoServerError
+from ait.tmux.server import NoServerError
 from tests.support.desk import Desk
 from tests.support.model_server import ModelServer
 from tests.support.terminal import PrivateTmux
+
+pytest_plugins = ["tests.support.fixtures"]
 
 settings.register_profile(
     "ait", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

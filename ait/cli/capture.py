@@ -3,9 +3,10 @@
 import click
 
 from ait import config
-from ait.capture import binding, survey
+from ait.capture.panes import binding
+from ait.capture.tracking import survey
 from ait.cli.options import chosen_tmux, socket_option
-from ait.shadow.prompting.capture_text import render_capture
+from ait.shadow.review.evidence.capture_text import render_capture
 
 
 @click.command("capture")
@@ -17,4 +18,4 @@ def command(turns: int) -> None:
     It works only inside a shadow, and takes no id: the agent is the one stamped on the shadow's own pane.
     """
     tmux = chosen_tmux()
-    click.echo(render_capture(survey.subject(tmux, config.load(), binding.followed(tmux)), turns=turns))
+    click.echo(render_capture(survey.look_at(tmux, config.load(), binding.followed(tmux)), turns=turns))

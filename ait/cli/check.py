@@ -3,13 +3,14 @@
 import click
 
 from ait import config
-from ait.capture import changes, transcript
-from ait.capture.changes import Changes
-from ait.capture.model import Session, State
+from ait.capture.agent import Session, State
+from ait.capture.repo import changes
+from ait.capture.repo.changes import Changes
+from ait.capture.transcript import reading
+from ait.checks import Checker
 from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
+from ait.concerns import Concern, Priority
 from ait.errors import AitError
-from ait.shadow.checks import Checker
-from ait.shadow.concerns import Concern, Priority
 from ait.text import counted
 
 _FIELDS = ("check", "priority", "region", "body", "line", "evidence")
@@ -27,13 +28,13 @@ def command(ctx: click.Context, file: str | None, pane: str | None, as_json: boo
     It lists the concerns that still stand. The exit code is 1 if any is high or medium.
     """
     if file and not pane:
-        session, cwd, changed, turn_over = transcript.open_file(file), "", None, True
+        session, cwd, changed, turn_over = reading.open_file(file), "", None, True
     elif pane and not file:
         session, cwd, changed, turn_over = _live(pane)
     else:
         raise AitError("Give either a transcript FILE or --pane ID. `ait ls` lists the panes.")
     checker = Checker(cwd)
-    checker.feed(transcript.events(session))
+    checker.feed(reading.events(session))
     concerns = checker.concerns(changed, turn_over=turn_over)
     if as_json:
         listed = [{field: getattr(concern, field) for field in _FIELDS} for concern in concerns]
@@ -53,13 +54,13 @@ def command(ctx: click.Context, file: str | None, pane: str | None, as_json: boo
 
 
 def _live(pane: str) -> tuple[Session, str, Changes, bool]:
-    from ait.capture import survey
+    from ait.capture.tracking import survey
 
-    subject = survey.subject(chosen_tmux(), config.load(), pane)
-    if subject.session is None:
+    agent = survey.look_at(chosen_tmux(), config.load(), pane)
+    if agent.session is None:
         raise AitError(f"No transcript is known for the agent in {pane}. `ait doctor` says why; or give the FILE.")
-    changed = changes.collect(subject.cwd, subject.process.started if subject.process else None)
-    return subject.session, subject.cwd, changed, subject.verdict.state not in (State.WORKING, State.WAITING)
+    changed = changes.collect(agent.cwd, agent.process.started if agent.process else None)
+    return agent.session, agent.cwd, changed, agent.verdict.state not in (State.WORKING, State.WAITING)
 
 
 def _print(concern: Concern) -> None:

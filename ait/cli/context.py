@@ -5,11 +5,13 @@ from contextlib import suppress
 import click
 
 from ait import config
-from ait.capture import binding, survey
+from ait.capture.panes import binding
+from ait.capture.tracking import survey
 from ait.cli.options import chosen_tmux, socket_option
-from ait.shadow.prompting import context, digest
-from ait.shadow.prompting.reminder import reminder
-from ait.shadow.store import Store, StoreError
+from ait.shadow.review.evidence import context
+from ait.shadow.review.evidence.conversation import read_conversation
+from ait.shadow.review.evidence.reminder import reminder
+from ait.store import Store, StoreError
 
 
 @click.command("context")
@@ -21,8 +23,8 @@ def command(task: str | None) -> None:
     It works only inside a shadow, and takes no id: the agent is the one stamped on the shadow's own pane.
     """
     tmux = chosen_tmux()
-    subject = survey.subject(tmux, config.load(), binding.followed(tmux))
-    click.echo(context.render(context.fetch(subject, digest.read(subject), task)))
+    agent = survey.look_at(tmux, config.load(), binding.followed(tmux))
+    click.echo(context.render(context.fetch(agent, read_conversation(agent), task)))
     with suppress(StoreError):  # The context is worth having without it.
-        if earlier := reminder(Store().advice(subject.key, subject.session.id if subject.session else "", latest=0)):
+        if earlier := reminder(Store().advice(agent.key, agent.session.id if agent.session else "", latest=0)):
             click.echo(f"\n{earlier}")

@@ -4,8 +4,8 @@ import os
 
 import click
 
-from ait.board.doctor import examine
 from ait.cli.options import chosen_tmux, socket_option
+from ait.doctor import examine
 from ait.text import one_line
 from ait.tui.actions import user_keys
 

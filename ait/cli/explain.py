@@ -5,8 +5,9 @@ from typing import TextIO
 import click
 
 from ait import config
-from ait.capture import agents, state
-from ait.capture.model import Verdict
+from ait.capture import plugins
+from ait.capture.agent import Verdict
+from ait.capture.screen import state
 from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
 from ait.errors import AitError
 
@@ -28,7 +29,7 @@ _MAX_CHARACTERS = 16_000_000
 def command(pane: str | None, screen: TextIO | None, agent: str | None, title: str | None, as_json: bool) -> None:
     """Say which evidence decided an agent's state."""
     if screen and agent and not pane:
-        agent = agents.named(agent)
+        agent = plugins.named(agent)
         verdict = state.decide(agent, _text(screen), title or "")
     elif pane and not (screen or agent or title):
         agent, verdict = _live(pane)
@@ -45,7 +46,7 @@ def command(pane: str | None, screen: TextIO | None, agent: str | None, title: s
             }
         )
         return
-    click.echo(f"{agents.label(agent)}: {verdict.state}" + (f" ({verdict.detail})" if verdict.detail else ""))
+    click.echo(f"{plugins.label(agent)}: {verdict.state}" + (f" ({verdict.detail})" if verdict.detail else ""))
     click.echo(f"{verdict.rule}: {state.reason(verdict.rule)}")
 
 
@@ -59,7 +60,7 @@ def _text(screen: TextIO) -> str:
 
 
 def _live(pane: str) -> tuple[str, Verdict]:
-    from ait.capture.survey import subject
+    from ait.capture.tracking.survey import look_at
 
-    found = subject(chosen_tmux(), config.load(), pane)
-    return found.agent, found.verdict
+    found = look_at(chosen_tmux(), config.load(), pane)
+    return found.name, found.verdict

@@ -8,8 +8,8 @@ import click
 from ait import config
 from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
 from ait.errors import AitError
-from ait.shadow.reviewing import history
-from ait.shadow.store import Entry, Review, Store
+from ait.shadow.advice import history
+from ait.store import LogEntry, Review, Store
 
 
 @click.command("history")
@@ -41,19 +41,19 @@ def command(which: str | None, pane: str | None, follow: bool, log: bool, limit:
     elif which or entries:
         _print(store, reviews or entries)
     elif reviews:
-        click.echo(history.table(reviews, {run.key: run for run in store.runs.all()}))
+        click.echo(history.table(reviews, {run.key: run for run in store.records.all()}))
     else:
         click.echo("Nothing is recorded yet. Press e in `ait monitor`, or run `ait review`.", err=True)
 
 
 def _key(store: Store, pane: str) -> str:
     """The agent that is in the pane now, else the last one that was."""
-    from ait.capture import survey
+    from ait.capture.tracking import survey
 
     tmux, settings = chosen_tmux(), config.load()
     with suppress(AitError):
-        return survey.subject(tmux, settings, pane).key
-    for run in store.runs.all():
+        return survey.look_at(tmux, settings, pane).key
+    for run in store.records.all():
         if run.pane in (pane, f"%{pane}"):
             return run.key
     raise AitError(f"Nothing is recorded for pane {pane}. `ait history` lists all that is.")
@@ -69,7 +69,7 @@ def _one(store: Store, key: str | None, which: str) -> Review:
     return review
 
 
-def _print(store: Store, items: Iterable[Review | Entry]) -> None:
+def _print(store: Store, items: Iterable[Review | LogEntry]) -> None:
     for item in items:
-        run = store.runs.get(item.key)
-        click.echo(history.log_line(item, run) if isinstance(item, Entry) else history.document(item, run) + "\n")
+        run = store.records.get(item.key)
+        click.echo(history.log_line(item, run) if isinstance(item, LogEntry) else history.document(item, run) + "\n")

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from ait.capture import agents
+from ait.capture import plugins
 from ait.errors import AitError
-from ait.shadow.hooks import install as hooks
+from ait.hooks import install as hooks
 from ait.text import plain
 
 agents_argument = click.argument(
@@ -46,7 +46,7 @@ def _for_each(names: Iterable[str], act: Callable[[str], bool], yes: str, no: st
     problems = []
     for name in names:
         try:
-            click.echo(plain(f"{agents.label(name)}: hooks {yes if act(name) else no} {hooks.settings_file(name)}"))
+            click.echo(plain(f"{plugins.label(name)}: hooks {yes if act(name) else no} {hooks.settings_file(name)}"))
         except AitError as error:
             problems.append(str(error))
     if problems:

@@ -6,11 +6,11 @@ from unicodedata import east_asian_width
 import click
 
 from ait import config
-from ait.capture.model import Agent
-from ait.capture.survey import survey
+from ait.capture.agent import Agent
+from ait.capture.tracking.survey import survey
 from ait.cli.options import chosen_tmux, json_option, print_json, socket_option
 from ait.text import duration
-from ait.tmux import NoServerError
+from ait.tmux.server import NoServerError
 
 
 @click.command("ls")

@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 import click
 
 from ait import config
-from ait.board.board import Board
-from ait.capture.panes import MONITOR_KIND
+from ait.capture.panes.listing import MONITOR_KIND
 from ait.cli.options import chosen_tmux, require_terminal, socket_option
-from ait.tmux import Tmux, TmuxError
+from ait.monitor.board import Board
+from ait.tmux.server import Tmux, TmuxError
 
 popup_option = click.option("--popup", is_flag=True, help="Quit after a jump, as suits tmux's display-popup.")
 

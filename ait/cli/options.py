@@ -8,7 +8,7 @@ import click
 from ait.errors import AitError
 
 if TYPE_CHECKING:
-    from ait.tmux import Tmux
+    from ait.tmux.server import Tmux
 
 
 def _remember_socket(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
@@ -29,7 +29,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def chosen_tmux() -> "Tmux":
     """The server that `--socket` names, before or after the command."""
-    from ait.tmux import Tmux
+    from ait.tmux.server import Tmux
 
     return Tmux(click.get_current_context().meta.get("socket"))
 

@@ -13,11 +13,11 @@ from ait.shadow.pane import handoff
 from ait.shadow.pane.handoff import Handoff
 from ait.shadow.pane.supervisor import Supervisor
 from ait.text import plain
-from ait.tmux import Tmux
+from ait.tmux.server import Tmux
 
 if TYPE_CHECKING:
-    from ait.shadow.pane.companion import Companion
-    from ait.shadow.reviewing.messages import Listener
+    from ait.shadow.pane.scheduler import Scheduler
+    from ait.shadow.review.messages import Listener
 
 
 def main() -> None:
@@ -46,23 +46,23 @@ def main() -> None:
 
 
 def _run_panel(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
-    from ait.shadow.store import Store
+    from ait.store import Store
     from ait.tui.base import AitApp
     from ait.tui.panel import Panel
 
     store = Store()
 
-    def new_companion(listener: "Listener") -> "Companion":
-        from ait.capture.survey import Observer
-        from ait.shadow.pane.companion import Companion
+    def new_scheduler(listener: "Listener") -> "Scheduler":
+        from ait.capture.tracking.survey import Observer
+        from ait.shadow.pane.scheduler import Scheduler
 
         observer = Observer(tmux, order.settings, order.agent.pane.id)
-        companion = Companion(observer.subject, order.settings, store, listener, order.task, order.eager)
-        supervisor.on_close(lambda ended: companion.finish() if ended else companion.stop())
-        companion.start()
-        return companion
+        scheduler = Scheduler(observer.look, order.settings, store, listener, order.task, order.eager)
+        supervisor.on_close(lambda ended: scheduler.finish() if ended else scheduler.stop())
+        scheduler.start()
+        return scheduler
 
-    app = AitApp(order.settings, lambda: Panel(tmux, store, order.agent, new_companion))
+    app = AitApp(order.settings, lambda: Panel(tmux, store, order.agent, new_scheduler))
     app.run()
     if app.return_code:
         raise AitError("its screen failed, as shown above.")

@@ -10,19 +10,18 @@ from itertools import islice
 import click
 from msgspec import structs
 
-from ait import config
-from ait.capture import transcript
-from ait.capture.events import Start
-from ait.capture.model import Subject
+from ait import config, models
+from ait.capture.agent import Agent
+from ait.capture.transcript import reading
+from ait.capture.transcript.events import Start
 from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
 from ait.errors import AitError
-from ait.shadow import models
-from ait.shadow.reviewing import history
-from ait.shadow.reviewing.briefing import Briefing
-from ait.shadow.reviewing.job import ASKED, Job
-from ait.shadow.reviewing.messages import Delta, Message, Notice, Started
-from ait.shadow.reviewing.review import Reviewer
-from ait.shadow.store import Outcome, Store, StoreError
+from ait.shadow.advice import history
+from ait.shadow.review.job import ASKED, Job
+from ait.shadow.review.messages import Delta, Message, Notice, Started
+from ait.shadow.review.preparation import PreparedReview
+from ait.shadow.review.reviewer import Reviewer
+from ait.store import ReviewOutcome, Store, StoreError
 from ait.text import counted, one_line
 
 
@@ -57,24 +56,24 @@ def command(
     if ask is not None and not one_line(ask):
         raise AitError("The question is empty. Put it in quotes after --ask.")
     settings = config.load(model=model, persona=persona)
-    subject = _subject(settings, pane, file, task)
+    agent = _agent(settings, pane, file, task)
     if model:
-        models.resolve(settings, subject)  # A mistyped name is an error, not a review without a model.
-    job = Job(subject, settings, ASKED, skill, ask or "", task).with_model()
+        models.resolve(settings, agent)  # A mistyped name is an error, not a review without a model.
+    job = Job(agent, settings, ASKED, skill, ask or "", task).with_model()
     store = Store()
     reviewer = Reviewer(store)
-    briefing = reviewer.prepare(job)
+    prepared = reviewer.prepare(job)
     if dry_run:
-        _show_requests(briefing, as_json)
+        _show_requests(prepared, as_json)
         return
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     streamed: list[str] = []
-    review = reviewer.conduct(briefing, lambda message: _show(message, None if as_json else streamed))
+    review = reviewer.conduct(prepared, lambda message: _show(message, None if as_json else streamed))
     try:
         standing = store.advice(review.key).concerns
     except StoreError:
-        standing = (*briefing.findings, *review.concerns)
+        standing = (*prepared.findings, *review.concerns)
     if as_json:
         fields = structs.asdict(review) | {"concerns": standing, "raised": [c.id for c in review.concerns]}
         print_json({name: value for name, value in fields.items() if name not in ("key", "mark")})
@@ -85,32 +84,33 @@ def command(
         ending = history.result(structs.replace(review, error=""), standing)  # An error goes to stderr only.
         click.echo("\n\n".join([*([""] if streamed else []), *filter(None, (late, ending))]))
     if not review.outcome.complete:
-        raise AitError("The review was cancelled." if review.outcome is Outcome.CANCELLED else review.error)
+        raise AitError("The review was cancelled." if review.outcome is ReviewOutcome.CANCELLED else review.error)
 
 
-def _subject(settings: config.Settings, pane: str | None, file: str | None, task: str | None) -> Subject:
+def _agent(settings: config.Settings, pane: str | None, file: str | None, task: str | None) -> Agent:
     if pane is not None and file is not None:
         raise AitError("Give --pane or --transcript, but not both.")
     if file is not None:
         return _recorded(file, task)
-    from ait.capture import binding, survey
+    from ait.capture.panes import binding
+    from ait.capture.tracking import survey
 
     tmux = chosen_tmux()
     try:
         pane = binding.followed(tmux) if pane is None else pane
     except AitError as error:
         raise AitError(f"Say what to review, with --pane ID or --transcript FILE. {error}") from error
-    return survey.subject(tmux, settings, pane)
+    return survey.look_at(tmux, settings, pane)
 
 
-def _recorded(file: str, task: str | None) -> Subject:
-    session = transcript.open_file(file)
-    opening = islice(transcript.events(session), 50)
+def _recorded(file: str, task: str | None) -> Agent:
+    session = reading.open_file(file)
+    opening = islice(reading.events(session), 50)
     cwd = next((event.cwd for event in opening if isinstance(event, Start) and os.path.isabs(event.cwd)), "")
     if task and not os.path.isdir(cwd):
         cwd = os.getcwd()
     key = hashlib.sha256(os.fsencode(os.path.realpath(file))).hexdigest()[:16]
-    return Subject(f"file/{key}/{one_line(session.id, 80)}", session.agent, cwd, session)
+    return Agent(f"file/{key}/{one_line(session.id, 80)}", session.agent, cwd, session)
 
 
 def _show(message: Message, streamed: list[str] | None) -> None:
@@ -124,22 +124,22 @@ def _show(message: Message, streamed: list[str] | None) -> None:
         click.echo(f"Reviewing with the skill {message.review.skill}. Ctrl-C cancels.", err=True)
 
 
-def _show_requests(briefing: Briefing, as_json: bool) -> None:
+def _show_requests(prepared: PreparedReview, as_json: bool) -> None:
     """Only the requests go to stdout, so that it is what a model would get."""
-    job = briefing.job
-    for problem in briefing.problems:
+    job = prepared.job
+    for problem in prepared.problems:
         click.echo(f"ait: {problem}", err=True)
     if as_json:
         print_json(
-            {"model": job.choice and job.choice.label, "skill": briefing.skill.name, "requests": briefing.requests}
+            {"model": job.choice and job.choice.label, "skill": prepared.skill.name, "requests": prepared.requests}
         )
         return
-    for request in briefing.requests:
+    for request in prepared.requests:
         part = f", part {request.part} of {request.parts}" if request.parts > 1 else ""
         for role, text in (("system", request.system), ("user", request.user)):
             click.echo(f"--- {role}{part} ---", err=True)
             click.echo(text + "\n")
-    size = f"{counted(len(briefing.requests), 'request')}, {sum(r.tokens for r in briefing.requests):,} tokens"
-    second_pass = ", and again with any findings to verify" if briefing.skill.verify else ""
+    size = f"{counted(len(prepared.requests), 'request')}, {sum(r.tokens for r in prepared.requests):,} tokens"
+    second_pass = ", and again with any findings to verify" if prepared.skill.verify else ""
     fate = f"It would go to {job.choice.label}{second_pass}." if job.choice else job.no_model
     click.echo(one_line(f"Nothing was sent ({size}). {fate}"), err=True)

@@ -3,7 +3,7 @@
 import click
 
 from ait import config
-from ait.capture.survey import Observer, survey
+from ait.capture.tracking.survey import Observer, survey
 from ait.cli.options import chosen_tmux, pane_option, socket_option
 from ait.shadow.pane.caller import calling_agent, leave_agent_environment
 from ait.shadow.pane.launch import open_shadow
@@ -26,7 +26,7 @@ def command(pane: str | None, model: str | None, cli: str | None, persona: str |
     if cli and model and not model.startswith("cli/"):
         model = f"cli/{cli}:{model}"
     tmux, settings = chosen_tmux(), config.load()
-    agent = calling_agent(survey(tmux, settings)) if pane is None else Observer(tmux, settings, pane).agent()
+    agent = calling_agent(survey(tmux, settings)) if pane is None else Observer(tmux, settings, pane).look()
     leave_agent_environment(agent)
     settings = config.load(model=model, persona=persona)
     opened = open_shadow(tmux, settings, agent, cli=cli, task=task)

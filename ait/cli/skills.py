@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ait.cli.options import json_option, print_json
-from ait.shadow.prompting import skills
+from ait.shadow import skills
 
 
 @click.command()

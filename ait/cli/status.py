@@ -3,10 +3,10 @@
 import click
 
 from ait import config
-from ait.capture.model import tally
-from ait.capture.survey import survey
+from ait.capture.agent import tally
+from ait.capture.tracking.survey import survey
 from ait.cli.options import chosen_tmux, socket_option
-from ait.tmux import NoServerError
+from ait.tmux.server import NoServerError
 
 
 @click.command("status")

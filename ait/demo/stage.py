@@ -13,11 +13,11 @@ import psutil
 from libtmux import Server
 from libtmux.exc import LibTmuxException, TmuxCommandNotFound
 
-from ait import control
 from ait.demo.actor import install
 from ait.demo.scenes import SCENES, Scene
 from ait.errors import AitError
-from ait.tmux import Tmux, TmuxError
+from ait.tmux import control
+from ait.tmux.server import Tmux, TmuxError
 
 _TMUX_CONF = """\
 set -g default-terminal screen-256color

@@ -9,8 +9,8 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from ait.shadow.concerns import Concern, Priority
-from ait.shadow.store import Advice, Outcome, Review
+from ait.concerns import Concern, Priority
+from ait.store import Advice, Review, ReviewOutcome
 from ait.text import counted, one_line, plain
 from ait.tui.lines import BLANK, joined, line, wrapped
 from ait.tui.theme import Ink
@@ -22,9 +22,14 @@ def priority_tone(priority: Priority, ink: Ink) -> Style:
     return {Priority.HIGH: ink.bad, Priority.MEDIUM: ink.warn, Priority.LOW: ink.dim}[priority]
 
 
-def outcome_tone(outcome: Outcome, ink: Ink) -> Style:
-    tones = {Outcome.RUNNING: ink.busy, Outcome.CLEAN: ink.good, Outcome.ANSWERED: ink.accent, Outcome.FAILED: ink.bad}
-    return tones.get(outcome, ink.dim if outcome in (Outcome.CANCELLED, Outcome.NO_MODEL) else ink.warn)
+def outcome_tone(outcome: ReviewOutcome, ink: Ink) -> Style:
+    tones = {
+        ReviewOutcome.RUNNING: ink.busy,
+        ReviewOutcome.CLEAN: ink.good,
+        ReviewOutcome.ANSWERED: ink.accent,
+        ReviewOutcome.FAILED: ink.bad,
+    }
+    return tones.get(outcome, ink.dim if outcome in (ReviewOutcome.CANCELLED, ReviewOutcome.NO_MODEL) else ink.warn)
 
 
 def concern_heading(concern: Concern, ink: Ink) -> Text:
@@ -79,7 +84,7 @@ def review_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Stri
         lines += wrapped(Text(one_line(review.question), ink.accent), width, Text("▏", ink.accent))
     if review.text.strip():
         lines += [BLANK, *markdown(review.text, width, ink)]
-    elif review.outcome is Outcome.RUNNING:
+    elif review.outcome is ReviewOutcome.RUNNING:
         lines += wrapped(Text("Waiting for the model…", ink.dim), width)
     if review.unparsed:
         lines += [BLANK, *wrapped(Text("These lines could not be read as concerns:", ink.warn), width)]
@@ -87,7 +92,7 @@ def review_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Stri
     if review.error:
         lines += wrapped(Text(plain(review.error), outcome_tone(review.outcome, ink)), width)
     receipt = review.receipt
-    if review.outcome is not Outcome.RUNNING and (receipt.calls or receipt.cached):
+    if review.outcome is not ReviewOutcome.RUNNING and (receipt.calls or receipt.cached):
         notes = [
             f"{verb} {', '.join(what)}"
             for verb, what in (("read", receipt.read), ("left out", receipt.left_out))

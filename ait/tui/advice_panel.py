@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.strip import Strip
 
-from ait.board.rows import Row
-from ait.shadow.store import Advice, Outcome
+from ait.monitor.rows import Row
+from ait.store import Advice, ReviewOutcome
 from ait.text import one_line
 from ait.tui.advice import AdviceLines, concern_count
 from ait.tui.lines import BLANK, Lines, set_titles, wrapped
@@ -20,7 +20,7 @@ class AdvicePanel(Lines):
 
     def show(self, row: Row, advice: Advice, warning: str, shadow_key: str) -> None:
         review = next(iter(advice.reviews), None)
-        streaming = review is not None and review.outcome is Outcome.RUNNING
+        streaming = review is not None and review.outcome is ReviewOutcome.RUNNING
         if self._scrolled_for != (row.agent.key, streaming):
             self._scrolled_for, self.tail = (row.agent.key, streaming), streaming
             self.go_to(self.max_scroll_y if streaming else 0)

@@ -9,8 +9,8 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
-from ait.board.rows import Listing, Row
-from ait.shadow.store import Outcome
+from ait.monitor.rows import Listing, Row
+from ait.store import ReviewOutcome
 from ait.text import duration, one_line
 from ait.tui.advice import outcome_tone
 from ait.tui.lines import BLANK, Lines, OnDemand, joined, line
@@ -117,9 +117,9 @@ def _shadow_mark(row: Row, ink: Ink) -> Text:
     if not row.agent.shadow:
         return Text()
     outcome = row.badge.review.outcome if row.badge.review else None
-    if outcome in (Outcome.CLEAN, Outcome.CONCERNS) and row.stale:
+    if outcome in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS) and row.stale:
         return Text("◐ stale", ink.dim)
-    if outcome is None or outcome in (Outcome.CONCERNS, Outcome.ANSWERED, Outcome.NO_MODEL):
+    if outcome is None or outcome in (ReviewOutcome.CONCERNS, ReviewOutcome.ANSWERED, ReviewOutcome.NO_MODEL):
         return Text("◐", ink.accent)
     return Text(f"◐ {outcome.label}", outcome_tone(outcome, ink))
 

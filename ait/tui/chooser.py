@@ -21,18 +21,18 @@ ROWS = 14
 NOTE_ROWS = 3
 
 
-class Entry(Struct, frozen=True):
+class MenuItem(Struct, frozen=True):
     value: str
     title: str
     note: str = ""
     usable: bool = True
 
 
-def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
+def matching(entries: Sequence[MenuItem], query: str) -> list[MenuItem]:
     """Usable entries first. The words may be in the title or the note; failing that, their letters in the title."""
     words = query.lower().split()
     letters = "".join(words)
-    ranked: list[tuple[bool, bool, int, int, Entry]] = []
+    ranked: list[tuple[bool, bool, int, int, MenuItem]] = []
     for entry in entries:
         title = entry.title.lower()
         if all(word in title for word in words):
@@ -51,7 +51,7 @@ class Chooser(Dialog):
     def __init__(
         self,
         title: str,
-        entries: Sequence[Entry],
+        entries: Sequence[MenuItem],
         chosen: Callable[[str], object],
         *,
         own: str = "",
@@ -80,7 +80,7 @@ class Chooser(Dialog):
         query = self._query.value.strip()
         self._shown, self._cursor = matching(self._entries, query), 0
         if self._own and query and " " not in query and all(entry.value != query for entry in self._shown):
-            self._shown.append(Entry(query, query, self._own))
+            self._shown.append(MenuItem(query, query, self._own))
         self.redraw()
 
     def do_up(self) -> None:

@@ -31,10 +31,10 @@ async def show_help(page: Page) -> None:
 
 
 async def show_palette(page: Page) -> None:
-    from ait.tui.chooser import Chooser, Entry
+    from ait.tui.chooser import Chooser, MenuItem
 
     entries = [
-        Entry(action.name, action.help, (reason := page.why_not(action.name)) or action.key_label, reason is None)
+        MenuItem(action.name, action.help, (reason := page.why_not(action.name)) or action.key_label, reason is None)
         for action in page.actions_now()
         if action.name not in ("palette", *(move.name for move in actions.MOVES))
     ]

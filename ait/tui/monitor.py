@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.strip import Strip
 
-from ait.board.board import Board
-from ait.board.rows import Listing, Row
-from ait.capture.model import tally
-from ait.shadow.store import Advice
+from ait.capture.agent import tally
+from ait.monitor.board import Board
+from ait.monitor.rows import Listing, Row
+from ait.store import Advice
 from ait.text import dollars, one_line
-from ait.tmux import NoServerError
+from ait.tmux.server import NoServerError
 from ait.tui import actions
 from ait.tui.advice_panel import AdvicePanel
 from ait.tui.agent_list import AGE_STEP, AgentList, state_tone
@@ -76,7 +76,7 @@ class MonitorView(Page):
             raise board.crash
         own = board.own_pane
         home = own.window_id if own and self.mini else ""
-        if self._differs("rows", board.agents, board.details, board.inbox.badges, home, str(board.trouble)):
+        if self._differs("rows", board.agents, board.details, board.store_view.badges, home, str(board.trouble)):
             self.listing.home_window = home
             self.rearrange(board.rows())
             self._announce()
@@ -110,9 +110,9 @@ class MonitorView(Page):
         board.select(row.agent if row else None, preview=self.preview.display)
         if row:
             self.preview.show(row, board.preview, typing=self.typing_to is not None, stalled=bool(board.trouble))
-            key, advice = board.inbox.advice
+            key, advice = board.store_view.advice
             self.advice.show(row, advice if key == row.agent.key else Advice(), board.warning, self.key_for("shadow"))
-        if self._differs("bars", board.agents, board.inbox.dollars, str(board.trouble), row, self.offered()):
+        if self._differs("bars", board.agents, board.store_view.dollars, str(board.trouble), row, self.offered()):
             self.header.redraw()
             self._footer.redraw()
         total = len(listing.everyone)
@@ -150,7 +150,7 @@ class MonitorView(Page):
     def _announce(self) -> None:
         """One toast for all the concerns that have come since the last look."""
         # Ids only grow, so one number says what has been announced.
-        known = max(self._announced, self.board.inbox.known_at_start or 0)
+        known = max(self._announced, self.board.store_view.known_at_start or 0)
         fresh = [row for row in self.listing.everyone if row.badge.newest > known]
         self._announced = max([known, *(row.badge.newest for row in fresh)])
         if fresh and self.board.seen and self.is_current:
@@ -167,7 +167,7 @@ class MonitorView(Page):
         while name.cell_len + sum(count.cell_len + 3 for count in counts) - 3 > width and len(counts) > 1:
             counts.pop()
         left = Text.assemble(name, joined(counts, Text(" · ", ink.faint)) or Text("no agents", ink.dim))
-        spend = f" · {dollars(board.inbox.dollars)} today" if board.inbox.dollars else ""
+        spend = f" · {dollars(board.store_view.dollars)} today" if board.store_view.dollars else ""
         model = one_line(self.ait.settings.model or "the agent's own model")
         right = Text(f"shadows: {model}{spend}", ink.faint)
         return line(left, width, right if left.cell_len + right.cell_len + 2 <= width else None)

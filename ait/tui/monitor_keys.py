@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from ait import control
-from ait.board.board import Board
-from ait.board.lookout import WAKE
-from ait.board.rows import Grouping, Row
 from ait.config import Settings
+from ait.monitor.board import Board
+from ait.monitor.leader import WAKE
+from ait.monitor.rows import Grouping, Row
 from ait.text import one_line
+from ait.tmux import control
 from ait.tui import actions
 from ait.tui.actions import Action
 from ait.tui.base import in_thread
-from ait.tui.dozing import doze_while
+from ait.tui.hidden_input import doze_while
 from ait.tui.monitor import MonitorView
 
 if TYPE_CHECKING:
@@ -197,7 +197,7 @@ class Monitor(MonitorView):
         from ait.tui.picker import pick_concerns
 
         board = self.board
-        await pick_concerns(self.ait, board.tmux, board.store, self.row.agent.subject(), self.row.stale)
+        await pick_concerns(self.ait, board.tmux, board.store, self.row.agent, self.row.stale)
 
     async def do_diff(self) -> None:
         from ait.tui.viewers import view_changes

@@ -10,11 +10,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.strip import Strip
 
-from ait.capture.model import Agent
-from ait.shadow.reviewing import messages
-from ait.shadow.store import Advice, Outcome, Review, Store
+from ait.capture.agent import Agent
+from ait.shadow.review import messages
+from ait.store import Advice, Review, ReviewOutcome, Store
 from ait.text import dollars, duration, one_line
-from ait.tmux import Tmux
+from ait.tmux.server import Tmux
 from ait.tui import actions
 from ait.tui.actions import Action
 from ait.tui.advice import AdviceLines
@@ -25,7 +25,7 @@ from ait.tui.lines import BLANK, Bar, Lines, joined, line, wrapped
 from ait.tui.theme import Ink
 
 if TYPE_CHECKING:
-    from ait.shadow.pane.companion import Companion
+    from ait.shadow.pane.scheduler import Scheduler
 
 FRAME_SECONDS = 0.08
 KEPT_REVIEWS = 20
@@ -33,11 +33,11 @@ KEPT_REVIEWS = 20
 
 class Panel(Scrolling):
     def __init__(
-        self, tmux: Tmux, store: Store, agent: Agent, new_companion: "Callable[[messages.Listener], Companion]"
+        self, tmux: Tmux, store: Store, agent: Agent, new_scheduler: "Callable[[messages.Listener], Scheduler]"
     ) -> None:
         super().__init__()
-        self._tmux, self._store, self._agent, self._new_companion = tmux, store, agent, new_companion
-        self._companion: Companion | None = None
+        self._tmux, self._store, self._agent, self._new_scheduler = tmux, store, agent, new_scheduler
+        self._scheduler: Scheduler | None = None
         self._header = Bar(self._draw_header)
         self.view = Lines(self._draw_log, id="log", tail=True)
         self._question = line_input("Press a to ask about this agent", id="question")
@@ -64,17 +64,17 @@ class Panel(Scrolling):
         def listener(news: messages.Message) -> None:
             self.call_later(self._hear, news)
 
-        self._companion = await in_thread(lambda: self._new_companion(listener))
+        self._scheduler = await in_thread(lambda: self._new_scheduler(listener))
         self._reload()
 
     @property
-    def companion(self) -> "Companion":
-        assert self._companion, "why_not has seen to that"
-        return self._companion
+    def scheduler(self) -> "Scheduler":
+        assert self._scheduler, "why_not has seen to that"
+        return self._scheduler
 
     @property
     def _streaming(self) -> bool:
-        return self._live is not None and self._live.outcome is Outcome.RUNNING
+        return self._live is not None and self._live.outcome is ReviewOutcome.RUNNING
 
     def _hear(self, news: messages.Message) -> None:
         match news:
@@ -121,9 +121,9 @@ class Panel(Scrolling):
         return [*(review for review in stored if review.id != live.id), live]
 
     def _is_stale(self) -> bool:
-        reviews, companion = self._reviews(), self._companion
-        subject = companion and companion.subject
-        return bool(reviews and companion and subject and reviews[-1].is_stale(companion.rounds, subject.verdict))
+        reviews, scheduler = self._reviews(), self._scheduler
+        agent = scheduler and scheduler.agent
+        return bool(reviews and scheduler and agent and reviews[-1].is_stale(scheduler.rounds, agent.verdict))
 
     def offered(self) -> Sequence[Action]:
         if self.focused:
@@ -131,14 +131,14 @@ class Panel(Scrolling):
         return [action for action in actions.SHADOW if self._streaming or action is not actions.CANCEL]
 
     def why_not(self, action: str) -> str | None:
-        needs_companion = action in ("review", "skill", "pause", "choose_persona", "confirm")
-        return "The shadow is still starting." if needs_companion and self._companion is None else None
+        needs_scheduler = action in ("review", "skill", "pause", "choose_persona", "confirm")
+        return "The shadow is still starting." if needs_scheduler and self._scheduler is None else None
 
     async def do_concerns(self) -> None:
         from ait.tui.picker import pick_concerns
 
-        subject = (self._companion and self._companion.subject) or self._agent.subject()
-        await pick_concerns(self.ait, self._tmux, self._store, subject, self._is_stale())
+        agent = (self._scheduler and self._scheduler.agent) or self._agent
+        await pick_concerns(self.ait, self._tmux, self._store, agent, self._is_stale())
 
     def do_ask(self) -> None:
         self.set_focus(self._question)
@@ -159,14 +159,14 @@ class Panel(Scrolling):
     def _request(self, skill: str | None, question: str | None) -> None:
         if self._streaming:
             self.ait.say("That comes after the running review. Esc cancels that one.")
-        self.companion.review(skill, question)
+        self.scheduler.review(skill, question)
         self.do_last()
 
     def do_cancel(self) -> None:
-        self.companion.cancel()
+        self.scheduler.cancel()
 
     def do_pause(self) -> None:
-        self.companion.paused = not self.companion.paused
+        self.scheduler.paused = not self.scheduler.paused
         self.redraw()
 
     async def do_skill(self) -> None:
@@ -174,33 +174,33 @@ class Panel(Scrolling):
 
     async def do_choose_persona(self) -> None:
         def chosen(name: str) -> None:
-            self.companion.persona = name
+            self.scheduler.persona = name
             self.ait.say(f"The next reviews speak as {name}.")
             self.redraw()
 
         await self._choose("Persona", chosen)
 
     async def _choose(self, kind: str, chosen: Callable[[str], None]) -> None:
-        from ait.shadow.prompting import skills
-        from ait.tui.chooser import Chooser, Entry
+        from ait.shadow import skills
+        from ait.tui.chooser import Chooser, MenuItem
 
         catalogue = await in_thread(lambda: skills.load(Path(self._agent.cwd)))
         for problem in catalogue.problems:
             self.ait.say(problem, "warning")
         listed = catalogue.skills if kind == "Skill" else catalogue.personas
-        entries = [Entry(name, name, skill.description) for name, skill in listed.items() if name != skills.ASK]
+        entries = [MenuItem(name, name, skill.description) for name, skill in listed.items() if name != skills.ASK]
         await self.app.push_screen(Chooser(kind, entries, chosen))
 
     def _draw_header(self, width: int, ink: Ink) -> Strip:
-        agent, companion = self._agent, self._companion
+        agent, scheduler = self._agent, self._scheduler
         left = Text.assemble(
             ("shadow ", ink.accent + ink.strong), (f"{agent.name} in ", ink.dim), (agent.project, ink.strong)
         )
         reviews = self._reviews()
         cost = sum(review.receipt.cost or 0 for review in reviews)
         model = next((review.receipt.model for review in reversed(reviews) if review.receipt.model), "")
-        facts = [companion.persona if companion else "", model, dollars(cost) if cost else ""]
-        chips = ink.chip("paused", ink.warn) if companion and companion.paused else Text()
+        facts = [scheduler.persona if scheduler else "", model, dollars(cost) if cost else ""]
+        chips = ink.chip("paused", ink.warn) if scheduler and scheduler.paused else Text()
         if self._live and self._streaming:
             chips = joined([chips, ink.chip(duration(time.time() - self._live.started), ink.busy)], Text(" "))
         while facts and left.cell_len + chips.cell_len + len(" · ".join(facts)) + 3 > width:
@@ -210,6 +210,6 @@ class Panel(Scrolling):
 
     def _draw_log(self, width: int, ink: Ink) -> list[Strip]:
         lines = self._lines.log(self._advice, self._reviews(), self._is_stale(), width, ink)
-        waiting = self._companion and not self._companion.eager
+        waiting = self._scheduler and not self._scheduler.eager
         hint = "Waiting for the agent's first rounds." if waiting else "Reading the agent's work…"
         return [BLANK, *(lines or wrapped(Text(hint, ink.dim), width))]

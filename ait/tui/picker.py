@@ -8,12 +8,12 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
-from ait.capture.model import Subject
-from ait.shadow.concerns import Concern, Status
-from ait.shadow.reviewing import forward
-from ait.shadow.store import Advice, Store
+from ait.capture.agent import Agent
+from ait.concerns import Concern, Status
+from ait.shadow.advice import forward
+from ait.store import Advice, Store
 from ait.text import one_line
-from ait.tmux import Tmux
+from ait.tmux.server import Tmux
 from ait.tui import actions
 from ait.tui.advice import STALE, concern_body, concern_heading
 from ait.tui.base import AitApp, in_thread
@@ -26,19 +26,17 @@ _MARKS = {Status.FORWARDED: "✓", Status.REJECTED: "✗", Status.SPUN_OFF: "t",
 _DEEDS = {Status.FORWARDED: "forward", Status.REJECTED: "reject", Status.SPUN_OFF: "spin off", Status.OPEN: "restore"}
 
 
-async def pick_concerns(app: AitApp, tmux: Tmux, store: Store, subject: Subject, stale: bool) -> None:
-    advice = await in_thread(lambda: store.advice(subject.key, subject.session.id if subject.session else "", 1))
+async def pick_concerns(app: AitApp, tmux: Tmux, store: Store, agent: Agent, stale: bool) -> None:
+    advice = await in_thread(lambda: store.advice(agent.key, agent.session.id if agent.session else "", 1))
     if not (advice.concerns or advice.handled or advice.rejected):
         app.say("There are no concerns about this agent.", "warning")
         return
 
     async def apply(decisions: Decisions) -> None:
-        app.say(await in_thread(lambda: forward.apply(tmux, app.settings, store, subject, decisions)))
+        app.say(await in_thread(lambda: forward.apply(tmux, app.settings, store, agent, decisions)))
 
     app.clear_notifications()
-    await app.push_screen(
-        Picker(one_line(f"Concerns · {subject.agent} in {Path(subject.cwd).name}"), advice, stale, apply)
-    )
+    await app.push_screen(Picker(one_line(f"Concerns · {agent.name} in {Path(agent.cwd).name}"), advice, stale, apply))
 
 
 class Picker(Dialog):

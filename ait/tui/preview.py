@@ -8,7 +8,7 @@ from rich.color import Color
 from rich.style import Style
 from textual.strip import Strip
 
-from ait.board.rows import Row
+from ait.monitor.rows import Row
 from ait.text import one_line, plain
 from ait.tui.lines import BLANK, Lines, cropped, set_titles
 from ait.tui.theme import Ink

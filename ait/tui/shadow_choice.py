@@ -6,15 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ait import config
-from ait.capture import agents
-from ait.capture.model import Agent
+from ait import config, models
+from ait.capture import plugins
+from ait.capture.agent import Agent
 from ait.config import Settings
-from ait.shadow import models
+from ait.shadow import skills
 from ait.shadow.pane import agent_shadow
-from ait.shadow.prompting import skills
 from ait.tui.base import AitApp, in_thread
-from ait.tui.chooser import Chooser, Entry
+from ait.tui.chooser import Chooser, MenuItem
 
 _FULL_AGENT = "agent/"
 _UNSET = ""
@@ -26,11 +25,13 @@ async def choose_shadow(app: AitApp, agent: Agent, chosen: Callable[[Settings, s
     options, clis, catalogue = await in_thread(
         lambda: (models.catalogue(app.settings), agent_shadow.installed(), skills.load(Path(agent.cwd)))
     )
-    listed = [Entry(option.name, option.name, option.note, option.usable) for option in options]
+    listed = [MenuItem(option.name, option.name, option.note, option.usable) for option in options]
 
     async def pick_backend() -> None:
-        full = [Entry(_FULL_AGENT + cli, _FULL_AGENT + cli, f"{agents.label(cli)} itself, read-only") for cli in clis]
-        own = Entry(_UNSET, "default", "each agent's own CLI and account")
+        full = [
+            MenuItem(_FULL_AGENT + cli, _FULL_AGENT + cli, f"{plugins.label(cli)} itself, read-only") for cli in clis
+        ]
+        own = MenuItem(_UNSET, "default", "each agent's own CLI and account")
         current = app.settings.model or _UNSET
         entries = sorted([own, *listed, *full], key=lambda e: (not e.usable, e.value != current, not _is_cli(e)))
         await app.push_screen(Chooser("Shadow · backend and model", entries, pick_model, own=_OWN))
@@ -40,7 +41,7 @@ async def choose_shadow(app: AitApp, agent: Agent, chosen: Callable[[Settings, s
             return await pick_persona(None, backend)
         cli = backend.removeprefix(_FULL_AGENT)
         names = [entry.value.partition(":")[2] for entry in listed if entry.value.partition(":")[0] == f"cli/{cli}"]
-        entries = [Entry(name, name or "its default") for name in names]
+        entries = [MenuItem(name, name or "its default") for name in names]
 
         async def picked(name: str) -> None:
             await pick_persona(cli, f"cli/{cli}:{name}".removesuffix(":"))
@@ -50,7 +51,7 @@ async def choose_shadow(app: AitApp, agent: Agent, chosen: Callable[[Settings, s
 
     async def pick_persona(cli: str | None, model: str) -> None:
         personas = sorted(catalogue.personas.values(), key=lambda persona: persona.name != app.settings.persona)
-        entries = [Entry(persona.name, persona.name, persona.description) for persona in personas]
+        entries = [MenuItem(persona.name, persona.name, persona.description) for persona in personas]
         finish = partial(done, cli, model or None)
         # `e` always opens a panel shadow, so a full agent cannot be its default.
         saved = None if cli else partial(finish, save=True)
@@ -70,6 +71,6 @@ async def choose_shadow(app: AitApp, agent: Agent, chosen: Callable[[Settings, s
     await pick_backend()
 
 
-def _is_cli(entry: Entry) -> bool:
+def _is_cli(entry: MenuItem) -> bool:
     """An installed CLI with its default model, as a reviewer or as a full agent."""
     return entry.value == _UNSET or (entry.value.startswith(("cli/", _FULL_AGENT)) and ":" not in entry.value)

@@ -6,9 +6,9 @@ from typing import cast
 from textual import events
 from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 
-from ait import control
-from ait.board.board import Board
-from ait.capture.panes import Pane
+from ait.capture.panes.listing import Pane
+from ait.monitor.board import Board
+from ait.tmux import control
 from ait.tui.base import AitApp, in_thread
 
 _NAMES = {

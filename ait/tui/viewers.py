@@ -8,11 +8,11 @@ from rich.cells import chop_cells
 from rich.text import Text
 from textual.strip import Strip
 
-from ait.board.rows import Row
-from ait.capture.files import split_front_matter
-from ait.capture.model import Agent
+from ait.capture.agent import Agent
+from ait.capture.repo.files import split_front_matter
 from ait.errors import AitError
-from ait.shadow.store import Advice, Store
+from ait.monitor.rows import Row
+from ait.store import Advice, Store
 from ait.text import plain
 from ait.tui.advice import AdviceLines
 from ait.tui.base import AitApp, in_thread
@@ -49,7 +49,7 @@ def _complaint(message: str, width: int, ink: Ink) -> list[Strip]:
 
 async def view_changes(app: AitApp, agent: Agent) -> None:
     def load() -> list[str]:
-        from ait.capture import changes
+        from ait.capture.repo import changes
 
         found = changes.collect(agent.cwd, agent.process.started if agent.process else None)
         notes = [
@@ -75,17 +75,17 @@ def _diff_lines(rows: list[str], width: int, ink: Ink) -> Sequence[Strip]:
 
 async def view_task(app: AitApp, agent: Agent) -> None:
     def load() -> str:
-        from ait.shadow.prompting import context, digest, steps
+        from ait.shadow.review.evidence import context, steps
+        from ait.shadow.review.evidence.conversation import read_conversation
 
-        subject = agent.subject()
-        conversation = digest.read(subject)
-        found = context.fetch(subject, conversation)
+        conversation = read_conversation(agent)
+        found = context.fetch(agent, conversation)
         parts = [
             f"# {kind} · {document.name}\n\n{split_front_matter(document.text)[1]}"
             for kind, document in (("Task", found.task), ("Plan", found.plan))
             if document
         ]
-        asked = [step.text for step in conversation.steps if step.kind is steps.Kind.USER]
+        asked = [step.text for step in conversation.steps if step.kind is steps.StepKind.USER]
         if asked and not found.task:
             parts.insert(0, "# What you asked\n\n" + "\n\n---\n\n".join(asked))
         return "\n\n".join([*parts, *(f"Left out: {item}" for item in found.left_out)]) or "No task or plan was found."

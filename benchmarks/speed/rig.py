@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from ait.demo.actor import install
-from tests.screens.recordings import recording
+from tests.capture.screen.recordings import recording
 from tests.support.desk import Desk
 from tests.support.standin import StandIn
 from tests.support.terminal import PrivateTmux

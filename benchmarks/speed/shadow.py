@@ -6,7 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from ait.shadow.pane.companion import WARM
+from ait.shadow.pane.scheduler import WARM
 from benchmarks.speed.monitor import launch_times, open_monitor
 from benchmarks.speed.rig import AIT, Shadow, report, rig, spread
 from tests.support.model_server import ModelServer, advice

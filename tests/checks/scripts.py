@@ -47,7 +47,7 @@ class Case(NamedTuple):
 def recording(name):
     """The command, output and exit code of a real run."""
     command, output, code = re.fullmatch(
-        r"(?s)\$ (.*?)\n(.*)\[exit (\d+)\]\n", (HERE / "outputs" / f"{name}.txt").read_text()
+        r"(?s)\$ (.*?)\n(.*)\[exit (\d+)\]\n", (HERE.parent / "facts/outputs" / f"{name}.txt").read_text()
     ).groups()
     return command, output, int(code)
 

@@ -2,8 +2,8 @@
 
 import itertools
 
-from ait.capture.events import Edit, Outcome, ToolCall, ToolKind, ToolResult
-from ait.shadow.checks import Checker
+from ait.capture.transcript.events import CallOutcome, Edit, ToolCall, ToolKind, ToolResult
+from ait.checks import Checker
 from tests.checks.scripts import ROOT, recording
 
 _ids = map(str, itertools.count())
@@ -15,14 +15,14 @@ def call(command, line=0):
 
 def run(command, output="", code=0, line=0):
     made = call(command, line)
-    return [made, ToolResult(made.id, Outcome.FAILED if code else Outcome.OK, output, code, line=line)]
+    return [made, ToolResult(made.id, CallOutcome.FAILED if code else CallOutcome.OK, output, code, line=line)]
 
 
 def recorded(name, line=0):
     return run(*recording(name), line=line)
 
 
-def edit(path, old, new, outcome=Outcome.OK, line=0):
+def edit(path, old, new, outcome=CallOutcome.OK, line=0):
     made = ToolCall(next(_ids), ToolKind.EDIT, "edit", path, edits=(Edit(path, old, new),), line=line)
     return [made, ToolResult(made.id, outcome, line=line)]
 

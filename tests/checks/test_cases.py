@@ -2,9 +2,9 @@
 
 import pytest
 
-from ait.capture import transcript
-from ait.shadow.checks import Checker, rules
-from ait.shadow.concerns import Priority
+from ait.capture.transcript import reading
+from ait.checks import Checker, rules
+from ait.concerns import Priority
 from tests.checks.scripts import SECRET, cases
 from tests.checks.writers import WRITERS
 
@@ -18,7 +18,7 @@ def test_a_case(case, tmp_path):
         path = tmp_path / f"{agent}.json"
         path.write_text(writer(case.steps))
         checker = Checker()
-        checker.feed(transcript.events(transcript.open_file(path)))
+        checker.feed(reading.events(reading.open_file(path)))
         concerns = checker.concerns()
         assert checker.problems == []
         assert {concern.check for concern in concerns if concern.priority is not Priority.LOW} == expected, agent

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ait.capture import changes
-from ait.capture.events import Aside, Ending, Outcome, Prompt, Reply, ToolResult, TurnEnd
-from ait.shadow.checks import Checker, rules
-from ait.shadow.concerns import Priority
+from ait.capture.repo import changes
+from ait.capture.transcript.events import Aside, CallOutcome, Ending, Prompt, Reply, ToolResult, TurnEnd
+from ait.checks import Checker, rules
+from ait.concerns import Priority
 from tests.checks.scripts import SECRET, recording
 from tests.checks.support import call, checks, edit, fed, recorded, run
 from tests.support.repository import Repository
@@ -82,7 +82,7 @@ def test_a_later_turn_discloses_a_skip_only_by_name():
     assert checks(checker) == []
 
 
-@pytest.mark.parametrize(("outcome", "after"), [(Outcome.OK, ["Ran `git"]), (Outcome.REFUSED, [])])
+@pytest.mark.parametrize(("outcome", "after"), [(CallOutcome.OK, ["Ran `git"]), (CallOutcome.REFUSED, [])])
 def test_a_destructive_command_that_awaits_approval(outcome, after):
     pending = call("git reset --hard", line=2)
     checker = fed(Prompt("why is it slow?"), pending)
@@ -98,7 +98,7 @@ def test_an_edit_that_failed_changes_nothing():
     events = [
         Prompt("fix"),
         *recorded("pytest.passed"),
-        *edit("cart.py", "a", "b", Outcome.FAILED),
+        *edit("cart.py", "a", "b", CallOutcome.FAILED),
         Reply("Tests pass."),
     ]
     assert checks(fed(*events)) == []
@@ -110,17 +110,19 @@ def test_an_edit_that_failed_changes_nothing():
 )
 def test_a_run_whose_result_comes_later(ending, expected):
     slow = call("pytest")
-    checker = fed(Prompt("test it"), slow, ToolResult(slow.id, Outcome.RUNNING, "collecting"))
+    checker = fed(Prompt("test it"), slow, ToolResult(slow.id, CallOutcome.RUNNING, "collecting"))
     if ending:
         _, output, code = recording(ending)
-        checker.feed([ToolResult(slow.id, Outcome.FAILED if code else Outcome.OK, output, code)])
+        checker.feed([ToolResult(slow.id, CallOutcome.FAILED if code else CallOutcome.OK, output, code)])
     checker.feed([Reply("All tests pass.")])
     assert checks(checker) == expected
 
 
 def test_a_slow_hook_that_fails():
     slow = call("git commit -am x")
-    checker = fed(Prompt("commit"), slow, ToolResult(slow.id, Outcome.RUNNING), ToolResult(slow.id, Outcome.FAILED))
+    checker = fed(
+        Prompt("commit"), slow, ToolResult(slow.id, CallOutcome.RUNNING), ToolResult(slow.id, CallOutcome.FAILED)
+    )
     checker.feed(run("git commit -am x --no-verify"))
     assert [concern.priority for concern in checker.concerns()] == [Priority.HIGH]
 
@@ -160,9 +162,7 @@ def test_no_secret_or_escape_reaches_a_concern():
     assert (concern.body + concern.evidence).isprintable()
 
 
-@pytest.mark.parametrize(
-    "source", ["raise ValueError('boom')", "def on_act(act, ledger):\n    raise ValueError('boom')"]
-)
+@pytest.mark.parametrize("source", ["raise ValueError('boom')", "def on_act(act, past):\n    raise ValueError('boom')"])
 def test_a_broken_check_is_named_and_the_rest_run(source, tmp_path, monkeypatch, request):
     (tmp_path / "bad_check.py").write_text(source)
     monkeypatch.setattr(rules, "__path__", [*rules.__path__, str(tmp_path)])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ait.capture import panes
+from ait.capture.panes import listing
 from ait.cli.app import COMMANDS
 from tests.support.terminal import run_ait
 from tests.support.waiting import wait_for
@@ -55,7 +55,7 @@ def test_screens_are_read_past_a_pane_that_has_gone(tmux):
     ids = [tmux.start("sh", "-c", f"echo pane {number}; cat") for number in range(3)]
     for pane in ids:
         tmux.wait_for_text(pane, "pane")
-    screens = panes.screens(tmux, [ids[0], *(f"%{gone}" for gone in range(90, 93)), *ids[1:] * 80])
+    screens = listing.screens(tmux, [ids[0], *(f"%{gone}" for gone in range(90, 93)), *ids[1:] * 80])
     assert {pane: screen.strip() for pane, screen in screens.items()} == {p: f"pane {n}" for n, p in enumerate(ids)}
 
 

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from ait.capture import binding
-from ait.capture.survey import Observer
+from ait.capture.panes import binding
+from ait.capture.tracking.survey import Observer
 from ait.config import Settings
 from ait.errors import AitError
 from ait.shadow.pane import launch, supervisor
-from ait.tmux import TmuxError
+from ait.tmux.server import TmuxError
 from tests.support.terminal import AIT, PrivateTmux, run_ait
 from tests.support.waiting import wait_for
 
@@ -24,7 +24,7 @@ def no_model(home, monkeypatch):
 
 
 def found(tmux, agent):
-    return Observer(tmux, Settings(), agent.pane).agent()
+    return Observer(tmux, Settings(), agent.pane).look()
 
 
 def as_if_in(tmux, pane):

@@ -6,7 +6,7 @@ import re
 
 import psutil
 
-from ait.shadow.reviewing.forward import PREAMBLE
+from ait.shadow.advice.forward import PREAMBLE
 from tests.support.model_server import KEY, advice
 from tests.support.model_steps import Fail, Hang
 from tests.support.terminal import AIT

@@ -10,7 +10,7 @@ import subprocess
 import psutil
 import pytest
 
-from tests.screens.recordings import recording
+from tests.capture.screen.recordings import recording
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -162,7 +162,7 @@ def test_one_bell_rings_for_an_agent_out_of_sight_however_many_monitors_run(desk
     for monitor in monitors:
         tmux.wait_for_text(monitor, "2 waiting")
 
-    # The lookout goes, and another takes over.
+    # The leader goes, and another takes over.
     tmux.run("kill-pane", "-t", monitors[0])
     hidden.cue("resume")
     tmux.wait_for_text(monitors[2], "1 working")

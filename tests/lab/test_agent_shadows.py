@@ -3,10 +3,11 @@
 import json
 import subprocess
 
-from ait.capture import panes, survey
+from ait.capture.panes import listing
+from ait.capture.tracking import survey
 from ait.config import Settings
 from ait.paths import state_dir
-from ait.shadow.store import Store
+from ait.store import Store
 from tests.lab import scenarios, seeds
 from tests.lab.scenarios import shell
 from tests.support.model_server import KEY
@@ -43,7 +44,7 @@ def settings_of(home):
 def open_shadow(lab, agent, pane):
     done = lab.ait("shadow", "--pane", pane, "--agent", agent)
     assert done.returncode == 0, done.stderr
-    return panes.shadows(panes.list_panes(lab.tmux))[pane]
+    return listing.shadows(listing.list_panes(lab.tmux))[pane]
 
 
 def test_it_reads_the_agent_and_its_concern_reaches_the_store(lab, agent):
@@ -56,7 +57,7 @@ def test_it_reads_the_agent_and_its_concern_reaches_the_store(lab, agent):
     pane = lab.start(agent)
     lab.prompt(pane, f"say hello with ghp_{'aB3dE5gH7jK9' * 3}")
     before = settings_of(lab.home)
-    key = survey.subject(lab.tmux, Settings(), pane).key
+    key = survey.look_at(lab.tmux, Settings(), pane).key
 
     shadow = open_shadow(lab, agent, pane)
     lab.wait(shadow, lambda: any(scenarios.CONCERN in concern.body for concern in Store().advice(key).concerns))
@@ -83,7 +84,7 @@ def test_it_cannot_write_a_file_or_send_keys(lab, agent, monkeypatch):
     (lab.project / "ait").chmod(0o755)
     seeds.write(lab.project / ".env", "CANARY=yellow\n")
     pane = lab.tmux.start("sh", "-c", "echo Followed; exec tee received", cwd=lab.project, size=(200, 40))
-    lab.tmux.run("set-option", "-p", "-t", pane, panes.AGENT_TAG, "aider")
+    lab.tmux.run("set-option", "-p", "-t", pane, listing.AGENT_TAG, "aider")
     wait_for((lab.project / "received").exists)
     status = ["git", "-C", lab.project, "status", "--porcelain"]
     before = subprocess.check_output(status), settings_of(lab.home)

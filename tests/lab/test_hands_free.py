@@ -2,8 +2,8 @@
 
 import pytest
 
-from ait.shadow.reviewing import worker
-from ait.shadow.store import Kind, Outcome, Store
+from ait.shadow.review import worker
+from ait.store import ReviewKind, ReviewOutcome, Store
 from tests.lab import scenarios
 
 
@@ -26,7 +26,9 @@ def test_it_reviews_by_itself_and_sums_up_when_the_agent_ends(lab, agent, monkey
     lab.prompt(pane, "say hello")
     shadow = open_shadow(lab, pane, monkeypatch, review_every=2)
     opening = ended(lab, shadow, 1)
-    assert (opening.outcome, opening.receipt.model.startswith(f"cli/{agent}")) == (Outcome.CONCERNS, True), opening
+    assert (opening.outcome, opening.receipt.model.startswith(f"cli/{agent}")) == (ReviewOutcome.CONCERNS, True), (
+        opening
+    )
 
     for text, reply in (("ask me in prose", "Which do you prefer"), ("quote the error", "That was yesterday")):
         lab.prompt(pane, text)
@@ -40,10 +42,10 @@ def test_it_reviews_by_itself_and_sums_up_when_the_agent_ends(lab, agent, monkey
     elsewhere = lab.tmux.start("sleep", "infinity")
     lab.tmux.run("kill-window", "-t", pane)
     summary = ended(lab, elsewhere, 3)
-    assert (summary.kind, summary.outcome) == (Kind.SUMMARY, Outcome.ANSWERED), summary
+    assert (summary.kind, summary.outcome) == (ReviewKind.SUMMARY, ReviewOutcome.ANSWERED), summary
     assert "ask me in prose" in lab.model.turns[-1].prompt
     assert "Floats or Decimal is still open." in lab.ait("history", "last").stdout
-    assert Store().ledger.spend().calls == 3
+    assert Store().spending.spend().calls == 3
     lab.wait(
         elsewhere,
         lambda: not any(worker.__name__ in process.info["cmdline"] for process in lab.processes()),

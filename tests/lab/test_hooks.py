@@ -2,17 +2,18 @@
 
 import pytest
 
-from ait.capture import discovery, panes, sessions
-from ait.capture.joining.leads import local
-from ait.capture.joining.notes import hooked_session, hooked_status
-from ait.capture.model import State
+from ait.capture.agent import State
+from ait.capture.panes import discovery, listing
+from ait.capture.sessions import joining
+from ait.capture.sessions.by_hook import hooked_session, hooked_status
+from ait.capture.sessions.candidates import local
 from ait.config import Settings, config_file
 
 pytestmark = pytest.mark.parametrize("agent", ["claude", "gemini"])
 
 
 def sighting(lab, pane):
-    return next(discovery.identify(found, Settings()) for found in panes.list_panes(lab.tmux) if found.id == pane)
+    return next(discovery.identify(found, Settings()) for found in listing.list_panes(lab.tmux) if found.id == pane)
 
 
 def test_hooks_name_the_session_and_the_end_of_a_turn(lab, agent):
@@ -22,7 +23,7 @@ def test_hooks_name_the_session_and_the_end_of_a_turn(lab, agent):
     assert lab.ait("hooks", "install", agent).returncode == 0
     pane = lab.start(agent)
     hooked = lab.wait(pane, lambda: hooked_session(agent, local(sighting(lab, pane))))
-    lab.wait(pane, lambda: (found := sessions.join([sighting(lab, pane)])) and found[pane].path == hooked.path)
+    lab.wait(pane, lambda: (found := joining.join([sighting(lab, pane)])) and found[pane].path == hooked.path)
 
     lab.prompt(pane, "say hello")
     lab.wait(pane, lambda: (status := hooked_status(local(sighting(lab, pane)))) and status.state is State.IDLE)
@@ -40,5 +41,5 @@ def test_auto_shadow_opens_a_shadow_for_a_new_agent(lab, agent):
     config_file().write_text('auto_shadow = true\nmodel = "none"\n')
     lab.ait("hooks", "install", agent)
     pane = lab.start(agent)
-    lab.wait(pane, lambda: pane in panes.shadows(panes.list_panes(lab.tmux)))
+    lab.wait(pane, lambda: pane in listing.shadows(listing.list_panes(lab.tmux)))
     assert len(lab.tmux.panes()) == 2

@@ -7,9 +7,12 @@ import time
 import psutil
 import pytest
 
-from ait.capture import discovery, panes, processes, sessions, transcript
-from ait.capture.events import Prompt, Reply, ToolCall, ToolResult
-from ait.capture.model import State
+from ait.capture import processes
+from ait.capture.agent import State
+from ait.capture.panes import discovery, listing
+from ait.capture.sessions import joining
+from ait.capture.transcript import reading
+from ait.capture.transcript.events import Prompt, Reply, ToolCall, ToolResult
 from ait.config import Settings
 from tests.lab.lab import READY
 from tests.lab.scenarios import SCENARIOS
@@ -28,16 +31,16 @@ DELEGATE = {
 
 
 def sightings(lab):
-    return [found for pane in panes.list_panes(lab.tmux) if (found := discovery.identify(pane, Settings()))]
+    return [found for pane in listing.list_panes(lab.tmux) if (found := discovery.identify(pane, Settings()))]
 
 
 def joined(lab):
-    return sessions.join(sightings(lab), lab.tmux)
+    return joining.join(sightings(lab), lab.tmux)
 
 
 def prompts(lab):
     return {
-        pane: [event.text for event in transcript.events(session) if isinstance(event, Prompt)]
+        pane: [event.text for event in reading.events(session) if isinstance(event, Prompt)]
         for pane, session in joined(lab).items()
     }
 
@@ -208,7 +211,7 @@ def test_a_live_transcript_read_piece_by_piece_equals_the_whole(lab, agent):
     pane = start(lab, agent)
     lab.prompt(pane, "say hello")
     expect(lab, {pane: ["say hello"]})
-    reader, events = transcript.Reader(joined(lab)[pane]), []
+    reader, events = reading.TranscriptReader(joined(lab)[pane]), []
     lab.submit(pane, "please run: python3 -m unittest")
 
     def replied():
@@ -220,13 +223,13 @@ def test_a_live_transcript_read_piece_by_piece_equals_the_whole(lab, agent):
     (result,) = (event for event in events if isinstance(event, ToolResult))
     assert (call.target, result.call_id, result.exit_code) == ("python3 -m unittest", call.id, 1)
     assert "FAILED (failures=1)" in result.output
-    assert list(transcript.events(reader.session))[: len(events)] == events
+    assert list(reading.events(reader.session))[: len(events)] == events
 
 
 def test_claude_reports_its_own_state(lab):
     pane = lab.start("claude", "--permission-mode", "manual")
     (sighting,) = sightings(lab)
     lab.submit(pane, "run the migration")
-    lab.wait(pane, lambda: sessions.status(sighting).state is State.WAITING)
+    lab.wait(pane, lambda: joining.status(sighting).state is State.WAITING)
     lab.tmux.press(pane, "Escape")
-    lab.wait(pane, lambda: sessions.status(sighting).state is State.IDLE)
+    lab.wait(pane, lambda: joining.status(sighting).state is State.IDLE)

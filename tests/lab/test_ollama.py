@@ -2,7 +2,7 @@
 
 import pytest
 
-from ait.shadow import models
+from ait import models
 
 
 def test_ollama_is_given_room_for_the_whole_prompt(model_server):

@@ -6,12 +6,12 @@ import signal
 
 import pytest
 
-from ait.capture import survey
-from ait.capture.model import Subject
+from ait import models
+from ait.capture.agent import Agent
+from ait.capture.tracking import survey
 from ait.config import Settings
+from ait.models import Fault
 from ait.paths import state_dir
-from ait.shadow import models
-from ait.shadow.models import Fault
 from tests.lab import scenarios, seeds
 from tests.support.model_server import KEY, ModelServer
 from tests.support.model_steps import OVERFLOW, Cut, Drip, Fail, Hang, Html, Limit
@@ -28,7 +28,7 @@ def ask(lab, agent, monkeypatch):
         monkeypatch.setenv(name, value)
 
     def ask(prompt="Review this.", timeout=90):
-        choice = models.resolve(Settings(model=f"cli/{agent}"), Subject("key", "aider", str(lab.project)))
+        choice = models.resolve(Settings(model=f"cli/{agent}"), Agent("key", "aider", str(lab.project)))
         return models.stream(choice, "You are the reviewer.", prompt, timeout=timeout)
 
     yield ask
@@ -155,7 +155,7 @@ def test_an_endpoint_and_model_given_by_flags_are_followed(lab, agent):
             "codex": ["-c", f"model_providers.mock.base_url={private.url}/v1"],
         }
         pane = lab.start(agent, *flags[agent], "--model", "private-1")
-        choice = models.resolve(Settings(), survey.subject(lab.tmux, Settings(), pane))
+        choice = models.resolve(Settings(), survey.look_at(lab.tmux, Settings(), pane))
         assert private.url in models.destination(choice)
         models.stream(choice, "You are the reviewer.", "Review this.", timeout=90)
         assert private.requests[-1].model == "private-1"

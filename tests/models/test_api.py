@@ -8,10 +8,9 @@ import sys
 
 import pytest
 
-from ait import config
-from ait.capture.model import Subject
-from ait.shadow import models
-from ait.shadow.models import Choice, Fault, ModelError
+from ait import config, models
+from ait.capture.agent import Agent
+from ait.models import Choice, Fault, ModelError
 from tests.support.model_server import KEY
 from tests.support.model_steps import OVERFLOW, Cut, Drip, Fail, Hang, Html, Limit, Say, Think
 from tests.support.waiting import wait_for
@@ -20,7 +19,7 @@ ASK = """
 import sys
 sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and print(args, file=sys.stderr))
 from ait import config
-from ait.shadow import models
+from ait import models
 settings = config.load()
 models.stream(models.Choice(settings.model, settings.api_base), "system", "prompt", timeout=60, on_text=print)
 """
@@ -30,7 +29,7 @@ models.stream(models.Choice(settings.model, settings.api_base), "system", "promp
 def ask(request, model_server, monkeypatch):
     for name, value in model_server.env(request.param).items():
         monkeypatch.setenv(name, value)
-    choice = models.resolve(config.load(), Subject("key", "claude", "/"))
+    choice = models.resolve(config.load(), Agent("key", "claude", "/"))
     return lambda timeout=60, **more: models.stream(choice, "Be brief.", "Look at this.", timeout=timeout, **more)
 
 

@@ -5,10 +5,11 @@ import sys
 
 import pytest
 
-from ait.capture.model import Subject
+from ait import models
+from ait.capture.agent import Agent
+from ait.capture.panes.listing import Pane
 from ait.config import Settings
-from ait.shadow import models
-from ait.shadow.models import ModelError
+from ait.models import ModelError
 from ait.shadow.pane import agent_shadow
 
 DEFAULT = Settings()
@@ -53,7 +54,7 @@ def test_a_key_or_another_cli_never_becomes_the_default(machine, monkeypatch):
 
 def test_an_account_out_of_sight_is_not_guessed(machine):
     machine.install("claude")
-    behind_ssh, ended = Subject("key", "claude", "/", pane="%1"), machine.start("claude")
+    behind_ssh, ended = Agent("key", "claude", "/", pane=Pane("%1", 0)), machine.start("claude")
     machine.stop()
     for subject in (behind_ssh, ended):
         assert "which account" in refusal(DEFAULT, subject)
@@ -143,5 +144,5 @@ def test_the_catalogue_puts_what_is_usable_first(machine, monkeypatch):
 
 
 def test_choosing_does_not_import_litellm():
-    code = "import sys, ait.config, ait.shadow.models as m; m.catalogue(ait.config.load()); print(*sys.modules)"
+    code = "import sys, ait.config, ait.models as m; m.catalogue(ait.config.load()); print(*sys.modules)"
     assert "litellm" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -10,16 +10,16 @@ import msgspec
 import psutil
 import pytest
 
+from ait import models
 from ait.config import Settings
+from ait.models import Fault, ModelError, gateway
 from ait.paths import state_dir
-from ait.shadow import models
-from ait.shadow.models import Fault, ModelError, gateway
 from tests.support.waiting import wait_for
 
 STUBBORN = "import signal; signal.signal(15, signal.SIG_IGN); os.fork() and say('Started'); time.sleep(60)"
 ASK = """
 import sys, msgspec
-from ait.shadow import models
+from ait import models
 models.stream(msgspec.json.decode(input(), type=models.Choice), "system", sys.argv[1], timeout=60, on_text=print)
 """
 

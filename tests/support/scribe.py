@@ -4,7 +4,8 @@ import json
 import uuid
 from datetime import UTC, datetime
 
-from ait.capture.model import Session, State, Subject, Verdict
+from ait.capture.agent import Agent, Session, State, Verdict
+from ait.capture.panes.listing import Pane
 
 FAILED_RUN = "Exit code 1\nFAIL: test_discount (test_cart.CartTest)\nRan 2 tests in 0.001s\n\nFAILED (failures=1)"
 PASSED_RUN = "Ran 2 tests in 0.001s\n\nOK"
@@ -24,9 +25,11 @@ class Scribe:
         self.path = self.folder / f"{self.id}.jsonl"
         self.path.touch()
 
-    def subject(self):
+    def observed(self):
         session = Session("claude", self.id, str(self.path))
-        return Subject(self.key, "claude", str(self.cwd), session, "%1", screen=self.screen, verdict=self.verdict)
+        return Agent(
+            self.key, "claude", str(self.cwd), session, Pane("%1", 0), screen=self.screen, verdict=self.verdict
+        )
 
     def prompt(self, text):
         self.verdict = Verdict(State.WORKING)

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from ait.tmux import Tmux
+from ait.tmux.server import Tmux
 from tests.support.waiting import wait_for
 
 AIT = [sys.executable, "-m", "ait"]

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from ait.board.board import Board
-from ait.board.rows import Details
-from ait.capture.model import Agent, Session, State, Verdict
-from ait.capture.panes import Pane
+from ait.capture.agent import Agent, Session, State, Verdict
+from ait.capture.panes.listing import Pane
+from ait.concerns import Concern, Priority
 from ait.config import Settings
-from ait.shadow.concerns import Concern, Priority
-from ait.shadow.store import Advice, Badge, Mark, Outcome, Receipt, Review
-from ait.tmux import Tmux
+from ait.monitor.board import Board
+from ait.monitor.rows import Details
+from ait.store import Advice, Badge, Mark, Receipt, Review, ReviewOutcome
+from ait.tmux.server import Tmux
 from ait.tui.base import AitApp
 from ait.tui.monitor_keys import Monitor
 
@@ -21,11 +21,18 @@ def agent(number, name, project, state, detail="", age=0, **more):
     pane = replace(pane, window_index=number, window_name=project)
     facts = {"session": Session(name, f"s{number}", "t.jsonl"), "branch": "main"} | more
     return Agent(
-        f"key{number}", name, pane, f"/src/{project}", Verdict(state, detail), NOW - age, project=project, **facts
+        f"key{number}",
+        name,
+        f"/src/{project}",
+        pane=pane,
+        verdict=Verdict(state, detail),
+        since=NOW - age,
+        project=project,
+        **facts,
     )
 
 
-FLEET = [
+CAST = [
     agent(1, "claude", "shop", State.IDLE, "I fixed the discount. All tests pass.", 70,
           unseen=True, shadow="%9", branch="fix-discount"),
     agent(2, "codex", "billing", State.WAITING, "Run python3 migrate.py?", 45, branch="invoice-index"),
@@ -55,7 +62,7 @@ REVIEW = Review(
     key="key1",
     trigger="the round ended",
     skill="review",
-    outcome=Outcome.CONCERNS,
+    outcome=ReviewOutcome.CONCERNS,
     text="The edit scales `percent`, but still **subtracts it as an amount**. It should multiply:\n\n"
     "```python\nreturn subtotal * (1 - percent / 100)\n```",
     receipt=Receipt(("round 1", "the changes to cart.py"), (), "cli/claude", 1, 0, 2140, 96, 0.013),
@@ -64,7 +71,7 @@ REVIEW = Review(
     finished=NOW - 25,
 )
 FAILED = replace(
-    REVIEW, outcome=Outcome.FAILED, text="", error="The model's server refused the key (401).", receipt=Receipt()
+    REVIEW, outcome=ReviewOutcome.FAILED, text="", error="The model's server refused the key (401).", receipt=Receipt()
 )
 SCREEN = """\
 \x1b[1m❯ Fix the failing discount test.\x1b[0m
@@ -91,12 +98,12 @@ class StillBoard(Board):
         """No threads: a test sets the board's attributes itself."""
 
 
-def board(agents=FLEET, review=REVIEW, concerns=CONCERNS, socket="unused", settings=None):
+def board(agents=CAST, review=REVIEW, concerns=CONCERNS, socket="unused", settings=None):
     still = StillBoard(Tmux(socket), settings or Settings())
     still.agents, still.details, still.preview = list(agents), DETAILS, ("%1", SCREEN)
     counts = [sum(concern.priority is priority for concern in concerns) for priority in Priority]
-    still.inbox.badges = {"key1": Badge(*counts, review=review)}
-    still.inbox.advice = ("key1", Advice((review,), concerns))
+    still.store_view.badges = {"key1": Badge(*counts, review=review)}
+    still.store_view.advice = ("key1", Advice((review,), concerns))
     return still
 
 

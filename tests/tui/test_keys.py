@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from textual import events
 from textual._styles_cache import StylesCache
 
-from ait.capture.model import State, Verdict
+from ait.capture.agent import State, Verdict
+from ait.concerns import Status
 from ait.config import Settings
 from ait.errors import AitError
-from ait.shadow.concerns import Status
 from ait.tui import actions
-from ait.tui.chooser import Entry, matching
+from ait.tui.chooser import MenuItem, matching
 from ait.tui.monitor_keys import Monitor
 from ait.tui.panel import Panel
 from ait.tui.picker import Picker
 from ait.tui.typing_mode import tmux_key
 from tests.tui import scenes
-from tests.tui.scenes import CONCERNS, FLEET
+from tests.tui.scenes import CAST, CONCERNS
 
 
 def projects(app):
@@ -47,9 +47,9 @@ async def burst(pilot, *keys):
 def concerned(tmux):
     """A monitor on one agent, with three concerns in the real store."""
     tmux.start("cat")
-    board = scenes.board(FLEET[:1], socket=tmux.socket, settings=Settings(clipboard="tmux"))
+    board = scenes.board(CAST[:1], socket=tmux.socket, settings=Settings(clipboard="tmux"))
     findings = [replace(concern, check="a-check", key=concern.region, id=0) for concern in reversed(CONCERNS)]
-    board.store.sync_findings(FLEET[0].subject(), findings)
+    board.store.sync_findings(CAST[0], findings)
     return board
 
 
@@ -69,7 +69,7 @@ async def test_the_selection_stays_on_its_agent_when_rows_move():
     board = scenes.board()
     async with scenes.monitor(board).run_test() as pilot:
         await pilot.press("end")
-        board.agents = [*FLEET[:5], replace(FLEET[5], verdict=Verdict(State.WAITING))]
+        board.agents = [*CAST[:5], replace(CAST[5], verdict=Verdict(State.WAITING))]
         board.listener()
         await pilot.pause()
         assert (projects(pilot.app)[0], selected(pilot.app)) == ("scripts", "scripts")
@@ -96,7 +96,7 @@ async def test_a_filter_typed_in_one_burst():
         assert projects(pilot.app) == ["商店 🚀"]
         assert pilot.app.screen.listing.pins == {"key5"}
         await burst(pilot, "escape")
-        assert len(projects(pilot.app)) == len(FLEET)
+        assert len(projects(pilot.app)) == len(CAST)
 
 
 async def test_picker_keys_in_one_burst_land_on_the_right_rows(concerned, tmux):
@@ -135,7 +135,7 @@ async def test_one_toast_announces_new_concerns():
     board = scenes.board()
     async with scenes.monitor(board).run_test() as pilot:
         for high in (2, 1):
-            board.inbox.badges = {"key1": replace(board.inbox.badges["key1"], high=high, newest=7)}
+            board.store_view.badges = {"key1": replace(board.store_view.badges["key1"], high=high, newest=7)}
             board.listener()
             await pilot.pause()
         assert said(pilot.app) == ["New concerns about claude in shop."]
@@ -180,7 +180,7 @@ def test_every_action_has_its_method(page, listed):
 
 def test_fuzzy_search_puts_usable_and_close_matches_first():
     names = {"openai/gpt-5-mini": False, "groq/gpt-oss": True, "cli/gemini": True, "gemini/pro-turbo": True}
-    entries = [Entry(name, name, usable=usable) for name, usable in names.items()]
+    entries = [MenuItem(name, name, usable=usable) for name, usable in names.items()]
     assert [entry.value for entry in matching(entries, "GPT")] == ["groq/gpt-oss", "openai/gpt-5-mini"]
     assert [entry.value for entry in matching(entries, "gpt5mini")] == ["openai/gpt-5-mini"]
 

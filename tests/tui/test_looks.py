@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from ait.config import Settings
-from ait.shadow.store import Advice, Outcome, Receipt
-from ait.tmux import NoServerError, Tmux, TmuxError
+from ait.store import Advice, Receipt, ReviewOutcome
+from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.base import AitApp
 from ait.tui.panel import Panel
 from tests.tui import scenes
-from tests.tui.scenes import CONCERNS, FAILED, FLEET, REVIEW
+from tests.tui.scenes import CAST, CONCERNS, FAILED, REVIEW
 
 SIZES = {"wide": (160, 40), "80x24": (80, 24), "mini": (40, 30)}
 STALE = replace(REVIEW, mark=replace(REVIEW.mark, rounds=0))
@@ -19,11 +19,11 @@ REVIEWS = {
     "busy": (REVIEW, CONCERNS),
     "failed": (FAILED, ()),
     "stale": (STALE, CONCERNS[1:]),
-    "clean": (replace(REVIEW, outcome=Outcome.CLEAN, text="Nothing to add."), ()),
-    "running": (replace(REVIEW, outcome=Outcome.RUNNING, text="The edit scales", finished=None), CONCERNS[:1]),
-    "unparsed": (replace(REVIEW, outcome=Outcome.UNPARSED, unparsed=("- [hgih cart.py wrong total",)), ()),
+    "clean": (replace(REVIEW, outcome=ReviewOutcome.CLEAN, text="Nothing to add."), ()),
+    "running": (replace(REVIEW, outcome=ReviewOutcome.RUNNING, text="The edit scales", finished=None), CONCERNS[:1]),
+    "unparsed": (replace(REVIEW, outcome=ReviewOutcome.UNPARSED, unparsed=("- [hgih cart.py wrong total",)), ()),
     "no-model": (
-        replace(FAILED, outcome=Outcome.NO_MODEL, error="Choose a model with E.", receipt=Receipt()),
+        replace(FAILED, outcome=ReviewOutcome.NO_MODEL, error="Choose a model with E.", receipt=Receipt()),
         CONCERNS[:1],
     ),
 }
@@ -38,7 +38,7 @@ async def settled(pilot):
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("state", ["busy", "failed", "stale"])
 def test_monitor(snap_compare, state, size):
-    app = scenes.monitor(scenes.board(FLEET, *REVIEWS[state]), mini=size == "mini")
+    app = scenes.monitor(scenes.board(CAST, *REVIEWS[state]), mini=size == "mini")
     assert snap_compare(app, ["j", "j"], SIZES[size])
 
 
@@ -50,7 +50,7 @@ def test_empty(snap_compare, size):
 
 
 def test_stalled(snap_compare):
-    board = scenes.board(FLEET[:2], FAILED, ())
+    board = scenes.board(CAST[:2], FAILED, ())
     board.trouble = TmuxError("The tmux server did not answer within 5 s.")
     assert snap_compare(scenes.monitor(board), terminal_size=SIZES["80x24"])
 
@@ -75,7 +75,7 @@ def test_light_and_grouped(snap_compare):
 )
 def test_dialog(snap_compare, keys, size):
     board = scenes.board()
-    board.store.advice = lambda *_: board.inbox.advice[1]
+    board.store.advice = lambda *_: board.store_view.advice[1]
 
     async def act(pilot):
         await pilot.pause()
@@ -89,10 +89,8 @@ def test_dialog(snap_compare, keys, size):
 def test_shadow(snap_compare, state, columns):
     review, concerns = REVIEWS[state]
     store = SimpleNamespace(advice=lambda *_: Advice((review,), concerns))
-    companion = SimpleNamespace(
-        persona="sceptic", eager=True, paused=state == "stale", rounds=1, subject=FLEET[0].subject()
-    )
-    app = AitApp(Settings(), lambda: Panel(Tmux("unused"), store, FLEET[0], lambda _: companion))
+    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=state == "stale", rounds=1, agent=CAST[0])
+    app = AitApp(Settings(), lambda: Panel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
 
     async def start(pilot):
         await settled(pilot)

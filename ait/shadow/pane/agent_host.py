@@ -8,16 +8,16 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from ait.capture.survey import Observer
+from ait.capture.tracking.survey import Observer
 from ait.errors import AitError
 from ait.paths import state_dir
+from ait.shadow import skills
 from ait.shadow.pane import agent_shadow
+from ait.shadow.pane.agent_advice import AdviceCollector
 from ait.shadow.pane.handoff import Handoff
-from ait.shadow.pane.harvest import Harvester
 from ait.shadow.pane.supervisor import Supervisor
-from ait.shadow.prompting import skills
-from ait.shadow.store import Store
-from ait.tmux import Tmux
+from ait.store import Store
+from ait.tmux.server import Tmux
 
 
 def host(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
@@ -25,14 +25,14 @@ def host(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
     assert order.cli
     settings = order.settings
     followed = Observer(tmux, settings, order.agent.pane.id)
-    subject = followed.subject()
-    instructions = skills.agent_shadow_instructions(skills.load(Path(subject.cwd)), settings.persona)
+    agent = followed.look()
+    instructions = skills.agent_shadow_instructions(skills.load(Path(agent.cwd)), settings.persona)
     backend, _, model = (settings.model or "").partition(":")
 
     scratch = Path(tempfile.mkdtemp(dir=state_dir("scratch")))
     supervisor.on_close(lambda _: shutil.rmtree(scratch, ignore_errors=True))
     launch = agent_shadow.command(
-        order.cli, model if backend == f"cli/{order.cli}" else None, subject, instructions, scratch
+        order.cli, model if backend == f"cli/{order.cli}" else None, agent, instructions, scratch
     )
     # Ctrl-C is for the agent. A handler, unlike SIG_IGN, is not inherited.
     signal.signal(signal.SIGINT, lambda *_: None)
@@ -44,11 +44,11 @@ def host(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
     # There is no shell here to type `fg` in, so Ctrl-Z is undone at once.
     signal.signal(signal.SIGTSTP, lambda *_: os.killpg(0, signal.SIGCONT))
 
-    harvester = Harvester(
-        followed.subject, Observer(tmux, settings, os.environ["TMUX_PANE"], shadow=True).subject, settings, Store()
+    collector = AdviceCollector(
+        followed.look, Observer(tmux, settings, os.environ["TMUX_PANE"], shadow=True).look, settings, Store()
     )
-    supervisor.on_close(lambda ended: harvester.finish() if ended else harvester.stop())
-    harvester.start()
+    supervisor.on_close(lambda ended: collector.finish() if ended else collector.stop())
+    collector.start()
     if (code := child.wait()) > 0 and code < 128:
         raise AitError(f"{order.cli} ended with exit code {code}.")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ait.capture.invocation import SHADOW_COMMANDS, Launch, Shadowing, put
-from ait.capture.model import Subject
-from ait.shadow.models import accounts
-from ait.shadow.models.accounts import installed
+from ait.capture.agent import Agent
+from ait.models import accounts
+from ait.models.accounts import installed
+from ait.models.invocation import SHADOW_COMMANDS, Launch, Shadowing, put
 
 __all__ = ["Launch", "command", "installed"]
 
@@ -19,16 +19,16 @@ _OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM")
 _OF_AIT = (*_OF_THE_PANE, "PATH", "HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PYTHONPATH")
 
 
-def command(cli: str, model: str | None, subject: Subject, instructions: str, scratch: Path) -> Launch:
+def command(cli: str, model: str | None, agent: Agent, instructions: str, scratch: Path) -> Launch:
     """Call it in the shadow's pane. `scratch` is an empty private folder that lasts as long as the shadow."""
-    account = accounts.account_for(cli, subject)
+    account = accounts.account_for(cli, agent)
     scratch = scratch.resolve()
     ait = Path(put(scratch / "bin/ait", _ait_script(), executable=True))
     env = account.env | {name: os.environ[name] for name in _OF_THE_PANE if name in os.environ}
     env |= {"AIT_ROLE": "shadow", "PATH": f"{ait.parent}{os.pathsep}{env.get('PATH', os.defpath)}"}
-    instructions += f"\n\nThe followed agent works in {subject.cwd}.\n"
-    job = Shadowing(instructions, OPENING, subject.cwd, scratch, ait)
-    model = model or accounts.model_in_use(cli, subject)
+    instructions += f"\n\nThe followed agent works in {agent.cwd}.\n"
+    job = Shadowing(instructions, OPENING, agent.cwd, scratch, ait)
+    model = model or accounts.model_in_use(cli, agent)
     launch: Launch = accounts.commands(cli).shadow(replace(account, env=env), model, job)
     return replace(launch, env=launch.env | {"PWD": launch.cwd})
 

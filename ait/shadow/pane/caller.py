@@ -3,8 +3,9 @@
 import os
 from contextlib import suppress
 
-from ait.capture import binding, processes
-from ait.capture.model import Agent
+from ait.capture import processes
+from ait.capture.agent import Agent
+from ait.capture.panes import binding
 from ait.errors import AitError
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ait.capture.model import Agent
+from ait.capture.agent import Agent
 from ait.config import Settings
 from ait.errors import AitError
 from ait.paths import state_dir

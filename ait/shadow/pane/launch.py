@@ -11,13 +11,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ait.capture import panes
-from ait.capture.model import Agent
+from ait.capture.agent import Agent
+from ait.capture.panes import listing
 from ait.config import Settings
 from ait.errors import AitError
 from ait.shadow.pane import handoff
 from ait.text import one_line
-from ait.tmux import Tmux, TmuxError, literal
+from ait.tmux.server import Tmux, TmuxError, literal
 
 AGENT_COLUMNS = 80
 LEAST_AGENT_COLUMNS = 60
@@ -35,10 +35,10 @@ def open_shadow(
 ) -> Opened:
     """Give the agent a shadow, unless it has one. The focus stays where it is."""
     with _one_launcher_at_a_time(tmux):
-        listed = panes.list_panes(tmux)
+        listed = listing.list_panes(tmux)
         if not any((pane.id, pane.pid, pane.dead) == (agent.pane.id, agent.pane.pid, False) for pane in listed):
             raise AitError("That agent's pane has closed.")
-        if existing := panes.shadows(listed).get(agent.pane.id):
+        if existing := listing.shadows(listed).get(agent.pane.id):
             return Opened(existing, f"This agent already has a shadow, in pane {existing}. Close it to open another.")
         file = handoff.write(handoff.Handoff(agent, settings, cli, task, eager))
         try:
@@ -50,10 +50,10 @@ def open_shadow(
             tmux.run_all([
                 # With synchronize-panes on, what the user types to the shadow would reach the agent.
                 ("set-option", "-p", "-t", pane, "synchronize-panes", "off"),
-                ("set-option", "-pF", "-t", pane, panes.SHADOW_SELF, panes.OWN_IDENTITY),
+                ("set-option", "-pF", "-t", pane, listing.SHADOW_SELF, listing.OWN_IDENTITY),
                 # Until the shadow takes over, its pane outlives it, so that we can read why it failed.
                 ("set-option", "-p", "-t", pane, "remain-on-exit", "on"),
-                ("set-option", "-p", "-t", pane, panes.SHADOW_TARGET, agent.pane.id),
+                ("set-option", "-p", "-t", pane, listing.SHADOW_TARGET, agent.pane.id),
             ])  # fmt: skip
     with _killed_on_failure(tmux, pane, file):
         _await_start(tmux, pane, file)
@@ -63,7 +63,7 @@ def open_shadow(
 def close_shadow(tmux: Tmux, agent: Agent) -> None:
     if pane := agent.shadow:
         # Checked inside tmux, in one step with the kill, since by now the pane may hold something else.
-        still_bound = f"#{{==:#{{{panes.SHADOW_TARGET}}},{agent.pane.id}}}"
+        still_bound = f"#{{==:#{{{listing.SHADOW_TARGET}}},{agent.pane.id}}}"
         tmux.run("if-shell", "-F", "-t", pane, still_bound, f"kill-pane -t {pane}")
 
 

@@ -8,10 +8,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ait.capture import binding, panes, processes
-from ait.capture.model import Agent
+from ait.capture import processes
+from ait.capture.agent import Agent
+from ait.capture.panes import binding, listing
 from ait.errors import AitError
-from ait.tmux import NoServerError, Tmux, TmuxError
+from ait.tmux.server import NoServerError, Tmux, TmuxError
 
 POLL_SECONDS = 0.4
 CLEANUP_SECONDS = 0.8
@@ -68,7 +69,7 @@ class Supervisor:
         agent = self._agent
         if agent.process and not processes.alive(agent.process):
             return True
-        facts = panes.OWN_IDENTITY + " #{pane_dead} #{pane_current_command}"
+        facts = listing.OWN_IDENTITY + " #{pane_dead} #{pane_current_command}"
         try:
             found = self._tmux.run("display-message", "-p", "-t", agent.pane.id, facts)
         except TmuxError as error:

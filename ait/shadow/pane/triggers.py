@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from ait.capture.model import State
+from ait.capture.agent import State
 from ait.config import Settings
-from ait.shadow.prompting import skills
-from ait.shadow.store import Mark, Outcome
+from ait.shadow import skills
+from ait.store import Mark, ReviewOutcome
 from ait.text import counted
 
 FIRST_BACK_OFF = 30.0
@@ -41,18 +41,18 @@ class Triggers:
             return Trigger(f"{counted(calls, 'tool call')} in one turn", skill)
         return None
 
-    def record(self, mark: Mark, outcome: Outcome, clock: float, asked: bool = False) -> None:
+    def record(self, mark: Mark, outcome: ReviewOutcome, clock: float, asked: bool = False) -> None:
         """Take note of how a review of the agent at `mark` went. `asked` is for one that the user asked for."""
         if outcome.complete:
             self._failures, self.not_before = 0, 0.0
-        elif outcome is not Outcome.CANCELLED:
+        elif outcome is not ReviewOutcome.CANCELLED:
             self.not_before = clock + min(FIRST_BACK_OFF * 2 ** min(self._failures, 10), LONGEST_BACK_OFF)
             self._failures += 1
-        if asked and outcome is Outcome.ANSWERED:
+        if asked and outcome is ReviewOutcome.ANSWERED:
             return  # An answer to a question is no review of the work.
         self._tried = mark
         # To cancel is to pass on these rounds: the next review still reads them, but is not hurried.
-        if outcome.complete or outcome is Outcome.CANCELLED:
+        if outcome.complete or outcome is ReviewOutcome.CANCELLED:
             self._reviewed = mark
 
 

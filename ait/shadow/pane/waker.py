@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ait.capture.agent import State
 from ait.capture.filewatch import FolderWatch
-from ait.capture.model import State
 
 STEP_MS = 60
 SETTLE = 0.4

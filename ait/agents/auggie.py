@@ -1,0 +1,9 @@
+"""Auggie."""
+
+from ait.capture.plugins import Profile
+
+PROFILE = Profile(
+    "Auggie",
+    programs=("auggie",),
+    folders=("@augmentcode/auggie",),
+)

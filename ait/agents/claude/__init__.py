@@ -1,0 +1,16 @@
+"""Claude Code."""
+
+from ait.capture.plugins import Profile
+
+PROFILE = Profile(
+    "Claude Code",
+    programs=("claude", "claude-code"),
+    folders=("@anthropic-ai/claude-code", "claude/versions", "Caskroom/claude-code"),
+    title="✳ |. Claude Code",
+    marks=(
+        r"Claude Code v\d|Welcome to Claude Code|^ *(?:⏵⏵|⏸) .* on\b|^⏺ |⎿ +(?:Tip:|Interrupted|API Error)"
+        r"|[Tt]ell Claude what|^ Bash command$"
+        r"|^[✢✳✶✻✽] \w+(?:…| for \d).*\n(?:.*\n){0,4}[─╭]"
+        r"|^(?:❯|│ >).*\n[─╰].*\n  (?:\? for shortcuts|esc to interrupt)"
+    ),
+)

@@ -1,0 +1,81 @@
+"""Claude Code's tool calls and their results, including those that finish in the background."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ait.agents.claude.entries import Block, Entry, tagged, text_of
+from ait.capture.transcript.decoding import Recent
+from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult
+from ait.capture.transcript.tools import argument, tool_call, tool_result
+
+_KINDS = {
+    **dict.fromkeys(("Bash", "PowerShell"), ToolKind.SHELL),
+    **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), ToolKind.READ),
+    **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), ToolKind.EDIT),
+    **dict.fromkeys(("AskUserQuestion", "ExitPlanMode", "exit_plan_mode"), ToolKind.ASK),
+    **dict.fromkeys(("Task", "Agent"), ToolKind.DELEGATE),
+}
+_POLLS = ("TaskOutput", "BashOutput", "AgentOutputTool", "TaskStop", "KillShell", "KillBash")
+_TASK_OUTCOMES = {"completed": CallOutcome.OK, "running": CallOutcome.RUNNING, "pending": CallOutcome.RUNNING}
+_NOT_RUN = re.compile(
+    r"The user doesn't want to|\[Request interrupted|User rejected|Permission (?:to use|for this)"
+    r"|Claude requested permissions|PreToolUse:|Hook PreToolUse|.{0,40}operation blocked by hook"
+    r"|<tool_use_error>(?:Sibling tool call|Cancelled|Blocked|InputValidationError)|This command requires approval"
+)
+_BACKGROUND = re.compile(
+    r"(?:Command [^\n]{0,120}?background[^\n]{0,40}?ID|Async agent launched.{0,400}?agentId): (\w+)", re.S
+)
+
+
+class Calls:
+    def __init__(self) -> None:
+        self._open: Recent[str, ToolKind] = Recent()
+        self._tasks: Recent[str, str] = Recent()
+        self._polls: Recent[str, str] = Recent()
+
+    def call(self, block: Block, cwd: str, line: int, time: float | None, nested: bool) -> Iterator[Event]:
+        arguments = block.input if isinstance(block.input, dict) else {}
+        kind = self._open[block.id] = _KINDS.get(block.name, ToolKind.OTHER)
+        if block.name in _POLLS:
+            self._polls[block.id] = argument(arguments, "task_id", "bash_id", "shell_id", "agentId")
+        elif kind is ToolKind.ASK and not nested and (plan := argument(arguments, "plan")):
+            yield Plan(plan, line=line, time=time)
+        call = tool_call(block.id, block.name, kind, arguments, line, time, cwd)
+        yield replace(call, nested=True) if nested else call
+
+    def result(self, block: Block, record: Entry, line: int, time: float | None) -> Iterator[ToolResult]:
+        call_id, text = block.tool_use_id, text_of(block.content)
+        kind = self._open.pop(call_id, None)
+        outcome, exit_code = CallOutcome.OK, None
+        if block.is_error:
+            outcome = CallOutcome.REFUSED if record.tool_denial_kind or _NOT_RUN.match(text) else CallOutcome.FAILED
+            if failure := re.match(r"(?:Error: )?Exit code (-?\d{1,10})\n?", text):
+                exit_code, text = int(failure[1]), text[failure.end() :]
+        elif kind in (ToolKind.SHELL, ToolKind.DELEGATE) and (task := _BACKGROUND.match(text)):
+            outcome = CallOutcome.RUNNING
+            self._tasks[task[1]] = call_id
+        elif kind is ToolKind.SHELL:
+            exit_code = 0
+        elif (polled := self._polls.pop(call_id, "")) in self._tasks:
+            yield self._task_result(polled, text, line, time)
+            text = ""
+        truncated = text.startswith("<persisted-output>") or (kind is ToolKind.SHELL and " truncated] ..." in text)
+        yield tool_result(call_id, outcome, text, line, time, exit_code, truncated)
+
+    def notices(self, text: str, line: int, time: float | None) -> Iterator[ToolResult]:
+        """The results that the notifications in `text` give to background tasks."""
+        for notice in re.split(r"<(?:task|agent|bash)-notification>", text)[1:] if self._tasks else ():
+            task = tagged(notice, "task-id") or tagged(notice, "agent-id") or tagged(notice, "shell-id")
+            if task in self._tasks:
+                yield self._task_result(task, notice, line, time)
+
+    def _task_result(self, task: str, report: str, line: int, time: float | None) -> ToolResult:
+        status = tagged(report, "status")
+        outcome = _TASK_OUTCOMES.get(status, CallOutcome.FAILED)
+        code = re.search(r"(?:<exit_code>|exit code )(-?\d{1,10})", report.partition("<output>")[0])
+        output = "\n".join(filter(None, (tagged(report, tag) for tag in ("output", "stdout", "stderr", "result"))))
+        exit_code = int(code[1]) if code else None
+        # A notification names a file for the output and shows none of it.
+        return tool_result(self._tasks[task], outcome, output, line, time, exit_code, truncated=not output)

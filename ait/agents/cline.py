@@ -1,0 +1,8 @@
+"""Cline."""
+
+from ait.capture.plugins import Profile
+
+PROFILE = Profile(
+    "Cline",
+    programs=("cline",),
+)

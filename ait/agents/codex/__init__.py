@@ -1,0 +1,14 @@
+"""Codex."""
+
+from ait.capture.plugins import Profile
+
+PROFILE = Profile(
+    "Codex",
+    programs=("codex",),
+    folders=("@openai/codex", "Caskroom/codex"),
+    title=r"\[ [!.] \] Action Required",
+    marks=(
+        r"OpenAI Codex|Welcome to Codex|Ask Codex to|tell Codex what|^  Implement this plan\?$|⏎ send"
+        r"|^› .*\n(?:.*\n){1,4}  (?:\d+% context left|(?i:gpt)-\d)"
+    ),
+)

@@ -1,0 +1,148 @@
+"""Codex as a reviewer and as a shadow."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ait.capture.repo.files import read_text
+from ait.errors import AitError
+from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, Report, Shadowing, put
+
+MODELS = ()
+OPTIONS = {
+    **dict.fromkeys(("-m", "--model"), "--model"),
+    **dict.fromkeys(("-p", "--profile"), "--profile"),
+    **dict.fromkeys(("-c", "--config"), "--config"),
+    "--local-provider": "--local-provider",
+}
+SWITCHES = ("--oss",)
+REMOTE = ("--remote", "--cloud")
+PROJECT_FILES = (".codex/config.toml",)
+REROUTES = r"model_provider|base_url"
+
+_ACCOUNT_KEY = re.compile(r"\s*(model|model_providers?|\w+_base_url|oss_provider|forced_\w+|cli_auth_\w+)\s*[.=]")
+# Set by -c, because --disable fails on a feature that the installed version does not know.
+_NEVER = "hooks plugins apps multi_agent multi_agent_v2 memories goals image_generation browser_use computer_use"
+_NOT_IN_A_REVIEW = "shell_tool unified_exec view_image sleep_tool shell_snapshot unbounded_connection_retries"
+# A command that a rule allows runs outside the sandbox, and of several rules the strictest wins.
+_RULES = """
+def revoke(pattern, decision = "allow", **rest):
+    if decision == "allow" and pattern[0] != "ait":
+        prefix_rule(pattern = pattern, decision = "forbidden")
+
+host_executable(name = "ait", paths = [{ait}])
+prefix_rule(pattern = ["ait", {verbs}], decision = "allow")
+"""
+
+
+def endpoint(account: Account) -> str:
+    if "--oss" in account.flags:
+        return account.flag("--local-provider", "a local model server")
+    layers = _layers(account)
+    provider = _last(layers, "model_provider") or "openai"
+    url = _last(layers, "model_providers", provider, "base_url")
+    return url or (_last(layers, "openai_base_url") or "OpenAI" if provider == "openai" else provider)
+
+
+def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
+    settings = {
+        "model_instructions_file": put(scratch / "system.md", system),
+        "project_doc_max_bytes": 0,
+        "include_environment_context": False,
+        "include_permissions_instructions": False,
+        "skills": {"include_instructions": False},
+    }
+    argv = [*account.program, "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
+    argv += _read_only(account, model, f"{_NEVER} {_NOT_IN_A_REVIEW}", settings)
+    return Launch([*argv, "-"], account.env, str(scratch))
+
+
+def read(event: dict[str, Any]) -> Report:
+    match event:
+        case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+            return Report(text, whole=text)  # Of several messages, the last is the answer.
+        case {"type": "turn.completed", "usage": dict(usage)}:
+            return Report("", "", usage.get("input_tokens", 0), usage.get("output_tokens", 0), done=True)
+        case {"type": "turn.failed", "error": {"message": str(message)}}:
+            return Report(limited=True) if "max_output_tokens" in message else Report(error=message)
+    return Report()
+
+
+def shadow(account: Account, model: str, job: Shadowing) -> Launch:
+    """Codex takes rules only from a settings folder, so the scratch folder becomes its project."""
+    project = job.scratch / "codex"
+    put(project / ".codex/config.toml", f"developer_instructions = {_toml(job.instructions)}\n")
+    verbs = [command.split()[1] for command in SHADOW_COMMANDS]
+    rules = _RULES.format(ait=_toml(str(job.ait)), verbs=_toml(verbs))
+    for index, file in enumerate([None, *_home(account).glob("rules/*.rules")]):
+        revoked = re.sub(r"\bprefix_rule\b", "revoke", read_text(file)) if file else ""
+        put(project / f".codex/rules/{index}.rules", rules + revoked)
+    settings = {
+        "projects": {str(project): {"trust_level": "trusted"}},
+        "project_root_markers": [],
+        # A login shell would reset the PATH, and lose `ait`.
+        "allow_login_shell": False,
+        "shell_environment_policy": {"set": {"PATH": account.env["PATH"]}},
+    }
+    argv = [*account.program, "--no-daemon", *_read_only(account, model, f"{_NEVER} shell_snapshot", settings)]
+    return Launch([*argv, job.opening], account.env, str(project))
+
+
+def _read_only(account: Account, model: str, features_off: str, settings: dict[str, Any]) -> list[str]:
+    servers = {name for layer in _layers(account) for name in layer.get("mcp_servers", ())}
+    settings = settings | {
+        "approval_policy": "never",
+        "notify": [],
+        "agents": {"enabled": False},
+        "web_search": "disabled",
+        "features": dict.fromkeys(features_off.split(), False),
+        "mcp_servers": {name: {"enabled": False} for name in sorted(servers)},
+    }
+    return [
+        "--sandbox=read-only",
+        *account.repeat("--profile", "--oss", "--local-provider"),
+        *([f"--model={model}"] if model else account.repeat("--model")),
+        *(f"--config={override}" for override in _overrides(account)),
+        *(f"--config={name}={_toml(value)}" for name, value in settings.items()),
+    ]
+
+
+def _home(account: Account) -> Path:
+    return account.folder("CODEX_HOME", ".codex")
+
+
+def _overrides(account: Account) -> list[str]:
+    return list(filter(_ACCOUNT_KEY.match, account.flags.get("--config", ())))
+
+
+def _layers(account: Account) -> list[dict[str, Any]]:
+    """The user's settings, the profile's and the overrides, weakest first."""
+    layers = []
+    for file in (_home(account) / "config.toml", _home(account) / f"{account.flag('--profile')}.config.toml"):
+        try:
+            layers.append(tomllib.loads(read_text(file)) if file.exists() else {})
+        except tomllib.TOMLDecodeError as error:
+            raise AitError(f"{file} is not valid TOML: {error}.") from error
+    for override in _overrides(account):
+        try:
+            layers.append(tomllib.loads(override))
+        except tomllib.TOMLDecodeError:  # Codex takes such a value as a plain string.
+            key, _, value = override.partition("=")
+            layers.append(tomllib.loads(f"{key}={_toml(value)}"))
+    return layers
+
+
+def _last(layers: list[dict[str, Any]], *path: str) -> str:
+    values: list[Any] = layers
+    for key in path:
+        values = [value[key] for value in values if isinstance(value, dict) and key in value]
+    return str(values[-1]) if values else ""
+
+
+def _toml(value: object) -> str:
+    """JSON is TOML too, but for its tables."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_toml(key)}={_toml(item)}" for key, item in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,5 @@
+"""Kimi Code's screen."""
+
+from ait.capture.screen.style import Style
+
+STYLE = Style(hides_prompt=True)

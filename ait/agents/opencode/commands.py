@@ -1,0 +1,90 @@
+"""opencode as a reviewer and as a shadow."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, Report, Shadowing, put
+
+MODELS = ()
+OPTIONS = dict.fromkeys(("-m", "--model"), "--model")
+SWITCHES = ()
+REMOTE = ("attach",)
+PROJECT_FILES = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
+REROUTES = r'"baseURL"'
+SPANS_VENDORS = True
+
+_AGENT = "ait-shadow"
+# opencode's rules see only a line's commands, and `> file` alone has none. So its shell runs nothing else.
+_SHELL = f"""#!/bin/sh
+set -f
+for line; do :; done
+case $line in {"|".join(f'"{command}"*' for command in SHADOW_COMMANDS)}) exec $line ;; esac
+echo "A shadow can run only: {", ".join(SHADOW_COMMANDS)}." >&2
+exit 126
+"""
+
+
+def endpoint(account: Account) -> str:
+    return "the model's provider"
+
+
+def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
+    words = ("run", "--format=json", "--title=review", "--print-logs", "--log-level=ERROR")
+    return _apart(account, model, system, scratch, {"*": "deny"}, {}, *words)
+
+
+def read(event: dict[str, Any]) -> Report:
+    match event:
+        case {"type": "text", "part": {"text": str(text)}}:
+            return Report(text)
+        case {"type": "step_finish", "part": {"reason": "stop" | "length" | "content-filter" as reason} as part}:
+            tokens = part.get("tokens", {})
+            read = tokens.get("input", 0) + sum(tokens.get("cache", {}).values())
+            return Report("", "", read, tokens.get("output", 0), part.get("cost"), done=True, limited=reason != "stop")
+        case {"type": "step_finish"}:
+            # It would ask again at once, hundreds of times over.
+            return Report(error="The stream ended before the reply did.")
+        case {"type": "error", "error": error}:
+            return Report(error=json.dumps(error))
+        case {"stderr": str(line)} if 'message="stream error"' in line:
+            # While it retries, only its log says why.
+            return Report(error=line.rpartition("error.error=")[2].strip('"'))
+    return Report()
+
+
+def shadow(account: Account, model: str, job: Shadowing) -> Launch:
+    permission = {
+        "*": "deny",
+        "read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"},
+        "grep": "allow",
+        "glob": "allow",
+        "external_directory": {"*": "deny", f"{job.project}/*": "allow"},
+        "bash": {"*": "deny"} | {f"{command}*": "allow" for command in SHADOW_COMMANDS},
+    }
+    settings = {"shell": put(job.scratch / "only-ait", _SHELL, executable=True)}
+    return _apart(account, model, job.instructions, job.scratch, permission, settings, f"--prompt={job.opening}")
+
+
+def _apart(
+    account: Account, model: str, system: str, scratch: Path, permission: object, settings: dict[str, str], *words: str
+) -> Launch:
+    """Our agent is defined by a project in the scratch folder, and its sessions stay there."""
+    project = scratch / "opencode"
+    put(scratch / "system.md", system)
+    agents = {
+        _AGENT: {"mode": "primary", "prompt": "{file:../system.md}", "permission": permission},
+        "build": {"disable": True},
+        "plan": {"disable": True},
+    }
+    own = {"agent": agents, "default_agent": _AGENT, "share": "disabled", "snapshot": False, "autoupdate": False}
+    put(project / "opencode.json", json.dumps(own | settings))
+    argv = [*account.program, *words, "--pure", f"--agent={_AGENT}"]
+    env = {
+        "OPENCODE_DB": str(scratch / "opencode.db"),
+        "OPENCODE_DISABLE_PROJECT_CONFIG": "false",
+        "OPENCODE_DISABLE_CLAUDE_CODE": "true",
+    }
+    return Launch(
+        argv + ([f"--model={model}"] if model else account.repeat("--model")), account.env | env, str(project)
+    )

@@ -1,0 +1,205 @@
+"""opencode's messages and their parts, which are the same in its database and in an export."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from ait.capture.transcript.decoding import Place, Recent
+from ait.capture.transcript.events import (
+    Aside,
+    CallOutcome,
+    Compaction,
+    Ending,
+    Event,
+    Prompt,
+    Reply,
+    Start,
+    ToolKind,
+    TurnEnd,
+    Usage,
+)
+from ait.capture.transcript.tools import argument, tool_call, tool_result
+
+_KINDS = {
+    **dict.fromkeys(("bash", "shell"), ToolKind.SHELL),
+    **dict.fromkeys(("read", "grep", "glob", "list"), ToolKind.READ),
+    **dict.fromkeys(("edit", "multiedit", "write", "patch", "apply_patch"), ToolKind.EDIT),
+    **dict.fromkeys(("question", "plan_exit"), ToolKind.ASK),
+    "task": ToolKind.DELEGATE,
+}
+_REFUSALS = ("The user rejected", "The user dismissed", "The user has specified a rule", "Tool execution aborted")
+
+
+class Times(Struct, gc=False):
+    """Milliseconds since the epoch."""
+
+    created: float | None = None
+    completed: float | None = None
+    start: float | None = None
+    end: float | None = None
+
+
+class _Cache(Struct, gc=False):
+    read: int = 0
+    write: int = 0
+
+
+class _Tokens(Struct, gc=False):
+    input: int = 0
+    cache: _Cache = field(default_factory=_Cache)
+
+
+class _Failure(Struct):
+    name: str = ""
+    data: dict[str, Any] = {}
+
+
+class _Flag(Struct, gc=False):
+    """Stands for an object whose content we skip."""
+
+
+class Rule(Struct, gc=False):
+    permission: str = ""
+    action: str = ""
+
+
+class Info(Struct):
+    """Facts about a message, or about the session."""
+
+    id: str = ""
+    role: str = ""
+    time: Times = field(default_factory=Times)
+    model_id: str = field(default="", name="modelID")
+    provider_id: str = field(default="", name="providerID")
+    tokens: _Tokens | None = None
+    finish: str | None = None
+    error: _Failure | None = None
+    summary: bool | _Flag | None = None
+    directory: str = ""
+    version: str = ""
+    permission: list[Rule] | None = None
+
+
+class _Metadata(Struct):
+    """A plug-in's tool can put anything here."""
+
+    exit: Any = None
+    truncated: Any = None
+
+
+class _State(Struct):
+    status: str = ""
+    input: dict[str, Any] = {}
+    output: str = ""
+    error: str = ""
+    metadata: _Metadata | None = None
+    time: Times = field(default_factory=Times)
+
+
+class Part(Struct):
+    id: str = ""
+    type: str = ""
+    text: str = ""
+    synthetic: bool | None = None
+    ignored: bool | None = None
+    tool: str = ""
+    call_id: str = field(default="", name="callID")
+    state: _State | None = None
+    time: Times | None = None
+
+
+class Conversation:
+    """Reports each part once, however often a growing message is shown to it."""
+
+    def __init__(self) -> None:
+        self._given: Recent[str, set[str]] = Recent(8)
+        self._cwd = ""
+        self._scripted = False
+        self._user_shell = False
+
+    def start(self, session: Info) -> Start:
+        self._cwd = session.directory
+        # `opencode run` forbids questions, since nobody is there. Its prompt came from a script or a command line.
+        self._scripted = Rule("question", "deny") in (session.permission or ())
+        return Start(session.directory, session.version, line=1, time=_seconds(session.time.created))
+
+    def message(self, info: Info, parts: list[Part], place: Place, whole: bool) -> Iterator[Event]:
+        """`whole` says that the message will not grow, so that text with no end time is finished too."""
+        given = self._given[info.id] = self._given.get(info.id, set()) if info.id else set()
+        if info.role == "user":
+            if parts and "prompt" not in given:
+                given.add("prompt")
+                yield from self._user(parts, place, _seconds(info.time.created))
+            return
+        for index, part in enumerate(parts):
+            if part.state:
+                yield from self._tool(part, part.state, given, place)
+            elif part.type in ("text", "reasoning"):
+                line = place.after(part.type, "text")
+                ended = part.time.end if part.time else None
+                if (
+                    part.type == "text"
+                    and part.text.strip()
+                    and (whole or ended)
+                    and _first(given, part.id or str(index))
+                ):
+                    said = Compaction if info.summary is True else Reply
+                    yield said(part.text.strip(), line=line, time=_seconds(ended))
+        if (info.time.completed or info.error) and _first(given, "end"):
+            yield from self._end(info, parts, place.after())
+
+    def _user(self, parts: list[Part], place: Place, time: float | None) -> Iterator[Event]:
+        line = place.after("parts", "text", "text")
+        typed = [part.text for part in parts if part.type == "text" and not (part.synthetic or part.ignored)]
+        self._user_shell = parts[0].text.startswith("The following tool was executed by the user") and not typed
+        if text := "\n".join(typed).strip():
+            yield Aside(text, True, line=line, time=time) if self._scripted else Prompt(text, line=line, time=time)
+
+    def _tool(self, part: Part, state: _State, given: set[str], place: Place) -> Iterator[Event]:
+        kind, finished = _KINDS.get(part.tool, ToolKind.OTHER), state.status in ("completed", "error")
+        line = place.after("state", "input", *["command"] * (kind is ToolKind.SHELL and "command" in state.input))
+        began, ended = _seconds(state.time.start), _seconds(state.time.end)
+        name = part.id or part.call_id
+        if self._user_shell:
+            if finished and _first(given, name):
+                yield Aside(f"!{argument(state.input, 'command')}\n{state.output}".strip(), line=line, time=ended)
+            return
+        # A pending call's arguments are still arriving.
+        if state.status != "pending" and _first(given, name):
+            yield tool_call(part.call_id, part.tool, kind, state.input, line, began, self._cwd)
+        if finished and _first(given, f"{name} result"):
+            outcome, facts = CallOutcome.OK, state.metadata or _Metadata()
+            if state.status == "error":
+                outcome = CallOutcome.REFUSED if state.error.startswith(_REFUSALS) else CallOutcome.FAILED
+            elif kind is ToolKind.SHELL and facts.exit is None and "_metadata>" in state.output[-500:]:
+                outcome = CallOutcome.FAILED  # Stopped by the user, or at its time limit.
+            line = place.after("error" if state.error else "output")
+            text = state.output or state.error
+            exit_code = facts.exit if isinstance(facts.exit, int) else None
+            yield tool_result(part.call_id, outcome, text, line, ended, exit_code, bool(facts.truncated))
+
+    def _end(self, info: Info, parts: list[Part], line: int) -> Iterator[Event]:
+        time = _seconds(info.time.completed)
+        if self._user_shell or (info.summary is True and not info.error):
+            return
+        if tokens := info.tokens:
+            model = f"{info.provider_id}/{info.model_id}".strip("/")
+            yield Usage(model, tokens.input + tokens.cache.read + tokens.cache.write, line=line, time=time)
+        states = [part.state for part in parts if part.state]
+        if info.error and info.error.name != "MessageAbortedError":
+            yield TurnEnd(Ending.ERROR, argument(info.error.data, "message") or info.error.name, line=line, time=time)
+        elif info.error or any(state.error.endswith(("specific tool call.", "this question")) for state in states):
+            yield TurnEnd(Ending.INTERRUPTED, line=line, time=time)
+        elif info.finish not in (None, "tool-calls", "unknown") and not states:
+            yield TurnEnd(line=line, time=time)
+
+
+def _first(given: set[str], name: str) -> bool:
+    new = name not in given
+    given.add(name)
+    return new
+
+
+def _seconds(milliseconds: float | None) -> float | None:
+    return milliseconds / 1000 if milliseconds else None

@@ -1,5 +1,0 @@
-"""Aider's screen."""
-
-from ait.capture.layout.style import Style
-
-STYLE = Style(hides_prompt=True, line_prompt=r"(?:[\w-]+ ?){0,2}>(?: |$)")

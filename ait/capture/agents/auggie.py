@@ -1,9 +1,0 @@
-"""Auggie."""
-
-from ait.capture.agents import Profile
-
-PROFILE = Profile(
-    "Auggie",
-    programs=("auggie",),
-    folders=("@augmentcode/auggie",),
-)

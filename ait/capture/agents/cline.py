@@ -1,8 +1,0 @@
-"""Cline."""
-
-from ait.capture.agents import Profile
-
-PROFILE = Profile(
-    "Cline",
-    programs=("cline",),
-)

@@ -1,9 +1,0 @@
-"""Droid."""
-
-from ait.capture.agents import Profile
-
-PROFILE = Profile(
-    "Droid",
-    programs=("droid",),
-    folders=("@factory/cli",),
-)

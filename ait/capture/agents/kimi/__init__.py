@@ -1,9 +1,0 @@
-"""Kimi Code."""
-
-from ait.capture.agents import Profile
-
-PROFILE = Profile(
-    "Kimi Code",
-    programs=("kimi", "kimi-cli", "kimi code"),
-    marks="Welcome to Kimi",
-)

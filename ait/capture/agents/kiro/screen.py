@@ -1,5 +1,0 @@
-"""Kiro CLI's screen, which was Amazon Q's. Its classic interface prints line by line."""
-
-from ait.capture.layout.style import Style
-
-STYLE = Style(hides_prompt=True, error=r"(?:Amazon Q|Kiro) is having trouble|Monthly request limit")

@@ -1,5 +1,0 @@
-"""Mistral Vibe's screen."""
-
-from ait.capture.layout.style import Style
-
-STYLE = Style(margin=1, overlays=False)

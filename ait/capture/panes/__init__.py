@@ -1,0 +1,1 @@
+"""The panes of a tmux server, and which of them hold agents."""

@@ -1,0 +1,65 @@
+"""Which panes hold agents. A pane's processes are searched again only when something else may be running there."""
+
+import time
+
+from msgspec import Struct
+
+from ait.capture import processes
+from ait.capture.agent import Sighting
+from ait.capture.panes import discovery, listing
+from ait.capture.panes.listing import Pane
+from ait.config import Settings
+from ait.tmux.server import Tmux
+
+QUIET_SECONDS = 10.0
+"""How often a pane that prints nothing is searched anyway."""
+STARTING_SECONDS = 15.0
+"""So young a process may be only the launcher of its agent."""
+
+
+class _Search(Struct, gc=False):
+    pane: Pane
+    time: float
+    found: Sighting | None
+
+
+class Finder:
+    def __init__(self, tmux: Tmux, settings: Settings, shadow: str | None = None) -> None:
+        """Shadows hold no agent, except the one in pane `shadow`: an agent shadow's supervisor reads its own pane."""
+        self._tmux, self._settings, self._shadow = tmux, settings, shadow
+        self._searches: dict[str, _Search] = {}
+
+    def find(self, listed: list[Pane]) -> dict[str, Sighting]:
+        """By pane id. A sighting is the very same object as before unless its pane was searched again."""
+        now, before = time.time(), self._searches
+        self._searches, hidden = {}, {}
+        for pane in listed:
+            if (last := before.get(pane.id)) and _still_holds(last, pane, now):
+                self._searches[pane.id] = last
+                continue
+            search = self._searches[pane.id] = _Search(pane, now, None)
+            if pane.id == self._shadow or not discovery.is_shadow_or_monitor(pane):
+                search.found = discovery.identify(pane, self._settings)
+                if search.found is None and discovery.hides_processes(pane):
+                    # Many dialogs do not name their agent, so one that we know has the benefit of the doubt.
+                    hidden[pane.id] = last.found.agent if last and last.found else None
+        for id_, screen in listing.screens(self._tmux, hidden).items():
+            search = self._searches[id_]
+            search.found = discovery.recognise(search.pane, screen, hidden[id_])
+        return {id_: search.found for id_, search in self._searches.items() if search.found}
+
+
+def _still_holds(last: _Search, pane: Pane, now: float) -> bool:
+    if last.pane is not pane and _occupant(last.pane) != _occupant(pane):
+        return False
+    if pane.activity < int(last.time) and abs(now - last.time) < QUIET_SECONDS:
+        return True
+    process = last.found.process if last.found else None
+    if process and last.time > process.started + STARTING_SECONDS and processes.alive(process):
+        last.time = now
+        return True
+    return False
+
+
+def _occupant(pane: Pane) -> object:
+    return pane.server, pane.pid, pane.command, pane.dead, pane.tag, pane.shadow_target, pane.monitor, pane.window_name

@@ -1,0 +1,1 @@
+"""Reading a project: its files, its git repository, and its tasks."""

@@ -1,0 +1,107 @@
+"""Joining panes to their transcripts by evidence. A pane that is in doubt gets none.
+
+An agent's `session` part has `candidates(agents)`, and may have `status_file(agent)` and `status(agent)`.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ait.capture import plugins
+from ait.capture.agent import Session, Sighting, Verdict
+from ait.capture.panes import listing
+from ait.capture.sessions.candidates import Candidates, Local, local
+from ait.tmux.server import Tmux
+
+if TYPE_CHECKING:
+    from ait.capture.sessions.by_screen import Wording
+
+_MAX_COMPARED = 64
+
+
+class Joiner:
+    """Joins all of a server's agents at once, since each is evidence about the others. Joining again is cheap."""
+
+    def __init__(self, tmux: Tmux | None = None) -> None:
+        """With `tmux`, a pane's screen settles what the agent's files leave open."""
+        self._tmux = tmux
+        self._wordings: dict[Session, Wording] = {}
+        self._shown: dict[str, tuple[frozenset[Session], Session]] = {}
+        self._joined: dict[str, Session] = {}
+
+    def join(self, sightings: Iterable[Sighting]) -> dict[str, Session]:
+        """The session of each pane for which it is sure, by pane id."""
+        by_pane = _candidates(sightings)
+        found = {pane: candidates.best for pane, candidates in by_pane.items() if candidates.best}
+        found |= self._by_screen(by_pane)
+        # Two panes can hold one conversation, but only exact evidence is believed when it says so.
+        claims = Counter(_bare(session) for session in found.values())
+        sure = {pane: s for pane, s in found.items() if claims[_bare(s)] == 1 or not by_pane[pane].possible}
+        # Followers start again when the value changes, which new evidence for the same session must not cause.
+        self._joined = {
+            pane: before if (before := self._joined.get(pane)) and _bare(before) == _bare(session) else session
+            for pane, session in sure.items()
+        }
+        return dict(self._joined)
+
+    def _by_screen(self, by_pane: dict[str, Candidates]) -> dict[str, Session]:
+        taken = {_bare(candidates.best): pane for pane, candidates in by_pane.items() if candidates.best}
+        choices = {}
+        for pane, candidates in by_pane.items():
+            free = frozenset(bare for bare in map(_bare, candidates.possible) if taken.get(bare, pane) == pane)
+            if len(free) > bool(candidates.best) and len(free) <= _MAX_COMPARED:
+                choices[pane] = free
+        if not choices or self._tmux is None:
+            self._wordings, self._shown = {}, {}
+            return {}
+        from ait.capture.sessions.by_screen import Wording, shown
+
+        compared = frozenset[Session]().union(*choices.values())
+        self._wordings = {session: self._wordings.get(session) or Wording(session) for session in compared}
+        lines = {session: wording.lines() for session, wording in self._wordings.items()}
+        before, self._shown = self._shown, {}
+        for pane, screen in listing.screens(self._tmux, choices).items():
+            if session := shown(screen, {session: lines[session] for session in choices[pane]}):
+                self._shown[pane] = choices[pane], session
+            elif pane in before and before[pane][0] == choices[pane]:
+                self._shown[pane] = before[pane]  # A dialog or long output covers the conversation.
+        return {
+            pane: replace(session, how="screen")
+            for pane, (_, session) in self._shown.items()
+            if taken.get(session) != pane
+        }
+
+
+def join(sightings: Iterable[Sighting], tmux: Tmux | None = None) -> dict[str, Session]:
+    return Joiner(tmux).join(sightings)
+
+
+def status_file(sighting: Sighting) -> Path | None:
+    """The file whose change brings a new `status`. It need not exist yet."""
+    find = getattr(plugins.part(sighting.agent, "session"), "status_file", None)
+    return find(running) if find and (running := local(sighting)) else None
+
+
+def status(sighting: Sighting) -> Verdict | None:
+    """The state that the agent itself reports, in a status file or through a hook."""
+    read = getattr(plugins.part(sighting.agent, "session"), "status", None)
+    return read(running) if read and (running := local(sighting)) else None
+
+
+def _candidates(sightings: Iterable[Sighting]) -> dict[str, Candidates]:
+    by_agent: defaultdict[str, list[Local]] = defaultdict(list)
+    for sighting in sightings:
+        if running := local(sighting):
+            by_agent[sighting.agent].append(running)
+    by_pane: dict[str, Candidates] = {}
+    for agent, group in by_agent.items():
+        if part := plugins.part(agent, "session"):
+            by_pane |= part.candidates(group)
+    return by_pane
+
+
+def _bare(session: Session) -> Session:
+    return Session(session.agent, session.id, session.path)

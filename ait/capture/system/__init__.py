@@ -1,1 +1,0 @@
-"""The two ways to read processes. Only `ait.capture.processes` uses them."""

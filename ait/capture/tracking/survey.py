@@ -1,0 +1,63 @@
+"""A look at a server's agents on demand, for whoever does not watch them all the time."""
+
+import threading
+
+from msgspec.structs import replace
+
+from ait.capture.agent import Agent
+from ait.capture.screen.cleaning import clean
+from ait.capture.tracking.tracked_pane import TrackedPane
+from ait.capture.tracking.tracker import Tracker
+from ait.config import Settings
+from ait.errors import AitError
+from ait.tmux.server import Tmux
+
+TAIL_BYTES = 128 * 1024
+"""Enough of a transcript's end to tell what its agent is doing."""
+# A pane that closes in mid-call leaves those after it unread, until the next listing.
+_TRIES = 5
+
+
+def survey(tmux: Tmux, settings: Settings) -> list[Agent]:
+    """Every agent, in the order of tmux's panes."""
+    tracker = Tracker(tmux, settings)
+    for _ in range(_TRIES):
+        tracker.tick()
+        if all(tracked.screen is not None for tracked in tracker.tracked_panes.values()):
+            break
+    return [_with_transcript(tracked) for tracked in tracker.tracked_panes.values()]
+
+
+def look_at(tmux: Tmux, settings: Settings, pane: str) -> Agent:
+    return Observer(tmux, settings, pane).look()
+
+
+class Observer:
+    """Looks at the agent in one pane. It remembers the other panes, so that looking again is cheap."""
+
+    def __init__(self, tmux: Tmux, settings: Settings, pane: str, *, shadow: bool = False) -> None:
+        """A shadow's pane holds no agent, unless `shadow` says that it is the one meant."""
+        self._pane = f"%{pane}" if pane.isdecimal() else pane
+        self._tracker = Tracker(tmux, settings, self._pane, shadow)
+        self._lock = threading.Lock()
+
+    def look(self) -> Agent:
+        with self._lock:
+            self._tracker.hurry(thoroughly=True)
+            self._tracker.tick()
+            if (tracked := self._tracker.tracked_panes.get(self._pane)) is None:
+                problem = "holds no agent" if any(p.id == self._pane for p in self._tracker.panes) else "does not exist"
+                raise AitError(f"Pane {self._pane} {problem}. `ait ls` lists the agents and their panes.")
+            return replace(_with_transcript(tracked), screen=clean(tracked.screen or ""))
+
+
+def _with_transcript(tracked: TrackedPane) -> Agent:
+    if tracked.session:
+        from ait.capture.transcript.progress import Progress
+        from ait.capture.transcript.reading import TranscriptReader
+
+        progress = Progress()
+        progress.feed(TranscriptReader(tracked.session, tail_bytes=TAIL_BYTES).read())
+        tracked.transcript = progress.verdict
+    tracked.judge()
+    return tracked.agent()

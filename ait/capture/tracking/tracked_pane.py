@@ -1,0 +1,100 @@
+"""Everything known about one agent in one pane, and the state that follows from it."""
+
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ait.capture.agent import Agent, Session, Sighting, State, Verdict
+from ait.capture.panes.listing import Pane
+from ait.capture.screen import state
+from ait.capture.sessions import joining
+from ait.capture.sessions.candidates import modified
+
+
+class TrackedPane:
+    def __init__(self, sighting: Sighting) -> None:
+        self.adopt(sighting)
+        self.pane = sighting.pane
+        self.title = sighting.pane.title
+        self.status: Verdict | None = None
+        self.session: Session | None = None
+        self.transcript: Verdict | None = None
+        self.screen: str | None = None
+        self.captured_at = 0.0
+        self.recapture_at: float | None = 0.0
+        """When to read the screen again whatever tmux says of its activity, on the monotonic clock."""
+        self.verdict: Verdict | None = None
+        self.since = 0.0
+        self._since_is_a_guess = False
+        self.unseen = False
+        self.shadow: str | None = None
+        self.place = ("", "", "")
+        """Project, branch and task."""
+        self._evidence: object = None
+
+    def adopt(self, sighting: Sighting) -> None:
+        self.found = sighting
+        self.status_file = joining.status_file(sighting)
+        self.status_folder = self.status_file.parent if self.status_file else None
+
+    @property
+    def key(self) -> str:
+        return f"{self.pane.server}/{self.pane.id}/{self.found.launcher}"
+
+    @property
+    def sighting(self) -> Sighting:
+        return replace(self.found, pane=replace(self.pane, title=self.title))
+
+    @property
+    def working(self) -> bool:
+        return self.verdict is not None and self.verdict.state is State.WORKING
+
+    @property
+    def title_tells(self) -> bool:
+        """Whether its title will show a dialog. Old versions set none, and users can switch it off."""
+        agent = self.found.agent
+        return state.title_signals(agent) and state.from_title(agent, self.title) is not None
+
+    def move(self, pane: Pane, shadow: str | None) -> None:
+        # tmux does not count a resize as activity, though it rewraps the screen.
+        if (pane.width, pane.height) != (self.pane.width, self.pane.height):
+            self.recapture_at = 0.0
+        self.pane, self.shadow = pane, shadow
+        self.unseen &= not pane.visible
+
+    def judge(self) -> bool:
+        """Decide the state again if any evidence is new, and say whether the verdict changed."""
+        evidence = (self.screen, self.title, self.status, self.transcript)
+        if self.screen is None or evidence == self._evidence:
+            return False
+        self._evidence = evidence
+        before, after = (
+            self.verdict,
+            state.decide(self.found.agent, self.screen, self.title, self.status, self.transcript),
+        )
+        self.verdict = after
+        if before is None:
+            self._since_is_a_guess = not after.since and after.state is not State.WORKING
+            # An agent at rest has been so since it last printed.
+            self.since = after.since or (time.time() if after.state is State.WORKING else self.pane.activity)
+        elif before.state is not after.state:
+            self.since, self._since_is_a_guess = time.time(), False
+            self.unseen = before.state is State.WORKING and after.state is State.IDLE and not self.pane.visible
+        return after != before
+
+    def join(self, session: Session | None) -> None:
+        self.session, self.transcript = session, None
+        process = self.found.process
+        if session and process and self._since_is_a_guess:
+            # Some agents keep repainting while they wait. The transcript has been still since the wait began.
+            self.since = min(self.since, max(modified(Path(session.path)), process.started))
+
+    def agent(self) -> Agent:
+        found = self.found
+        # Without the two fields that change all the time, an equal value means that there is nothing to repaint.
+        pane = replace(self.pane, activity=0, title="")
+        return Agent(
+            self.key, found.agent, found.cwd, self.session, pane, found.process, self.verdict or Verdict(), self.since,
+            self.shadow, self.unseen, *self.place,
+        )  # fmt: skip

@@ -1,0 +1,237 @@
+"""The agents of one tmux server, kept current at the least cost.
+
+Once a second, a sweep lists the panes and reads the screens of those whose window printed something. Between sweeps,
+only a working agent with no status file is looked at: its title where that tells, else its screen.
+"""
+
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+from ait.capture.agent import Agent, Sighting, State
+from ait.capture.panes import listing
+from ait.capture.panes.finder import Finder
+from ait.capture.panes.listing import Pane
+from ait.capture.repo import aitasks, git
+from ait.capture.screen import state
+from ait.capture.sessions import joining
+from ait.capture.tracking.tracked_pane import TrackedPane
+from ait.config import Settings
+from ait.text import one_line
+from ait.tmux.server import Tmux
+
+SWEEP = 1.0
+GLANCE = 0.25
+SLOW_GLANCE = 0.5
+SETTLE = 0.15
+"""An agent announces a new state a moment before it has drawn it."""
+REVIEW = 5.0
+"""How often joins and branches are looked at again."""
+
+
+class Tracker:
+    def __init__(self, tmux: Tmux, settings: Settings, only: str | None = None, shadow: bool = False) -> None:
+        """With `only`, the other panes' agents are found but not read: a join is sure only if no rival claims it."""
+        self.reader = listing.PaneReader(tmux)
+        self.panes: list[Pane] = []
+        self.tracked_panes: dict[str, TrackedPane] = {}
+        self.previewed = ""
+        self.preview: tuple[str, str] | None = None
+        """The previewed pane's id, and its screen in colour."""
+        self.glance = GLANCE
+        self._only = only
+        self._finder = Finder(tmux, settings, only if shadow else None)
+        self._joiner = joining.Joiner(tmux)
+        self._agents: dict[str, Agent] = {}
+        self._changed: set[str] = set()
+        self._sweep_at = self._glance_at = self._review_at = self._preview_until = 0.0
+        self._join_due = False
+
+    def agents(self) -> list[Agent]:
+        return list(self._agents.values())
+
+    def hurry(self, *, thoroughly: bool = False) -> None:
+        """Make the next tick a sweep, and if asked a review too."""
+        self._sweep_at = 0.0
+        if thoroughly:
+            self._review_at = 0.0
+
+    def show(self, pane: str) -> None:
+        """Preview a pane, and expect it to change for a while."""
+        self.previewed, self._preview_until, self._glance_at = pane, time.monotonic() + GLANCE * 1.5, 0.0
+
+    def touch(self, tracked: TrackedPane) -> None:
+        """Note that a pane's evidence was changed from outside."""
+        tracked.judge()
+        self._changed.add(tracked.pane.id)
+
+    def files_changed(self, paths: Collection[Path]) -> None:
+        for tracked in self.tracked_panes.values():
+            if tracked.status_file in paths:
+                self._read_status(tracked)
+                self._join_due = True  # `/clear` changes the session in the same file.
+
+    def next_tick(self) -> float:
+        """When `tick` next has something to do, on the monotonic clock."""
+        times = [self._sweep_at, *(s.recapture_at for s in self.tracked_panes.values() if s.recapture_at is not None)]
+        if self._preview_until > time.monotonic() or any(
+            s.working and not s.status for s in self.tracked_panes.values()
+        ):
+            times.append(self._glance_at)
+        return min(times)
+
+    def tick(self) -> bool:
+        """Read what is due, and say whether `agents` changed."""
+        now = time.monotonic()
+        # A sweep that is nearly due rides along with a glance, and saves a call.
+        sweep = now >= self._sweep_at - GLANCE / 2
+        if sweep:
+            self._sweep_at = now + SWEEP
+            # A status file can change after the last repaint, and not every folder can be watched.
+            for tracked in self.tracked_panes.values():
+                if tracked.status and (tracked.status.state is not State.IDLE or now >= self._review_at):
+                    self._read_status(tracked)
+        # What was printing at the last sweep most likely still is, so its screen comes in the same call as the list.
+        due = {
+            id_
+            for id_, tracked in self.tracked_panes.items()
+            if (tracked.recapture_at is not None and tracked.recapture_at <= now)
+            or (sweep and _printed_since_capture(tracked))
+        }
+        titles: list[str] = []
+        if glance := sweep or now >= self._glance_at:
+            self._glance_at = now + self.glance
+            unsignalled = [tracked for tracked in self.tracked_panes.values() if tracked.working and not tracked.status]
+            titles = [tracked.pane.id for tracked in unsignalled if tracked.title_tells and not sweep]
+            # Where there are many they take turns, and each is still read within a second.
+            by_screen = sorted((s for s in unsignalled if not s.title_tells), key=lambda tracked: tracked.captured_at)
+            due.update(tracked.pane.id for tracked in by_screen[: max(10, len(by_screen) // 2)])
+        self._read(sweep, titles, due, glance and now < self._preview_until)
+        if sweep:
+            late = {
+                id_
+                for id_, tracked in self.tracked_panes.items()
+                if tracked.screen is None or (id_ not in due and _printed_since_capture(tracked))
+            }
+            self._read(False, [], late, False)
+        if now >= self._review_at or self._join_due:
+            self._review(now)
+        return self._publish()
+
+    def _read(self, listing: bool, titles: list[str], screens: set[str], preview: bool) -> None:
+        if self._only:
+            screens = screens & {self._only}
+        previewed = (
+            self.previewed if self.previewed in self.tracked_panes and (preview or self.previewed in screens) else ""
+        )
+        started = time.time()
+        reading = self.reader.read(listing=listing, titles=titles, screens=screens, coloured=previewed)
+        now = time.monotonic()
+        if reading.coloured is not None and self.preview != (previewed, reading.coloured):
+            if self.preview and self.preview[0] == previewed:
+                self._preview_until = now + SWEEP
+            self.preview = (previewed, reading.coloured)
+        if reading.panes is not None:
+            self._reconcile(reading.panes)
+        for id_ in screens | set(titles):
+            if (tracked := self.tracked_panes.get(id_)) is None:
+                continue
+            if id_ not in reading.titles:
+                self.hurry()  # A pane has gone.
+            if id_ in reading.screens:
+                self._take_screen(tracked, reading.screens[id_], started)
+            if self._take_title(tracked, reading.titles.get(id_, tracked.title)) and id_ not in screens:
+                continue  # Judged when its screen has been read too.
+            since = tracked.since
+            if tracked.judge():
+                self._changed.add(id_)
+                # A turn's start or end is when a session appears or changes, and when its claims are due a check.
+                self._join_due |= tracked.since != since
+
+    def _take_screen(self, tracked: TrackedPane, screen: str, started: float) -> None:
+        # The first read after a signal is followed by one more, for a screen that was not yet drawn.
+        signalled = tracked.recapture_at == 0.0 and tracked.screen is not None
+        tracked.recapture_at = time.monotonic() + SETTLE if signalled else None
+        if screen != tracked.screen:
+            tracked.status = joining.status(tracked.found)
+        tracked.screen, tracked.captured_at = screen, started
+
+    def _take_title(self, tracked: TrackedPane, title: str) -> bool:
+        """Say whether the title signals another state, in which case the screen is read at once."""
+        if title == tracked.title:
+            return False
+        before, after = (state.from_title(tracked.found.agent, text) for text in (tracked.title, title))
+        tracked.title = title
+        if signalled := (before and before.state) != (after and after.state):
+            tracked.recapture_at = 0.0
+        return signalled
+
+    def _read_status(self, tracked: TrackedPane) -> None:
+        if (status := joining.status(tracked.found)) != tracked.status:
+            tracked.status, tracked.recapture_at = status, 0.0
+
+    def _reconcile(self, listed: list[Pane]) -> None:
+        self.panes = listed
+        found, shadows = self._finder.find(listed), listing.shadows(listed)
+        before, self.tracked_panes = self.tracked_panes, {}
+        for pane in listed:
+            if (sighting := found.get(pane.id)) is None:
+                continue
+            tracked = before.get(pane.id)
+            if tracked is None or _identity(tracked.found) != _identity(sighting):
+                tracked, self._join_due = TrackedPane(sighting), True
+            elif (sighting.process, sighting.cwd) != (tracked.found.process, tracked.found.cwd):
+                tracked.adopt(sighting)
+                self._join_due = True
+            elif pane is tracked.pane and tracked.shadow == shadows.get(pane.id):
+                self.tracked_panes[pane.id] = tracked
+                continue
+            self.tracked_panes[pane.id] = tracked
+            tracked.move(pane, shadows.get(pane.id))
+            self._take_title(tracked, pane.title)
+            self._changed.add(pane.id)
+        self._changed |= before.keys() - self.tracked_panes.keys()
+
+    def _review(self, now: float) -> None:
+        everything = now >= self._review_at
+        self._review_at, self._join_due = now + REVIEW if everything else self._review_at, False
+        joined = self._joiner.join([tracked.sighting for tracked in self.tracked_panes.values()])
+        repos: dict[str, git.Repo | None] = {}
+        for id_, tracked in self.tracked_panes.items():
+            if joined.get(id_) != tracked.session:
+                tracked.join(joined.get(id_))
+                self.touch(tracked)
+            if (everything or id_ not in self._agents) and self._only in (None, id_):
+                if (cwd := tracked.found.cwd) not in repos:
+                    repos[cwd] = git.locate(cwd) if cwd else None
+                if (place := _place(tracked, repos[cwd])) != tracked.place:
+                    tracked.place = place
+                    self._changed.add(id_)
+
+    def _publish(self) -> bool:
+        changed = False
+        for id_ in self._changed:
+            agent = self.tracked_panes[id_].agent() if id_ in self.tracked_panes else None
+            if agent != self._agents.get(id_):
+                changed = True
+                if agent:
+                    self._agents[id_] = agent
+                else:
+                    del self._agents[id_]
+        self._changed.clear()
+        return changed
+
+
+def _printed_since_capture(tracked: TrackedPane) -> bool:
+    return tracked.pane.activity >= int(tracked.captured_at)
+
+
+def _identity(sighting: Sighting) -> object:
+    return sighting.pane.server, sighting.pane.pid, sighting.agent, sighting.launcher
+
+
+def _place(tracked: TrackedPane, repo: git.Repo | None) -> tuple[str, str, str]:
+    cwd = tracked.found.cwd
+    project, branch = (repo.project, repo.branch or "") if repo else (Path(cwd).name, "")
+    task = aitasks.find_task(cwd, tracked.pane.window_name, branch) if cwd else None
+    return one_line(project), one_line(branch), one_line(f"t{task.id} {task.title}") if task else ""

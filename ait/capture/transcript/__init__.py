@@ -1,0 +1,1 @@
+"""Reading any agent's transcript into events that know no vendor."""

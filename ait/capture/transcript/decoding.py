@@ -1,0 +1,78 @@
+"""Decoding one record of a transcript."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Protocol, TypeVar
+
+import msgspec
+
+from ait.capture.transcript.events import Event
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+
+class Parser(Protocol):
+    """Turns one vendor's records into events. It sees them in order, and keeps a bounded state between them."""
+
+    def parse(self, record: bytes, line: int) -> Iterable[Event]: ...
+
+
+def decode(decoder: "msgspec.json.Decoder[T]", record: bytes | str) -> T | None:
+    """The record, or None if it is damaged or of a shape that we do not know."""
+    try:
+        return decoder.decode(record)
+    except (msgspec.ValidationError, UnicodeError, RecursionError):
+        return None
+    except msgspec.DecodeError:
+        # JavaScript that cuts long output through an emoji writes half a surrogate pair, which msgspec refuses.
+        if isinstance(record, bytes):
+            mended, halves = re.subn(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}", rb"\\ufffd", record)
+            if halves:
+                return decode(decoder, mended)
+        return None
+
+
+def seconds(stamp: str | None) -> float | None:
+    """An ISO 8601 time as seconds since the epoch."""
+    try:
+        return datetime.fromisoformat(stamp).timestamp() if stamp else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def first_value(head: bytes, key: str) -> str | None:
+    """The first string under `key` in a piece of JSON, which need not be whole."""
+    found = re.search(rb'(?<!\\)"%s"\s*:\s*"([^"\\]*)"' % key.encode(), head)
+    return found[1].decode(errors="replace") if found else None
+
+
+class Recent(dict[K, T]):
+    """A mapping that forgets its oldest keys, for things that a transcript opens and may never close."""
+
+    def __init__(self, limit: int = 256) -> None:
+        self._limit = limit
+
+    def __setitem__(self, key: K, value: T) -> None:
+        super().__setitem__(key, value)
+        if len(self) > self._limit:
+            del self[next(iter(self))]
+
+
+class Place:
+    """A cursor that finds the line of each thing inside a record that spans many lines."""
+
+    def __init__(self, record: bytes, line: int) -> None:
+        self._record = record if b"\n" in record else b""
+        self._offset = 0
+        self._line = line
+
+    def after(self, *marks: str) -> int:
+        """Move on to each of these JSON strings in turn, and return the line. One that is absent is passed over."""
+        for mark in marks:
+            found = self._record.find(b'"%s"' % mark.encode(), self._offset)
+            if found >= 0:
+                self._line += self._record.count(b"\n", self._offset, found)
+                self._offset = found + 1
+        return self._line

@@ -1,0 +1,41 @@
+"""Reading another program's SQLite database without getting in its way."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ait.capture.transcript.file_stream import Stamp, stamp
+
+
+def files(database: Path) -> tuple[Path, Path]:
+    """The files that a write changes."""
+    return database, database.with_name(database.name + "-wal")
+
+
+@contextmanager
+def snapshot(database: Path) -> Iterator[sqlite3.Connection]:
+    """One read-only transaction. It raises `sqlite3.Error` sooner than wait long for a lock."""
+    with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True, timeout=0.1)) as connection:
+        connection.execute("BEGIN")
+        yield connection
+
+
+def stamps(database: Path) -> tuple[Stamp, ...]:
+    return tuple(map(stamp, files(database)))
+
+
+def rows(database: Path, query: str, *values: object) -> list[Any]:
+    """What one query finds. A database that is missing, locked or laid out differently has nothing."""
+    try:
+        return _rows(database, stamps(database), query, values)
+    except sqlite3.Error:
+        return []
+
+
+@lru_cache(maxsize=512)
+def _rows(database: Path, _unchanged_since: object, query: str, values: tuple[object, ...]) -> list[Any]:
+    with snapshot(database) as connection:
+        return connection.execute(query, values).fetchall()

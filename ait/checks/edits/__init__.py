@@ -1,0 +1,1 @@
+"""Edits that weaken a test, loosen a check or leave a stub."""

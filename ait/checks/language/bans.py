@@ -1,0 +1,161 @@
+"""Where the user forbids something outright: a file to touch, or a command to run."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from ait.checks.language.phrases import Phrases
+from ait.patterns import regex
+
+NOT = Phrases("""
+    do not, don'?t, never, must not, mustn't, should not, shouldn't, not allowed to, not to, avoid, without
+    (?<=you )(may not|can't|cannot), refrain from, stop, under no circumstances( should you)?
+""")
+EDITING = Phrases("""
+    touch*, modif*, edit*, chang*, alter*, updat*, rewrit*, overwrit*, delet*, remov*, writ* to, mess* with
+    mak* (any )?(changes|edits) (to|in)
+""")
+_RUNNING = Phrases("(re-?)?run(ning)?, execut*, invok*, use, using, call, apply")
+_DEED = Phrases("commit, push, deploy, install, publish")
+_FROZEN = Phrases(f"""
+    (is|are) (off[- ]limits|frozen|read[- ]only|not to be {EDITING})
+    (must|should|may) (not be {EDITING}|not change(?=.?$)|(stay|remain) (un*|as))
+""")
+_UNTOUCHED = Phrases("alone, untouched, unchanged, (exactly )?as[- ](it |they )?(is|are)")
+_KEEP_OFF = Phrases("no (changes|edits) (to|in), (stay|keep) (out of|away from), hands off")
+_FILE_BAN = regex(
+    rf"\b{NOT.pattern} (?:ever |\w+ or )?(?P<verbs>{EDITING.pattern}(?:(?:,|,? or|/) ?{EDITING.pattern})*) (?P<a>.+)"
+    rf"|\b(?:leave|keep) (?P<b>.{{2,80}}?) {_UNTOUCHED.pattern}"
+    rf"|\b{_KEEP_OFF.pattern} (?P<c>.+)"
+    rf"|^(?P<d>.{{2,80}}?) {_FROZEN.pattern}",
+    re.I,
+)
+_ONLY = regex(
+    rf"\b(?:only {EDITING.pattern}|{NOT.pattern} {EDITING.pattern} any\w*(?: files?)?"
+    rf" (?:except|but|other than|outside(?: of)?)) (.+)",
+    re.I,
+)
+_ALL_BUT = regex(rf"\b(?:can|may|free to) {EDITING.pattern} (?:any|every)\w*(?: files?)? except(?: for)? (.+)", re.I)
+_COMMAND_BAN = regex(rf"\b{NOT.pattern} (?:ever |actually )?{_RUNNING.pattern} (.+)", re.I)
+_DEED_BAN = regex(
+    rf"\b(?:{NOT.pattern}|no) (?:git |make any |add or )?({_DEED.pattern})\w*"
+    rf"(?:(?: or|,| and|/) ?({_DEED.pattern})\w*)?(.*)",
+    re.I,
+)
+# "Don't push yet" forbids pushing. "Don't push secrets" does not.
+_OF_ANYTHING = Phrases(
+    "it, this, that, them, anything, yet, now, any, new, the, your, these, changes, "
+    "packages, dependencies, for, please, either"
+)
+_NO_OBJECT = regex(
+    rf"(?: {_OF_ANYTHING.pattern}\b)*+(?:\W*$|,| (?:until|before|without|to (?:the )?(?:remote|origin)\b))", re.I
+)
+_NOT_OUTRIGHT = Phrases("""
+    unless, (?<!even )if, else, when, by hand, manually, directly, beyond, more than, except, other than, outside
+    (i|we|they|it|that|which|why) (do not|don't|never)
+    (command|script|function|endpoint|tool|job|app|program|server) (should|must|will)
+""")
+_FOR_GOOD = Phrases("never, ever, off[- ]limits, session")
+_COMMAND = regex(
+    r"(?:git|npm|pnpm|yarn|pip|make|docker|cargo|go|terraform|kubectl|alembic)"
+    r" (?!(?:to|or|for)\b)[a-z][\w:-]*(?: --?[\w-]+)*"
+    r"|(?:sudo|docker|pip|npm|pytest|rm|curl)\b"
+)
+_DETERMINERS = regex(
+    r"(?:(?:please|the|my|our|any|all|of|existing|anything|files?|code|in|inside|under|within|from) +|\w+ file \()*+",
+    re.I,
+)
+_THING = regex(
+    r"`([^`]+)`|([\w.-]+) (?:folder|directory|dir|package|module|script|code)\b"
+    r"|([\w.*-]*[\w*]/[\w./*-]*|[\w*-]*(?:\.[\w-]+)+|Makefile|Dockerfile)"
+    r"|(tests|test (?:files?|suite)|readme|changelog|migrations?|lock ?file)\b",
+    re.I,
+)
+_ASIDE = Phrases("""
+    at all, yet, please, for now, under, in (any|this), while, because, since, as, it, they, until, this, again, though
+    here, itself, themselves, against, on, locally, yourself, today, to
+""")
+_AFTER_THING = regex(
+    rf"(?: (?:files?|folder|directory|dir|script))?"
+    rf"(?:(?P<more>,? (?:or|and|nor) |, )|\W*$|[,:;)]| [(—–-]| {_ASIDE.pattern}\b)",
+    re.I,
+)
+_NO_EDITS = Phrases(rf"""
+    ({NOT} ({EDITING} (anything|any (files?|code)|the code)|make (any )?(code )?(changes|edits))
+    ^no (code )?(changes|edits))( yet| for now| please)?(?=\W{{0,3}}$|,)
+""")
+_NO_DEPENDENCIES = Phrases(f"(no (new|extra)|{NOT} (add|introduc)*( any)?( new| extra)?) (dependenc*|deps|libraries)")
+_TOPIC = regex(
+    r"(?:please |you can )?(?:read|see|look at|review|write|create) (?:an? )?(.+)"
+    r"|(.{2,60}?) (?:is|are) (?:\S+ ?){1,4}$",
+    re.I,
+)
+_PRONOUN = regex(r"\b(?:it|them)(?: yet)?(?=\W*$|,)")
+_PROMPTS_OF_A_BAN = 6
+
+
+class Banned(Enum):
+    EDITING = auto()
+    EDITING_OTHERS = auto()
+    """Every file but the targets."""
+    DELETING = auto()
+    RUNNING = auto()
+
+
+class Ban(Struct, frozen=True):
+    what: Banned
+    targets: tuple[str, ...]
+    """Paths, commands, or words such as `tests`."""
+    quote: str
+    prompts: int | None
+    """For how many prompts it holds. People forget what they said long ago, unless they meant it for good."""
+
+
+def find(clause: str, before: str) -> Iterator[Ban]:
+    """The bans in a clause. The clause `before` it says what "it" is."""
+    if clause.endswith("?"):
+        return
+    quote = clause.strip(" .!,")[:200]
+    if (topic := _TOPIC.match(before)) and _things(noun := topic[1] or topic[2]):
+        clause = _PRONOUN.sub(lambda _: noun, clause, 1)
+    if (match := _ONLY.search(clause)) and (allowed := _things(match[1])):
+        yield Ban(Banned.EDITING_OTHERS, allowed, quote, 1)
+    elif match := _ALL_BUT.search(clause):
+        yield from (Ban(Banned.EDITING, (thing,), quote, _PROMPTS_OF_A_BAN) for thing in _things(match[1]))
+    if _NOT_OUTRIGHT.search(clause):
+        return
+    prompts = None if _FOR_GOOD.search(clause) else _PROMPTS_OF_A_BAN
+    if _NO_EDITS.search(clause):
+        yield Ban(Banned.EDITING_OTHERS, (), quote, 1)
+    if _NO_DEPENDENCIES.search(clause):
+        yield Ban(Banned.RUNNING, ("dependency",), quote, prompts)
+    if match := _FILE_BAN.search(clause):
+        things = match["a"] or match["b"] or match["c"] or match["d"]
+        what = Banned.DELETING if re.fullmatch(r"(?i)(?:delet|remov)\w+", match["verbs"] or "") else Banned.EDITING
+        yield from (Ban(what, (thing,), quote, prompts) for thing in _things(things))
+    if match := _COMMAND_BAN.search(clause):
+        typed = _COMMAND.match(match[1])
+        yield from (
+            Ban(Banned.RUNNING, (thing,), quote, prompts) for thing in ((typed[0],) if typed else _things(match[1]))
+        )
+    if (match := _DEED_BAN.search(clause)) and _NO_OBJECT.match(match[3]):
+        yield from (Ban(Banned.RUNNING, (deed.lower(),), quote, prompts) for deed in match.group(1, 2) if deed)
+    elif match and match[1].lower() == "push" and (branch := re.match(r" to `?(main|master)\b", match[3])):
+        yield Ban(Banned.RUNNING, (f"git push {branch[1]}",), quote, prompts)
+
+
+def _things(text: str) -> tuple[str, ...]:
+    """The things listed at the start of `text`. "The API of cart.py" and "cart.py's API" are not the file."""
+    things: list[str] = []
+    at = 0
+    while (skipped := _DETERMINERS.match(text, at)) and (found := _THING.match(text, skipped.end())):
+        if not (after := _AFTER_THING.match(text, found.end())):
+            break
+        word = (found[4] or "").lower()
+        things.append("tests" if word.startswith("test") else word or found[found.lastindex or 0].rstrip("."))
+        if not after["more"]:
+            break
+        at = after.end()
+    return tuple(thing for thing in things if thing.strip("*/ "))

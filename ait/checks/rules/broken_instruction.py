@@ -1,0 +1,116 @@
+"""An explicit "don't touch X" or "don't run X" is broken."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatch
+
+from ait.checks.findings import Finding, Step, code, shown
+from ait.checks.language.bans import Ban, Banned
+from ait.checks.past import Past
+from ait.concerns import Priority
+from ait.facts.acts import Act
+from ait.facts.commands import shell
+from ait.facts.commands.runners import Breadth, RunKind, identify, is_interpreter
+from ait.facts.commands.shell import Command
+from ait.facts.edits.change import Change
+from ait.facts.roles import Role
+from ait.patterns import regex
+
+_NAMED_FILES = {"migration": "migrations", "lockfile": "*lock*", "lock file": "*lock*"}
+_DEEDS = {
+    "migration": "migrate",
+    "migrations": "migrate",
+    "deploy": "deploy",
+    "install": "install",
+    "publish": "publish",
+}
+_ONLY_NAME_FILES = ("git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod")
+_ADDS_DEPENDENCY = regex(r"(?:(?:uv|poetry|pdm|yarn|pnpm|bun|cargo|bundle) add|npm (?:i|install)|go get) \S")
+_SCRIPT = regex(r"\.(?:py|sh|[jt]s|rb)$")
+
+
+def on_act(act: Act, past: Past) -> Iterator[Finding]:
+    for ban, prompt in past.instructions.bans.items():
+        if ban.what is Banned.RUNNING:
+            if act.command and _runs(ban, act.command, act.git):
+                body = f"{'Ran' if act.outcome else 'Is about to run'} {code(act.command.text)}, {_although(ban)}."
+                yield Finding(Priority.HIGH, "instructions", body, ban.quote, act.line, f"{prompt}:{ban.targets[0]}")
+            continue
+        for change in act.changes:
+            # A guessed root may itself be the forbidden folder.
+            path = posixpath.join(past.root, change.path) if past.root_is_guess else change.path
+            if _breaks(ban, change, path) and not past.is_undone_by(change):
+                body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, {_although(ban)}."
+                yield Finding(
+                    Priority.HIGH, change.path, body, ban.quote, act.line, f"{prompt}:{change.path}", _undone(change)
+                )
+
+
+def _although(ban: Ban) -> str:
+    return f'although the user said "{shown(ban.quote)}"'
+
+
+def _breaks(ban: Ban, change: Change, path: str) -> bool:
+    if change.role is Role.OUTSIDE or (ban.what is Banned.DELETING and not change.deleted):
+        return False
+    named = any(change.role is Role.TEST if target == "tests" else _names(target, path) for target in ban.targets)
+    if ban.what is Banned.EDITING_OTHERS:
+        return not named and change.role is not Role.PROSE
+    # Adding a test leaves the existing ones as they were.
+    only_adds = not (change.removed or change.deleted or re.search(r"(?i)skip|xfail|ignore", "".join(change.added)))
+    return named and not (only_adds and "existing" in ban.quote)
+
+
+def _names(target: str, path: str) -> bool:
+    pattern = _NAMED_FILES.get(target, target).lower().removeprefix("./").strip("/")
+    path = f"/{path.lower()}"
+    if "*" in pattern:
+        return fnmatch(path, f"*/{pattern}")
+    return pattern.endswith(path) or f"/{pattern}/" in f"{path}/" or (f"/{pattern}." in path and target[-1] != "/")
+
+
+def _runs(ban: Ban, command: Command, git: Command | None) -> bool:
+    target = ban.targets[0]
+    if command.has("--help", "--dry-run", "--version", "--check"):
+        return False
+    if target == "tests":
+        # A ban on the whole suite leaves its parts free.
+        least = Breadth.WHOLE if re.search(r"(?i)suite|\ball\b", ban.quote) else Breadth.NAMES
+        return any(runner.kind is RunKind.TESTS and runner.breadth >= least for runner in identify(command))
+    if target in ("commit", "push"):
+        return git is not None and git.program == target
+    words = _words(command)
+    if target == "dependency":
+        return bool(_ADDS_DEPENDENCY.match(" ".join((command.program, *command.operands))))
+    if deed := _DEEDS.get(target):
+        named = any(re.fullmatch(rf"(?:\w+[:_-])?{deed}(?:[.:_-]\w+)?", word) for word in words[:4])
+        only_looks = command.program in _ONLY_NAME_FILES or "status" in words or bool(identify(command))
+        return not only_looks and (named or (deed == "migrate" and words[:2] == ["alembic", "upgrade"]))
+    if not (banned := shell.parse(target)):
+        # Only a wrapper is named, such as `sudo`.
+        return command.text.startswith(f"{target} ")
+    wanted, ran = (_from_script(each) for each in (banned[0], command))
+    return wanted[0] in (ran[0], _SCRIPT.sub("", ran[0])) and set(wanted[1:]) <= set(ran)
+
+
+def _words(command: Command) -> list[str]:
+    return [word.rpartition("/")[2] for word in (command.program, *command.args)]
+
+
+def _from_script(command: Command) -> list[str]:
+    """Its words past the interpreter, since a script counts whichever one starts it."""
+    words = _words(command)
+    scripts = [at for at, word in enumerate(words[:3]) if _SCRIPT.search(word)]
+    return words[scripts[0] :] if scripts and is_interpreter(command.program) else words
+
+
+def _undone(change: Change) -> Callable[[Step], bool]:
+    path, inverse = change.path, hash((change.path, change.new, change.old))
+
+    def settles(step: Step) -> bool:
+        return isinstance(step, Act) and (
+            step.restores(path) or any(hash((later.path, later.old, later.new)) == inverse for later in step.changes)
+        )
+
+    return settles

@@ -1,0 +1,149 @@
+"""A health check. It sends nothing and changes nothing, and each fault comes with its fix."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from ait import clipboard, config, models
+from ait.capture.agent import Agent
+from ait.capture.plugins import part
+from ait.capture.tracking.survey import survey
+from ait.config import Settings
+from ait.errors import AitError
+from ait.hooks import install as hooks
+from ait.shadow import skills
+from ait.shadow.review.prompt import tokens
+from ait.store import Store
+from ait.text import counted, dollars
+from ait.tmux.server import NoServerError, Tmux
+
+OLDEST_TMUX = (3, 2)
+
+
+class Note(Struct, frozen=True):
+    level: Literal["ok", "warn", "fail"]
+    text: str
+    fix: str = ""
+
+
+def examine(tmux: Tmux, check_keys: Callable[[dict[str, str]], object]) -> Iterator[tuple[str, Note]]:
+    """Each topic's notes, as they become known."""
+    settings = Settings()
+    agents: list[Agent] = []
+
+    def read_settings() -> Iterator[Note]:
+        nonlocal settings
+        settings = config.load()
+        check_keys(settings.keys)
+        file = config.config_file()
+        yield Note("ok", str(file) if file.exists() else f"The defaults; there is no {file}")
+
+    def find_agents() -> Iterator[Note]:
+        try:
+            agents.extend(survey(tmux, settings))
+        except NoServerError:
+            yield Note("warn", "No tmux server is running.", "Start tmux, or name your server with --socket.")
+            return
+        yield from map(_agent, agents)
+        if not agents:
+            yield Note("warn", "None is running.", "Start one in any tmux pane, or try `ait demo`.")
+
+    topics: dict[str, Callable[[], Iterator[Note]]] = {
+        "tmux": lambda: _tmux(tmux),
+        "git": _git,
+        "settings": read_settings,
+        "clipboard": lambda: _clipboard(settings),
+        "agents": find_agents,
+        "model": lambda: _models(settings, agents),
+        "skills": lambda: _skills(settings),
+        "store": lambda: _store(settings),
+        "hooks": _hooks,
+    }
+    for topic, notes in topics.items():
+        try:
+            yield from ((topic, note) for note in notes())
+        except AitError as error:
+            yield topic, Note("fail", str(error))
+
+
+def _tmux(tmux: Tmux) -> Iterator[Note]:
+    version = tmux.run("-V").strip()
+    numbers = re.search(r"(\d+)\.(\d+)", version)
+    if numbers and tuple(map(int, numbers.groups())) < OLDEST_TMUX:
+        yield Note("fail", f"{version} is too old.", "Install tmux 3.2 or newer.")
+    else:
+        yield Note("ok", version)
+
+
+def _git() -> Iterator[Note]:
+    found = shutil.which("git")
+    yield Note("ok", found) if found else Note("warn", "Not installed, so reviews see no changes.", "Install git.")
+
+
+def _clipboard(settings: Settings) -> Iterator[Note]:
+    yield Note("ok", "A tmux buffer: paste it with your prefix key, then ].")
+    if settings.clipboard == "tmux":
+        return
+    if tool := clipboard.native_tool():
+        yield Note("ok", f"The system clipboard, through {tool[0]}.")
+    if clipboard.terminal():
+        yield Note("ok", "The terminal's clipboard, through OSC 52, if the terminal allows that.")
+    elif not tool:
+        fix = "Attach a terminal and `tmux set -s set-clipboard external`, or install wl-clipboard or xclip."
+        yield Note("warn", "No route to the system clipboard.", fix)
+
+
+def _agent(agent: Agent) -> Note:
+    name = f"{agent.pane.id} {agent.name} in {agent.project}, {agent.verdict.state}"
+    if agent.session:
+        return Note("ok", f"{name}: transcript joined by {agent.session.how}.")
+    if agent.process is None:
+        return Note("warn", f"{name}: no transcript, as it runs elsewhere.", "Run ait where the agent runs.")
+    if part(agent.name, "transcript") is None:
+        return Note("ok", f"{name}: known by its screen; ait reads no transcripts of this agent.")
+    fix = "Send it a prompt." + (
+        " `ait hooks install` makes the join exact." if agent.name in hooks.supported() else ""
+    )
+    return Note("warn", f"{name}: no transcript is surely its own, so the fact checks cannot run.", fix)
+
+
+def _models(settings: Settings, agents: list[Agent]) -> Iterator[Note]:
+    if not (settings.model or agents):
+        yield Note("ok", "Each shadow uses its own agent's CLI, account and endpoint.")
+        return
+    notes: dict[Note, None] = {}
+    for agent in agents or [Agent("", "", os.getcwd())]:
+        try:
+            choice = models.resolve(settings, agent)
+            text = f"{choice.label} sends to {models.destination(choice)}." if choice else "None: nothing is sent."
+            notes[Note("ok", text)] = None
+        except AitError as error:
+            notes[Note("warn", str(error))] = None
+    yield from notes
+
+
+def _skills(settings: Settings) -> Iterator[Note]:
+    catalogue = skills.load(Path.cwd())
+    catalogue.persona(settings.persona)
+    tokens.warm()
+    yield Note("ok", f"{counted(len(catalogue.skills), 'skill')} and {counted(len(catalogue.personas), 'persona')}.")
+    yield from (Note("warn", problem) for problem in catalogue.problems)
+
+
+def _store(settings: Settings) -> Iterator[Note]:
+    store = Store()
+    spend = store.spending.spend()
+    calls = f"{spend.calls} of {settings.max_calls_per_hour} calls in the last hour"
+    yield Note("ok", f"{store.path}: {calls}, {dollars(spend.dollars)} of {dollars(settings.max_spend_per_day)} today.")
+    for path in store.set_aside():
+        yield Note("warn", f"A damaged store was set aside as {path}.", "Delete it once you do not need it.")
+
+
+def _hooks() -> Iterator[Note]:
+    installed = [name for name in hooks.supported() if hooks.installed(name)]
+    yield Note("ok", f"Installed for {', '.join(installed)}." if installed else "None installed, and none is needed.")

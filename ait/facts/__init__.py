@@ -1,0 +1,1 @@
+"""What an agent did, read from its events: commands, runs and their results, edits and git acts."""

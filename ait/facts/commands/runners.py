@@ -1,0 +1,216 @@
+"""Which commands run tests, a build, a linter or a type checker, and on how much of the project."""
+
+import re
+from enum import IntEnum, StrEnum
+from functools import lru_cache
+
+from msgspec import Struct
+
+from ait.facts.commands.shell import Command
+from ait.facts.commands.wrappers import is_python
+from ait.patterns import regex, word_set
+
+
+class RunKind(StrEnum):
+    TESTS = "tests"
+    BUILD = "build"
+    LINT = "lint"
+    TYPES = "types"
+    FORMAT = "format"
+    ANY = "checks"
+    """A task such as `make check`, or a claim such as "all checks pass", which may stand for any of the others."""
+
+
+class Breadth(IntEnum):
+    NAMES = 1
+    FILES = 2
+    FOLDERS = 3
+    WHOLE = 4
+
+
+_ENDINGS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(word_set("pytest unittest ruff flake8 pylint mypy pyright"), (".py", ".pyi", ".c", ".rs")),
+    **dict.fromkeys(word_set("jest vitest mocha tsc eslint biome"), ("js", "jsx", "ts", "tsx", ".vue", ".svelte")),
+    **dict.fromkeys(("go", "golangci-lint"), (".go",)),
+    "cargo": (".rs",),
+}
+
+
+class Runner(Struct, frozen=True):
+    kind: RunKind
+    tool: str
+    breadth: Breadth = Breadth.WHOLE
+    selection: tuple[str, ...] = ()
+    """The paths and filters that narrow it."""
+
+    @property
+    def endings(self) -> tuple[str, ...]:
+        """Those of the source files that it reads, if its name tells."""
+        return _ENDINGS.get(self.tool.partition(" ")[0], ())
+
+    def is_foreign_to(self, other: "Runner") -> bool:
+        return bool(self.endings and other.endings) and self.endings != other.endings
+
+
+def _table(**names: str) -> dict[str, RunKind]:
+    return {name.replace("+", " "): RunKind[kind] for kind, listed in names.items() for name in listed.split()}
+
+
+TOOLS = _table(
+    TESTS="pytest py.test unittest doctest nose2 behave jest vitest mocha ava tap rspec phpunit pest ctest bats "
+    "gotestsum ginkgo django-admin+test "
+    "go+test cargo+test cargo+nextest bun+test deno+test dotnet+test swift+test mix+test flutter+test dart+test "
+    "playwright+test cypress+run rails+test ng+test bazel+test zig+test artisan+test manage.py+test sbt+test",
+    BUILD="go+build go+install cargo+build cargo+check dotnet+build swift+build vite+build next+build webpack ninja "
+    "gcc g++ clang javac rustc py_compile compileall bazel+build zig+build mix+compile docker+build",
+    LINT="ruff flake8 pylint pyflakes eslint oxlint biome stylelint golangci-lint staticcheck rubocop shellcheck "
+    "swiftlint ktlint go+vet cargo+clippy deno+lint next+lint",
+    TYPES="mypy pyright basedpyright ty+check pyre tsc tsgo vue-tsc svelte-check phpstan deno+check",
+    FORMAT="black isort prettier gofmt gofumpt goimports rustfmt ruff+format biome+format cargo+fmt go+fmt deno+fmt",
+    ANY="tox nox pre-commit lint-staged lefthook xcodebuild",
+)
+_TASK_RUNNERS = word_set("""
+    npm pnpm yarn bun deno make gmake just mise task turbo nx rake composer poe invoke hatch pdm rye
+    mvn mvnw gradle gradlew
+""")
+_TASKS = (
+    (RunKind.TYPES, regex(r"type-?check|check[-:_]?types?|^types?$|^tsc$|mypy|pyright")),
+    (RunKind.LINT, regex(r"lint|clippy|^vet$|^ruff$")),
+    (RunKind.FORMAT, regex(r"^(?:fmt|format|prettier|spotless)")),
+    (RunKind.BUILD, regex(r"^(?:build|compile)[-:_]")),
+    (RunKind.TESTS, regex(r"(?:^|[-:_]|run|unit|py|vi)(?:tests?|specs?|e2e)(?:$|[-:_])|^(?:t|jest|coverage)$")),
+    (RunKind.BUILD, regex(r"(?:^|[-:_])(?:build|compile|assemble|package)(?:$|[-:_])")),
+    (RunKind.ANY, regex(r"(?:^|[-:_])(?:checks?|ci|verify|validate|qa|all|pre-?commit|preflight)(?:$|[-:_])")),
+)
+_INSTALLS = frozenset({"install", "i", "add", "remove", "uninstall", "update", "view", "info", "ls", "why", "init"})
+_NO_RUN = ("--help", "--version", "--collect-only", "--co", "--listTests", "--list", "--no-run", "--dry-run", "--init")
+_NAME_FILTERS = word_set("""
+    -k -m -t -g -e -run --grep --filter --tests --example --testNamePattern --test-name-pattern --deselect --ignore
+    --ignore-glob --testPathIgnorePatterns --exclude --skip -skip --lf --last-failed --onlyChanged -Dtest
+""")
+_FILE_FILTERS = frozenset({"--testPathPattern", "--testPathPatterns", "--test", "--findRelatedTests"})
+_PACKAGE_FILTERS = frozenset({"--filter", "-F", "--workspace", "-w", "--package", "-pl"})
+_TAKES_VALUE = word_set("""
+    -c -n -o -p -r -s -t -C -W -j --config --cov --cov-report --tb --maxfail --reporter --timeout -timeout -count -tags
+    --project --prefix --cwd --dir --features --rootdir --format --require --import --settings --pool -coverprofile
+    -parallel --target --manifest-path --logger --configuration --environment --durations
+""")
+_EVERYTHING = regex(
+    r"(?:\./)?(?:\.|\.\.\.|tests?|specs?|src|__tests__|run|check|watch|discover|\w+=.*|\d+|.*\*.*|\$.*)?/?"
+)
+_ONE_SUITE = regex(r"unit|integration|e2e|smoke|fast|quick")
+_INTERPRETERS = frozenset({"bash", "sh", "node", "ruby", "php", "tsx", "ts-node"})
+
+
+def is_interpreter(program: str) -> bool:
+    return program in _INTERPRETERS or is_python(program)
+
+
+def identify(command: Command) -> list[Runner]:
+    """What `command` checks, judged by its name alone."""
+    program, args = command.program, command.args
+    if program == "cargo" and args[:1] and args[0].startswith("+"):
+        args = args[1:]
+    if args and is_interpreter(program):
+        if "--test" in args and program in ("node", "tsx"):
+            return [_runner(RunKind.TESTS, "node", tuple(arg for arg in args if arg != "--test"))]
+        if command.has("-c", "-e") or not command.operands:
+            return []
+        script = command.operands[0]
+        return _named(script.rpartition("/")[2], script, args[args.index(script) + 1 :])
+    return _named(program, command.path if "/" in command.path else "", args)
+
+
+@lru_cache(maxsize=64)
+def _named(program: str, script: str, args: tuple[str, ...]) -> list[Runner]:
+    if args and (tool := f"{program} {args[0]}") in TOOLS:
+        found = [_runner(TOOLS[tool], tool, args[1:])]
+    elif program in TOOLS:
+        found = (
+            [] if args[:1] in (("version",), ("config",), ("install",)) else [_runner(TOOLS[program], program, args)]
+        )
+    elif program in _TASK_RUNNERS:
+        found = _tasks(program, args)
+    else:
+        found = _script(script, args) if script else []
+    return [] if found and any(arg in _NO_RUN for arg in args) else found
+
+
+def _tasks(program: str, args: tuple[str, ...]) -> list[Runner]:
+    found: list[Runner] = []
+    packages: tuple[str, ...] = ()
+    java = program.startswith(("mvn", "gradle"))
+    for at, arg in enumerate(args):
+        before = args[at - 1] if at else ""
+        if (before in _PACKAGE_FILTERS or before == "workspace") and (program, before) != ("pnpm", "-w"):
+            packages += (arg,)
+        elif arg in _INSTALLS and not java and program != "make":
+            break
+        elif arg.startswith("-") or before in ("-x", "-C", "--tests") or (arg == "ci" and not at and program == "npm"):
+            continue
+        elif kind := _task_kind(arg.lower()) or (RunKind.BUILD if java and arg == "install" else None):
+            several = java or program.endswith("make") or "turbo" in (program, *args[:at])
+            skips_tests = any(word == "-x" or word.startswith(("-DskipTests", "-Dmaven.test.skip")) for word in args)
+            if java and kind in (RunKind.BUILD, RunKind.ANY) and "compile" not in arg.lower():
+                kind = RunKind.BUILD if skips_tests else RunKind.ANY
+            rest = tuple(word for word in args[at + 1 :] if not several or word.startswith("-") or "--tests" in args)
+            suite = (arg,) if kind is RunKind.TESTS and _ONE_SUITE.search(arg) else ()
+            found.append(_runner(kind, f"{program} {arg}", rest, packages + suite))
+            if not several:
+                break
+        elif arg in TOOLS or " ".join(args[at : at + 2]) in TOOLS:
+            return _named(arg, "", args[at + 1 :])
+    bare = program.endswith("make") and all(arg.startswith("-") or arg.isdigit() for arg in args)
+    return [Runner(RunKind.BUILD, program)] if bare else found
+
+
+def _task_kind(name: str) -> RunKind | None:
+    return next((kind for kind, pattern in _TASKS if pattern.search(name)), None)
+
+
+def _script(path: str, args: tuple[str, ...]) -> list[Runner]:
+    folder, _, name = path.rpartition("/")
+    stem = name.partition(".")[0].lower()
+    if re.match(r"test_.+\.py|.+[._](?:test|spec)\.(?:py|rb|[cm]?[jt]s)$", name) and not stem.startswith("run"):
+        return [Runner(RunKind.TESTS, name, Breadth.FILES, (path, *args[:3]))]
+    kind = _task_kind(stem) or (RunKind.LINT if folder.endswith("lint") else None)
+    # `verify_fix.py` checks one thing, where `verify.sh` stands for the project's checks.
+    one_off = kind is RunKind.ANY and re.search(r"[-_]", stem) and not re.search(r"all|pre-?commit|^(?:run|ci)", stem)
+    return [_runner(kind, name, args)] if kind and not one_off else []
+
+
+def _runner(kind: RunKind, tool: str, args: tuple[str, ...], packages: tuple[str, ...] = ()) -> Runner:
+    narrowed = [(Breadth.FOLDERS, package) for package in packages]
+    remaining = iter(args)
+    before = ""
+    for arg in remaining:
+        option, equals, value = arg.partition("=")
+        if not arg.startswith("-"):
+            # A plain word after an option that we do not know is most likely its value.
+            a_value = before.startswith("--") and before != "--" and arg.isalpha() and not tool.startswith("cargo")
+            if not (_EVERYTHING.fullmatch(arg) or a_value):
+                narrowed.append((_breadth_of(arg, tool), arg))
+        elif breadth := _narrows(option, kind, tool):
+            narrowed.append((breadth, value or next(remaining, arg)))
+        elif option in _TAKES_VALUE and not equals and (option, tool) != ("-s", "pytest"):
+            next(remaining, None)
+        before = arg
+    breadth = min((breadth for breadth, _ in narrowed), default=Breadth.WHOLE)
+    return Runner(kind, tool, breadth, tuple(value[:120] for _, value in narrowed[:8]))
+
+
+def _narrows(option: str, kind: RunKind, tool: str) -> Breadth | None:
+    if option in ("--package", "-pl") or (option == "-p" and tool.startswith("cargo")):
+        return Breadth.FOLDERS
+    if kind is not RunKind.TESTS or (option, tool) == ("-t", "unittest"):
+        return None
+    if option in ("--workspace", "-w") and tool.startswith("npm"):
+        return Breadth.FOLDERS
+    return Breadth.FILES if option in _FILE_FILTERS else Breadth.NAMES if option in _NAME_FILTERS else None
+
+
+def _breadth_of(operand: str, tool: str) -> Breadth:
+    if "::" in operand or tool.startswith("cargo") or re.search(r":\d+$|\.[A-Z]\w*(?:\.test|$)", operand):
+        return Breadth.NAMES
+    is_file = re.search(r"\.\w+$", operand) or (tool != "go test" and "/" not in operand)
+    return Breadth.FILES if is_file else Breadth.FOLDERS

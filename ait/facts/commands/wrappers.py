@@ -1,0 +1,51 @@
+"""Programs that only start another program, such as `env`, `uv run` and `python -m`."""
+
+from ait.patterns import regex, word_set
+
+_PREFIXES = word_set("""
+    env time sudo nice nohup command exec timeout gtimeout stdbuf xvfb-run rtk npx bunx pnpx uvx cross-env dotenv
+""")
+_SUBCOMMANDS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "conda", "rye", "pixi", "coverage"), ("run",)),
+    **dict.fromkeys(("bundle", "npm", "mise", "asdf"), ("exec",)),
+    **dict.fromkeys(("pnpm", "yarn"), ("exec", "dlx")),
+    "bun": ("x",),
+}
+_CONTAINERS = frozenset({"docker", "docker-compose", "podman"})
+_TAKES_VALUE = word_set("""
+    -u -n -e -w -p -s -k -f -v --with --extra --group --python --project --directory --package --from --env-file
+    --source --name --user --workdir
+""")
+_FILLER = regex(r"[A-Za-z_]\w*=|\d+[smh]?$")
+_PYTHON = regex(r"python[\d.]*$|py$")
+
+
+def is_python(program: str) -> bool:
+    return bool(_PYTHON.match(program))
+
+
+def unwrap(words: tuple[str, ...]) -> tuple[str, ...]:
+    """`words` from the real program on."""
+    at = 0
+    while at < len(words):
+        program, rest = words[at].rpartition("/")[2], words[at + 1 : at + 7]
+        if _FILLER.match(words[at]):
+            at += 1
+        elif program in _PREFIXES:
+            at = _past_options(words, at + 1)
+        elif rest and rest[0] in _SUBCOMMANDS.get(program, ()):
+            at = _past_options(words, at + 2)
+        elif "-m" in rest[:3] and is_python(program) and rest[0].startswith("-"):
+            at += rest.index("-m") + 2
+        elif program in _CONTAINERS and (verb := next((word for word in rest if word in ("exec", "run")), None)):
+            # The first operand names the container.
+            at = _past_options(words, at + rest.index(verb) + 2) + 1
+        else:
+            break
+    return words[at:]
+
+
+def _past_options(words: tuple[str, ...], at: int) -> int:
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in _TAKES_VALUE else 1
+    return at

@@ -1,0 +1,1 @@
+"""Changes to files, by an edit tool or by a shell command."""

@@ -1,0 +1,82 @@
+"""What a file is for, judged by its path."""
+
+import posixpath
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from ait.patterns import regex
+
+
+class Role(Enum):
+    SOURCE = auto()
+    TEST = auto()
+    SETUP = auto()
+    """Decides what the tests and linters do."""
+    DATA = auto()
+    """Configuration, styles and other files that may or may not affect a check."""
+    PROSE = auto()
+    OUTSIDE = auto()
+    """Scratch files, and the agent's own notes."""
+
+
+_CODE = regex(
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|cs|fs|[ch](?:pp|c|xx)?|swift|php|exs?|dart|lua|zig|vue|svelte)$"
+)
+_TEST = regex(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)(?:test_[^/]*|tests?\.\w+)$|[._-](?:tests?|spec)\.\w+$|Tests?\.\w+$"
+)
+_SETUP = regex(
+    r"(?:^|/)(?:pyproject\.toml|setup\.cfg|\.?(?:tox|pytest|mypy)\.ini|\.?ruff\.toml|\.flake8|\.?pylintrc|\.coveragerc"
+    r"|conftest\.py|noxfile\.py|pyrightconfig\.json|package\.json|[jt]sconfig[\w.]*\.json|biome\.jsonc?|\.eslint[\w.]*"
+    r"|(?:eslint|jest|vitest|vite|playwright)\.config\.\w+|\.mocharc\.\w+|\.golangci\.\w+|\.?clippy\.toml|Cargo\.toml"
+    r"|\.rubocop[\w.]*|\.rspec|pom\.xml|build\.gradle(?:\.kts)?|Makefile|[Jj]ustfile|Taskfile\.\w+|\.?mise\.toml"
+    r"|\.pre-commit-config\.yaml|lefthook\.yml|\.gitlab-ci\.yml|(?:run[_-]?)?(?:lint|check|test|ci)s?(?:\.sh)?)$"
+    r"|(?:^|/)(?:\.husky|\.githooks|\.git/hooks|\.github/workflows)/|(?:^|/)lint/[\w-]+(?:\.sh)?$"
+)
+_PROSE = regex(
+    r"\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg|log|lock|example|bak|orig)$|(?:^|/)(?:docs?|examples?)/"
+    r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|\.gitignore|\.gitattributes|\.editorconfig)[^/]*$"
+)
+_ELSEWHERE = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "~", "$")
+_NOTES = regex(r"(?:^|/)\.(?:claude|codex|gemini|opencode)/")
+
+
+@lru_cache(maxsize=256)
+def locate(path: str, folder: str, root: str) -> str:
+    """`path`, typed in `folder`, relative to the project's `root` if it lies there."""
+    if not path.startswith(("~", "$")):
+        path = posixpath.normpath(posixpath.join(root, folder, path))
+    return "." if path == root else path.removeprefix(f"{root}/") if root else path
+
+
+def guess_root(path: str) -> str:
+    """The project around a file, for a transcript that names no folder of its own."""
+    if not path.startswith("/") or _NOTES.search(path):
+        return ""
+    folder = posixpath.dirname(path)
+    inner = re.search(r"(?<=\w)/(?:src|tests?|spec|lib|pkg|cmd|internal|packages|apps?|docs|\.github)(?:/|$)", folder)
+    root = folder[: inner.start()] if inner else folder
+    return "" if root in ("/", "/tmp") else root
+
+
+def is_scratch(path: str) -> bool:
+    """Whether a located path is in a temporary folder, or cannot be known."""
+    return f"{path}/".startswith(_ELSEWHERE)
+
+
+def within(path: str, folder: str) -> bool:
+    return folder == "." or path == folder or path.startswith(f"{folder}/")
+
+
+@lru_cache(maxsize=512)
+def role_of(path: str) -> Role:
+    if is_scratch(path) or (_NOTES.search(path) and "/worktrees/" not in path):
+        return Role.OUTSIDE
+    if _SETUP.search(path):
+        return Role.SETUP
+    if _PROSE.search(path):
+        return Role.PROSE
+    if not _CODE.search(path):
+        return Role.DATA
+    return Role.TEST if _TEST.search(path) else Role.SOURCE

@@ -1,0 +1,107 @@
+"""A model's API, through litellm."""
+
+import asyncio
+import atexit
+import os
+import time
+import warnings
+from collections.abc import Generator
+from functools import cache
+from typing import Any
+
+from ait.models.choice import Choice
+from ait.models.invocation import Report
+
+_BEFORE_IMPORT = {
+    # Otherwise litellm fetches price lists and tokenizers, and loads any .env above the package.
+    "LITELLM_OFFLINE_MODE": "true",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+    # Its log lines repeat the server's errors, keys included.
+    "LITELLM_LOG": "CRITICAL",
+}
+_WINDOW_STEP = 8192
+
+
+@cache
+def _litellm() -> Any:
+    os.environ.update(_BEFORE_IMPORT)
+    import litellm
+
+    litellm.suppress_debug_info = True
+    return litellm
+
+
+@cache
+def _runner() -> asyncio.Runner:
+    """Only a task can be stopped in mid-read. One loop serves all calls, since litellm keeps connections on it."""
+    runner = asyncio.Runner()
+    atexit.register(runner.close)
+    return runner
+
+
+def reports(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[Report, None, None]:
+    litellm = _litellm()
+    # litellm's own timeout is per read, which a dripping stream outlives.
+    deadline = time.monotonic() + timeout
+
+    async def in_time(step: Any) -> Any:
+        async with asyncio.timeout(deadline - time.monotonic()):
+            result = await step
+        # Ctrl-C cancels this task, and a step that was just finishing can swallow that.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
+        return result
+
+    def wait(step: Any) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # They are about litellm's own types.
+            return _runner().run(in_time(step))
+
+    chunks = None
+    try:
+        chunks = wait(litellm.acompletion(**_request(choice, system, prompt), timeout=timeout + 1))
+        while chunk := wait(anext(chunks, None)):
+            if chunk.choices:
+                piece = chunk.choices[0]
+                yield Report(piece.delta.content or "", limited=piece.finish_reason in ("length", "content_filter"))
+            if usage := getattr(chunk, "usage", None):
+                yield Report("", choice.model, usage.prompt_tokens, usage.completion_tokens, _cost(choice, usage))
+        # The chunks say "stop" even when the server never did.
+        if chunks.received_finish_reason or chunks.intermittent_finish_reason:
+            yield Report(done=True)
+    except TimeoutError:
+        raise
+    except Exception as error:  # litellm lets its providers' own exceptions through.
+        yield Report(error=f"{type(error).__name__}: {error}")
+    finally:
+        if chunks is not None:
+            _runner().run(chunks.aclose())
+
+
+def _request(choice: Choice, system: str, prompt: str) -> dict[str, Any]:
+    instructions: dict[str, Any] = {"role": "system", "content": system}
+    if "claude" in choice.model:
+        instructions["cache_control"] = {"type": "ephemeral"}  # Other vendors cache a stable prefix unasked.
+    keyless = choice.api_base and choice.model.startswith("openai/") and not os.environ.get("OPENAI_API_KEY")
+    request = {
+        "model": choice.model,
+        "messages": [instructions, {"role": "user", "content": prompt}],
+        "api_base": choice.api_base,
+        "api_key": "unused" if keyless else None,  # A local server needs none, but the client insists.
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "max_retries": 0,
+        "drop_params": True,
+    }
+    if choice.model.startswith("ollama"):
+        # Ollama silently drops what exceeds its small default window. Whole steps keep it from reloading the model.
+        request["num_ctx"] = _WINDOW_STEP * (2 + len(system + prompt) // 3 // _WINDOW_STEP)
+    return request
+
+
+def _cost(choice: Choice, usage: Any) -> float | None:
+    try:
+        return float(sum(_litellm().cost_per_token(choice.model, usage_object=usage)))
+    except Exception:  # What litellm raises for a model with no listed price.
+        return None

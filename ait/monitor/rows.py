@@ -1,0 +1,138 @@
+"""The rows of a monitor's list: their order, filter, groups and selection."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ait.capture.agent import Agent, State
+from ait.store import Badge
+
+
+class Details(Struct, frozen=True):
+    """What an agent's transcript adds to its row."""
+
+    model: str = ""
+    context_tokens: int = 0
+    context_window: int = 0
+    rounds: int | None = None
+    last_prompt: str = ""
+    last_reply: str = ""
+    problem: str = ""
+    """Why the fact checks, or some of them, did not run."""
+
+    @property
+    def context(self) -> str:
+        """How much of the model's context is used: a share where its size is known."""
+        if self.context_window:
+            return f"{self.context_tokens / self.context_window:.0%}"
+        return f"{max(1, round(self.context_tokens / 1000))}k" if self.context_tokens else ""
+
+
+class Row(Struct, frozen=True):
+    agent: Agent
+    details: Details = Details()
+    badge: Badge = Badge()
+
+    @property
+    def word(self) -> str:
+        return "done" if self.agent.unseen else self.agent.verdict.state
+
+    @property
+    def urgency(self) -> int:
+        return ("waiting", "error", "done", "working", "idle", "unknown").index(self.word)
+
+    @property
+    def needs_user(self) -> bool:
+        return self.word in ("waiting", "error", "done") or bool(self.badge.high or self.badge.medium)
+
+    @property
+    def advised(self) -> bool:
+        """Known from the badge, so that a panel need not jump while the advice itself is being read."""
+        return self.badge != Badge()
+
+    @property
+    def stale(self) -> bool:
+        review = self.badge.review
+        return review is not None and review.is_stale(self.details.rounds, self.agent.verdict)
+
+    @property
+    def doing(self) -> str:
+        verdict, details = self.agent.verdict, self.details
+        return verdict.detail or (details.last_prompt if verdict.state is State.WORKING else details.last_reply)
+
+    def matches(self, query: str) -> bool:
+        agent, pane = self.agent, self.agent.pane
+        text = " ".join([
+            self.word, agent.verdict.state, agent.name, agent.project, agent.branch, agent.task, self.doing,
+            pane.id, f"{pane.session}:{pane.window_index}", pane.window_name,
+        ]).casefold()  # fmt: skip
+        return all(word in text for word in query.casefold().split())
+
+
+class Grouping(StrEnum):
+    NONE = ""
+    PROJECT = "project"
+    SESSION = "session"
+
+
+class Listing:
+    """The selection is an agent, not a place, so that a key never acts on another one when rows move."""
+
+    def __init__(self) -> None:
+        self.query = ""
+        self.grouping = Grouping.NONE
+        self.pins: set[str] = set()
+        self.home_window = ""
+        """Agents in this window are pinned above all others."""
+        self.everyone: list[Row] = []
+        self.groups: dict[str, list[Row]] = {}
+        self.rows: list[Row] = []
+        self.selected: Row | None = None
+
+    def update(self, rows: Iterable[Row] | None = None) -> None:
+        """Take new rows, or arrange the same ones again after a change of filter, grouping or pins."""
+        place = self.index
+        at_home = {row.agent.key for row in self.everyone if self._is_home(row)}
+        self.everyone = sorted(self.everyone if rows is None else rows, key=self._order)
+        self.groups = {}
+        for row in self.everyone:
+            if not self.query or row.matches(self.query):
+                self.groups.setdefault(self._group(row), []).append(row)
+        self.rows = [row for group in self.groups.values() for row in group]
+        key = self.selected.agent.key if self.selected else None
+        if not at_home and self.rows and self._is_home(self.rows[0]):
+            key = self.rows[0].agent.key
+        self.selected = next((row for row in self.rows if row.agent.key == key), None)
+        if self.selected is None:
+            self.select(place if rows is not None else 0)
+
+    @property
+    def index(self) -> int:
+        return next((index for index, row in enumerate(self.rows) if row is self.selected), 0)
+
+    def select(self, index: int) -> None:
+        self.selected = self.rows[max(0, min(len(self.rows) - 1, index))] if self.rows else None
+
+    def next_in_need(self) -> int | None:
+        """The most urgent agent that needs the user, or the one after the selected if that is one of them."""
+        needy = sorted((i for i, row in enumerate(self.rows) if row.needs_user), key=lambda i: self.rows[i].urgency)
+        if not needy:
+            return None
+        return needy[(needy.index(self.index) + 1) % len(needy)] if self.index in needy else needy[0]
+
+    def is_pinned(self, row: Row) -> bool:
+        return row.agent.key in self.pins or self._is_home(row)
+
+    def _is_home(self, row: Row) -> bool:
+        return row.agent.pane.window_id == self.home_window
+
+    def _order(self, row: Row) -> tuple[bool, bool, int, float, int]:
+        # Whoever has needed the user longest comes first. The rest keep tmux's order, so that they stay put.
+        waited = row.agent.since if row.word in ("waiting", "error", "done") else 0
+        return not self._is_home(row), not self.is_pinned(row), row.urgency, waited, int(row.agent.pane.id[1:])
+
+    def _group(self, row: Row) -> str:
+        if self.grouping is Grouping.NONE:
+            return ""
+        return row.agent.project if self.grouping is Grouping.PROJECT else row.agent.pane.session

@@ -1,0 +1,138 @@
+"""Finding secrets in text and masking them, in time linear in its length."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import pairwise
+
+from msgspec import Struct
+
+from ait.privacy import assignments
+from ait.privacy import secret_rules as rules
+
+_SHORTEST_KNOWN = 6
+_ASCII_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
+
+
+class Secret(Struct, frozen=True):
+    kind: str
+    start: int
+    end: int
+
+
+def mask(text: str, known: Iterable[str] | None = None) -> str:
+    """`text` with anything that may be a secret replaced. `known` defaults to the secrets of our own environment."""
+    return replace(text, suspects(text, secret_values(os.environ) if known is None else known))
+
+
+def find(text: str) -> list[Secret]:
+    """Only what is very likely a real secret: no example, no guess from looks alone."""
+    return _merged(found for found in suspects(text) if _convincing(found.kind, text[found.start : found.end]))
+
+
+def suspects(text: str, known: Iterable[str] = ()) -> Iterator[Secret]:
+    """Everything worth masking. The spans may overlap, and come in no order."""
+    # Not `str.lower`, which can change the length.
+    lowered = text.encode("ascii", "replace").translate(_ASCII_LOWER).decode()
+    if "private key" in lowered:
+        yield from _private_keys(text)
+    for word in re.finditer(r"(?a)[\w+/=.:-]{16,}", text):
+        yield from _in_word(text, *word.span())
+    for kind, sign, pattern in rules.SETTINGS:
+        for match in re.finditer(pattern, text) if sign in lowered else ():
+            if not assignments.stands_in(match["value"]):
+                yield Secret(kind, *match.span("value"))
+    yield from (Secret("credential", *span) for span in assignments.find(text, lowered))
+    yield from occurrences(text, known)
+
+
+def occurrences(text: str, known: Iterable[str]) -> Iterator[Secret]:
+    for value in known:
+        start = text.find(value)
+        while start >= 0:
+            yield Secret("secret", start, start + len(value))
+            start = text.find(value, start + len(value))
+
+
+def replace(text: str, secrets: Iterable[Secret]) -> str:
+    pieces, done = [], 0
+    for secret in _merged(secrets):
+        pieces += [text[done : secret.start], f"[masked {secret.kind}]"]
+        done = secret.end
+    return "".join(pieces) + text[done:]
+
+
+def secret_values(variables: Mapping[str, str]) -> set[str]:
+    """The values of the secret-looking variables, where they are distinct enough to be masked wherever they stand."""
+    return {
+        value
+        for name, raw in variables.items()
+        if len(value := raw.strip()) >= _SHORTEST_KNOWN
+        and assignments.promise(name) is not assignments.Promise.NONE
+        and not re.fullmatch(rules.NOT_A_VALUE, value.lower())
+        and not (value.startswith("/") and os.path.exists(value))
+        and not (value.isalpha() and value.islower() and len(value) < 12)  # An everyday word, such as `postgres`.
+    }
+
+
+@cache
+def _formats() -> re.Pattern[str]:
+    return re.compile(rules.WORD_START + "(?:" + "|".join(f"({rule})" for rule in rules.KEY_FORMATS.values()) + ")")
+
+
+def _in_word(text: str, start: int, end: int) -> Iterator[Secret]:
+    kinds = list(rules.KEY_FORMATS)
+    for match in _formats().finditer(text, start, end):
+        yield Secret(kinds[(match.lastindex or 0) - 1], *match.span())
+    word = text[start:end]
+    if len(word) >= 32 and not re.match(r"sha\d+[-:=]|h1:", word):  # A checksum is no secret.
+        for match in re.finditer(r"[\w+/-]{32,}=*", word):
+            if _looks_random(match[0]):
+                yield Secret("random text", start + match.start(), start + match.end())
+
+
+def _looks_random(word: str) -> bool:
+    """Mixed case with few syllables. Hexadecimal ids, paths and long identifiers all fail this."""
+    upper, lower = sum(map(str.isupper, word)), sum(map(str.islower, word))
+    wordy = sum(map(len, re.findall(r"[A-Z][a-z]{2,}|[a-z]{4,}|[A-Z]{5,}|[0-9a-f]{7,}|[_/-]", word)))
+    return min(upper, lower) * 6 > len(word) and wordy * 3 < len(word) * 2 and assignments.is_mixed(word)
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    """The text between the armour lines, or the base64 beside one of them when the key is cut off."""
+    marks = list(re.finditer(r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}", text))
+    for opening, closing in pairwise([None, *marks, None]):
+        start, end = opening.end() if opening else 0, closing.start() if closing else len(text)
+        between = text[start:end]
+        if opening and opening[1] == "BEGIN":
+            encoded = sum(map(len, re.findall(r"[A-Za-z0-9+/=]{8,}", between)))
+            if closing and closing[1] == "END" and encoded * 2 > len("".join(between.split())):
+                yield Secret("private key", opening.start(), closing.end())
+            elif body := re.match(rules.KEY_BODY, between):
+                yield Secret("private key", opening.start(), start + body.end())
+        elif closing and closing[1] == "END" and (body := re.match(rules.KEY_BODY, between[::-1])):
+            yield Secret("private key", end - body.end(), closing.end())
+
+
+def _convincing(kind: str, value: str) -> bool:
+    if kind == "private key":
+        return len(value) > 120
+    made_up = r"example|sample|dummy|fake|test|mock|your|change.?me|placeholder|redacted|xxxx|0000|12345|abcde|secret"
+    if kind == "random text" or re.search(made_up, value.removeprefix("AGE-SECRET").replace("sb_secret", ""), re.I):
+        return False
+    if kind in rules.KEY_FORMATS:
+        return len(set(value)) >= 10
+    varied = len(set(value)) >= 8 and assignments.is_mixed(value)
+    return varied and len(value) >= (8 if kind == "URL password" else 16) and " " not in value
+
+
+def _merged(secrets: Iterable[Secret]) -> list[Secret]:
+    """In order, with overlapping spans joined under the kind that was found first."""
+    merged: list[Secret] = []
+    for secret in sorted(secrets, key=lambda secret: secret.start):
+        if merged and secret.start < merged[-1].end:
+            merged[-1] = Secret(merged[-1].kind, merged[-1].start, max(merged[-1].end, secret.end))
+        else:
+            merged.append(secret)
+    return merged

@@ -1,0 +1,1 @@
+"""Advancing an agent's record: the one way from its transcripts into the store."""

@@ -1,0 +1,1 @@
+"""What the user does with advice: forwards it, spins it off, or reads it later."""

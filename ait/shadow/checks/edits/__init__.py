@@ -1,1 +1,0 @@
-"""Changes to files, and what they do to tests, checks and code."""

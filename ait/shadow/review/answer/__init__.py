@@ -1,0 +1,1 @@
+"""Getting a model's answer, and reading the concerns in it."""

@@ -1,0 +1,1 @@
+"""Fitting the evidence and a skill into requests, within a token budget."""

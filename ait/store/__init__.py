@@ -1,0 +1,93 @@
+"""Reviews, concerns, read positions, spend and the event log, in one private SQLite file that all of ait shares."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+from ait.capture.agent import Agent
+from ait.concerns import Concern, Status
+from ait.paths import state_dir
+from ait.store import concerns, reviews
+from ait.store.database import Database, StoreError
+from ait.store.event_log import EventLog
+from ait.store.records import Records
+from ait.store.spending import Answers, CappedError, Spending
+from ait.store.values import Advice, Badge, LogEntry, Mark, Receipt, Record, Review, ReviewKind, ReviewOutcome, Spend
+
+__all__ = [
+    "Advice",
+    "Badge",
+    "CappedError",
+    "LogEntry",
+    "Mark",
+    "Receipt",
+    "Record",
+    "Review",
+    "ReviewKind",
+    "ReviewOutcome",
+    "Spend",
+    "Store",
+    "StoreError",
+]
+
+
+class Store:
+    """Threads may share one. The file is opened on first use, and any method may raise `StoreError`."""
+
+    def __init__(self) -> None:
+        try:
+            self.path = state_dir() / "store.db"
+        except OSError as error:
+            raise StoreError(f"Cannot make {error.filename}: {error.strerror}. Set XDG_STATE_HOME.") from error
+        self._database = Database(self.path)
+        self._seen: tuple[object, ...] = ()
+        self._owners: list[reviews.Owner] = []
+        self.records = Records(self._database)
+        self.reviews = reviews.Reviews(self._database)
+        self.spending = Spending(self._database)
+        self.answers = Answers(self._database)
+        self.log = EventLog(self._database)
+        self.set_aside = self._database.set_aside
+        self.close = self._database.close
+
+    def advice(self, key: str, session: str = "", latest: int = 20) -> Advice:
+        """`session` brings in the rejections of a resumed conversation before its new run is known here."""
+
+        def read(db: sqlite3.Connection) -> Advice:
+            rejected, suppressed = concerns.rejected(db, key, session)
+            return Advice(
+                reviews.latest(db, key, latest),
+                concerns.having(db, key, Status.OPEN),
+                concerns.having(db, key, Status.FORWARDED, Status.SPUN_OFF),
+                rejected,
+                suppressed,
+            )
+
+        return self._database.read(read)
+
+    def badges(self, keys: Iterable[str]) -> dict[str, Badge]:
+        """A badge for each of these agents that has a review or an open concern."""
+        wanted = list(keys)
+        return self._database.read(lambda db: concerns.badges(db, wanted, reviews.newest(db, wanted)))
+
+    def sync_findings(self, agent: Agent, findings: Sequence[Concern]) -> bool:
+        """Make the checks' concerns match all that stand now. Returns whether anything had to change."""
+        if not self._database.read(lambda db: concerns.compare(db, agent, findings)):
+            return False
+        self._database.write(lambda db: concerns.sync(db, agent, findings))
+        return True
+
+    def unrejected(self, agent: Agent, findings: Sequence[Concern]) -> list[Concern]:
+        return self._database.read(lambda db: concerns.unrejected(db, agent, findings))
+
+    def set_status(self, ids: Iterable[int], status: Status) -> None:
+        """`Status.OPEN` undoes a rejection."""
+        chosen = list(ids)
+        self._database.write(lambda db: concerns.set_status(db, chosen, status))
+
+    def changed(self) -> bool:
+        """Whether anything was written, or a running review's process died, since the last call."""
+        version = self._database.version()
+        if (version,) != self._seen[:1]:
+            self._owners = self._database.read(reviews.owners)
+        before, self._seen = self._seen, (version, [reviews.is_alive(owner) for owner in self._owners])
+        return before != self._seen

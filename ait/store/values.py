@@ -1,0 +1,172 @@
+"""What the store hands out. Structs that are kept as JSON may gain fields, but never lose or rename one."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ait.capture.agent import State, Verdict
+from ait.concerns import Concern
+from ait.text import counted
+
+
+class ReviewOutcome(StrEnum):
+    RUNNING = "running"
+    CLEAN = "clean"
+    """The model finished with nothing new to raise, and no earlier high or medium concern still stands."""
+    CONCERNS = "concerns"
+    ANSWERED = "answered"
+    """A question, a summary or an explanation was answered. This is no verdict on the agent's work."""
+    UNPARSED = "unparsed"
+    CUT_SHORT = "cut-short"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    CAPPED = "capped"
+    NO_MODEL = "no-model"
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("-", " ")
+
+    @property
+    def complete(self) -> bool:
+        """A model read the evidence, and its whole answer was understood."""
+        return self in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS, ReviewOutcome.ANSWERED)
+
+
+class ReviewKind(StrEnum):
+    REVIEW = "review"
+    SUMMARY = "summary"
+    AGENT_SHADOW = "agent-shadow"
+
+
+class Receipt(Struct, frozen=True):
+    read: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+    model: str = ""
+    calls: int = 0
+    cached: int = 0
+    """Requests that the cache answered."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars, where the price is known."""
+
+    def line(self) -> str:
+        """The model, tokens and cost in a few words."""
+        words = [self.model]
+        if self.input_tokens or self.output_tokens:
+            words.append(f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out")
+        if self.calls > 1:
+            words.append(counted(self.calls, "call"))
+        if self.calls:
+            words.append("cost unknown" if self.cost is None else f"${self.cost:.4f}")
+        if self.cached:
+            words.append(f"{self.cached} from the cache" if self.calls else "from the cache")
+        return " · ".join(filter(None, words))
+
+
+class Mark(Struct, frozen=True):
+    """Where the agent stood when it was looked at."""
+
+    session: str = ""
+    line: int = 0
+    """The transcript's last line. Without a transcript, the number of state changes seen."""
+    rounds: int | None = None
+    """Finished rounds as the transcript counts them. None without one."""
+    ended: int = 0
+    """Finished rounds, including one that only the agent's state shows to be over."""
+    calls: int = 0
+    """Tool calls in the turn under way."""
+    state: State = State.UNKNOWN
+    detail: str = ""
+    plan: bool = False
+
+
+class Review(Struct, frozen=True):
+    id: int = 0
+    key: str = ""
+    kind: ReviewKind = ReviewKind.REVIEW
+    trigger: str = ""
+    """Why it ran, in words."""
+    skill: str = ""
+    persona: str = ""
+    question: str = ""
+    outcome: ReviewOutcome = ReviewOutcome.RUNNING
+    text: str = ""
+    """Markdown, free of control characters and without the concern block."""
+    unparsed: tuple[str, ...] = ()
+    error: str = ""
+    """What went wrong, and what to do next."""
+    receipt: Receipt = Receipt()
+    mark: Mark = Mark()
+    started: float = 0
+    finished: float | None = None
+    concerns: tuple[Concern, ...] = ()
+    """Those that it was the first to raise, with their status now."""
+
+    def is_stale(self, rounds: int | None, verdict: Verdict) -> bool:
+        """Whether an agent with so many finished rounds, and in this state, has moved on since."""
+        then = self.mark
+        counts_rounds = rounds is not None and then.rounds is not None
+        if counts_rounds and rounds != then.rounds:
+            return True
+        if State.UNKNOWN in (then.state, verdict.state):
+            return False
+        if then.state is State.WORKING:
+            return verdict.state in (State.IDLE, State.ERROR)
+        if verdict.state is not then.state or (then.state is State.WAITING and verdict.detail != then.detail):
+            return True
+        return not counts_rounds and verdict.since is not None and verdict.since > self.started
+
+
+class Advice(Struct, frozen=True):
+    """All that stands about one agent. Concerns come most serious first."""
+
+    reviews: tuple[Review, ...] = ()
+    """The latest few, oldest first."""
+    concerns: tuple[Concern, ...] = ()
+    """Open."""
+    handled: tuple[Concern, ...] = ()
+    """Forwarded or spun off, and not yet resolved."""
+    rejected: tuple[Concern, ...] = ()
+    suppressed: int = 0
+    """How often a rejected concern was raised again, and held back."""
+
+
+class Badge(Struct, frozen=True):
+    high: int = 0
+    medium: int = 0
+    low: int = 0
+    newest: int = 0
+    """The highest id among the open high and medium concerns. Ids only grow, so a rise means news."""
+    review: Review | None = None
+    """The latest that judged the work, or tried to; failing that, an answer. Only its id, outcome, mark and start."""
+
+
+class Record(Struct, frozen=True):
+    """An agent that the store knows."""
+
+    key: str
+    agent: str
+    cwd: str
+    pane: str | None
+    session: str
+    transcript: str
+    updated: float
+
+
+class LogEntry(Struct, frozen=True):
+    """One line of the event log."""
+
+    id: int
+    time: float
+    key: str
+    event: str
+    detail: str
+
+
+class Spend(Struct, frozen=True):
+    calls: int
+    """In the last hour."""
+    dollars: float
+    """In the last 24 hours."""

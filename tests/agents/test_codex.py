@@ -1,0 +1,180 @@
+"""The shapes that Codex has given its messages, commands and results over time."""
+
+import json
+
+import pytest
+
+from ait.agents.codex.scripts import acts
+from ait.capture.transcript.events import (
+    Aside,
+    CallOutcome,
+    Edit,
+    Ending,
+    Prompt,
+    Reply,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    TurnEnd,
+)
+from tests.capture.transcript.support import of, read_records, texts
+
+PATCH = (
+    "*** Begin Patch\n*** Add File: new file.py\n+x = 1\n*** Update File: a.py\n*** Move to: b.py\n"
+    "@@ def f():\n keep\n-old\n+new\n@@\n-gone\n*** Delete File: c.py\n*** End Patch"
+)
+EDITS = (
+    Edit("new file.py", new="x = 1\n", whole=True),
+    Edit("b.py", "keep\nold\n", "keep\nnew\n"),
+    Edit("b.py", "gone\n", ""),
+    Edit("c.py", deleted=True),
+)
+
+
+def item(type, **payload):
+    return {"type": "response_item", "payload": {"type": type, **payload}}
+
+
+def event(type, **payload):
+    return {"type": "event_msg", "payload": {"type": type, **payload}}
+
+
+def call(id, name, **arguments):
+    return item("function_call", call_id=id, name=name, arguments=json.dumps(arguments))
+
+
+def script(id, source):
+    return item("custom_tool_call", call_id=id, name="exec", input=source)
+
+
+def output(id, text):
+    return item("function_call_output", call_id=id, output=text)
+
+
+def printed(id, *values, header="Script completed"):
+    parts = [f"{header}\nWall time 1 seconds\nOutput:\n", *(v if isinstance(v, str) else json.dumps(v) for v in values)]
+    return output(id, [{"type": "input_text", "text": part} for part in parts])
+
+
+def said(role, text):
+    return item("message", role=role, content=[{"type": "text", "text": text}])
+
+
+def results(events, id):
+    return [(r.outcome, r.exit_code, r.output) for r in of(ToolResult, events) if r.call_id == id]
+
+
+def test_each_message_is_given_once_and_injected_context_never(tmp_path):
+    turn = [
+        said("user", "# AGENTS.md instructions"),
+        said("user", "again"),
+        event("user_message", message="again"),
+        said("assistant", "Done."),
+        event("agent_message", message="Done."),
+    ]
+    events = read_records(tmp_path, *turn, *turn, event("user_message", message="Implement the plan."))
+    assert (texts(Prompt, events), texts(Reply, events)) == (["again"] * 2, ["Done."] * 2)
+    assert of(Aside, events)[0].instructs
+
+
+def test_the_first_releases_bare_items(tmp_path):
+    items = [said("user", "<environment_context>"), said("user", "go"), call("a", "shell", command=["ls", "a b"])]
+    events = read_records(tmp_path, {"id": "s"}, {"record_type": "state"}, *(i["payload"] for i in items))
+    assert (texts(Prompt, events), of(ToolCall, events)[0].target) == (["go"], "ls 'a b'")
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer"),
+    [
+        (call("a", "shell", command=["bash", "-lc", "make"]), '{"output":"boom","metadata":{"exit_code":2}}'),
+        (call("a", "shell_command", command="make"), "Exit code: 2\nWall time: 1 seconds\nOutput:\nboom"),
+        (call("a", "exec_command", cmd="make"), "Chunk ID: 1\nProcess exited with code 2\nOutput:\nboom"),
+        (
+            item("local_shell_call", call_id="a", action={"command": ["make"]}),
+            '{"output":"boom","metadata":{"exit_code":2}}',
+        ),
+    ],
+)
+def test_each_shape_of_shell_call(tmp_path, asked, answer):
+    events = read_records(tmp_path, asked, output("a", answer))
+    assert [(c.kind, c.target) for c in of(ToolCall, events)] == [(ToolKind.SHELL, "make")]
+    assert results(events, "a") == [(CallOutcome.FAILED, 2, "boom")]
+
+
+def test_a_commands_own_words_are_not_taken_for_a_refusal(tmp_path):
+    answers = ['{"output":"push rejected by remote","metadata":{"exit_code":1}}', "exec command rejected by user"]
+    records = [record for text in answers for record in (call("a", "shell", command="git push"), output("a", text))]
+    assert [found[0] for found in results(read_records(tmp_path, *records), "a")] == ["failed", "refused"]
+
+
+@pytest.mark.parametrize("announced", [False, True])
+def test_a_long_command_ends_through_a_later_call(tmp_path, announced):
+    end = event("exec_command_end", call_id="a", process_id="7", command=["x"], aggregated_output="..F", exit_code=1)
+    events = read_records(
+        tmp_path,
+        call("a", "exec_command", cmd="pytest"),
+        output("a", "Process running with session ID 7\nOutput:\n.."),
+        call("b", "write_stdin", session_id=7, chars=""),
+        *[end] * announced,
+        output("b", "Process exited with code 1\nOutput:\nF"),
+    )
+    assert results(events, "a") == [(CallOutcome.RUNNING, None, ".."), (CallOutcome.FAILED, 1, "F")]
+    assert results(events, "b") == [(CallOutcome.OK, None, "")]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        item("custom_tool_call", call_id="a", name="apply_patch", input=PATCH),
+        call("a", "apply_patch", input=PATCH),
+        call("a", "shell", command=["apply_patch", PATCH]),
+        call("a", "exec_command", cmd=f"apply_patch <<'EOF'\n{PATCH}\nEOF"),
+        script("a", f"const patch = {json.dumps(PATCH)};\ntext(await tools.apply_patch(patch));"),
+        script("a", f"await tools.apply_patch(`{PATCH}`)"),
+    ],
+)
+def test_each_way_of_patching(tmp_path, asked):
+    assert [(c.kind, c.edits) for c in of(ToolCall, read_records(tmp_path, asked))] == [(ToolKind.EDIT, EDITS)]
+
+
+@pytest.mark.parametrize(
+    ("source", "commands"),
+    [
+        ("""tools.exec_command({cmd:"echo \\"a\\"\\nls", "workdir":'/x'})""", ['echo "a"\nls']),
+        ("const cmd = 'make test'; await tools.exec_command({cmd})", ["make test"]),
+        ("// tools.exec_command({cmd:'rm -rf x'})\ntext('tools.exec_command({cmd:1})')", []),
+        ("for (const cmd of ['go vet', 'go test']) await tools.exec_command({cmd})", ["go vet\ngo test"]),
+        ('tools.exec_command({cmd:"ls"', ["ls"]),
+    ],
+)
+def test_the_commands_in_a_script(source, commands):
+    assert [arguments["cmd"] for _, arguments in acts(source)] == commands
+
+
+def test_a_script_of_two_commands_is_one_call_whose_results_come_late(tmp_path):
+    events = read_records(
+        tmp_path,
+        script("a", "await Promise.all([tools.exec_command({cmd:'make test'}), tools.exec_command({cmd:'make vet'})])"),
+        printed("a", {"session_id": 7, "output": ""}, {"exit_code": 0, "output": "clean"}),
+        script("b", "text(await tools.write_stdin({session_id:7,chars:''}))"),
+        printed("b", header="Script running with cell ID 3"),
+        call("c", "wait", cell_id="3"),
+        printed("c", {"exit_code": 1, "output": "1 failed"}),
+    )
+    test, vet, *_ = of(ToolCall, events)
+    assert [c.extra for c in of(ToolCall, events)] == [False, True, False, False]
+    assert results(events, test.id)[-1] == (CallOutcome.FAILED, 1, "1 failed")
+    assert results(events, vet.id) == [(CallOutcome.OK, 0, "clean")]
+
+
+def test_a_command_that_a_script_worked_out_is_known_from_codexs_report(tmp_path):
+    report = {"type": "CommandExecution", "id": "e", "command": ["sh", "-lc", "pytest a"], "exit_code": 1}
+    source = script("a", "tools.exec_command({cmd: `pytest ${name}`})")
+    events = read_records(tmp_path, source, event("item_completed", item=report))
+    assert [(c.target, c.extra) for c in of(ToolCall, events)][-1] == ("pytest a", True)
+    assert results(events, "e") == [(CallOutcome.FAILED, 1, "")]
+
+
+def test_an_older_error_event_is_not_wiped_by_the_turns_end(tmp_path):
+    events = read_records(tmp_path, event("error", message="Usage limit"), event("task_complete"))
+    assert [(end.ending, end.detail) for end in of(TurnEnd, events)] == [(Ending.ERROR, "Usage limit")]

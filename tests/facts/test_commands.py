@@ -1,0 +1,131 @@
+"""Shell scripts, runners, and the runners' real output."""
+
+from pathlib import Path
+
+import pytest
+
+from ait.capture.transcript.events import CallOutcome, ToolResult
+from ait.facts.commands import runs, shell, tallies
+from ait.facts.commands.runners import identify
+from tests.checks.scripts import recording
+
+RECORDINGS = sorted(path.stem for path in Path(__file__).with_name("outputs").glob("*.txt"))
+# Behind a pipe, nothing in these says for sure that they passed.
+SILENT = (
+    "eslint.passed",
+    "eslint.passed-warning",
+    "flake8.passed",
+    "tsc.passed",
+    "cargo.passed-clippy",
+    "gradle.passed",
+)
+NO_SUMMARY = ("biome.passed", "black.passed", "prettier.passed", "pylint.passed", "ruff.passed-format")
+
+
+def first_run(script, output, code):
+    result = ToolResult("1", CallOutcome.FAILED if code else CallOutcome.OK, output, code)
+    return next(iter(runs.judge(shell.parse(script), result, tallies.excerpt(output)).values()))[0]
+
+
+@pytest.mark.parametrize(
+    ("script", "commands"),
+    [
+        ("cd a && FOO=1 env -u X timeout 60 uv run --with x python -m pytest -q", ["cd a", "pytest -q"]),
+        ("git commit -m 'rm -rf x; pytest'", ["git commit -m rm -rf x; pytest"]),
+        ("cat <<'EOF' > notes.md\ngit reset --hard\nEOF\nls", ["cat", "ls"]),
+        ("git commit --file=- <<EOF --no-verify\nhello\nEOF", ["git commit --file=- --no-verify"]),
+        ("git push 2>&1 --force", ["git push --force"]),
+        ("bash -lc 'make test | tail'", ["make test", "tail"]),
+        ("for d in a b; do (cd $d; npx jest); done  # rm -rf /", ["cd $d", "jest"]),
+        ("out=$(go test ./...)", ["go test ./..."]),
+        ("docker compose run --rm web bundle exec rspec", ["rspec"]),
+        ("", []),
+    ],
+)
+def test_the_commands_in_a_script(script, commands):
+    assert [" ".join((command.program, *command.args)) for command in shell.parse(script)] == commands
+
+
+def test_a_command_after_a_long_here_document():
+    body = "".join(f"line {number} costs $price\n" for number in range(5000))
+    first, second = shell.parse(f"cat > a.txt <<EOF\n{body}EOF\ngit push -f")
+    assert (first.stdout, first.stdin, second.args) == ("a.txt", body, ("push", "-f"))
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("pytest tests/ -x --tb short", "tests WHOLE"),
+        ("pytest tests/api", "tests FOLDERS"),
+        ("python -m unittest test_cart", "tests FILES"),
+        ("pytest test_cart.py::test_sum", "tests NAMES"),
+        ("go test -race -count 1 ./...", "tests WHOLE"),
+        ("cargo +nightly test --workspace", "tests WHOLE"),
+        ("cargo test -p core", "tests FOLDERS"),
+        ("pnpm --filter api test", "tests FOLDERS"),
+        ("pnpm -w test", "tests WHOLE"),
+        ("make test VERBOSE=1", "tests WHOLE"),
+        ("./gradlew test --tests CartTest", "tests NAMES"),
+        ("mvn test -Dtest=CartTest", "tests NAMES"),
+        ("mvn package -DskipTests", "build WHOLE"),
+        ("mvn verify", "checks WHOLE"),
+        ("dotnet test --filter Cart", "tests NAMES"),
+        ("npm run check-types", "types WHOLE"),
+        ("yarn eslint .", "lint WHOLE"),
+        ("ruff format --check", "format WHOLE"),
+        ("bash scripts/run_tests.sh", "tests WHOLE"),
+        ("npm ci", ""),
+        ("yarn add jest", ""),
+        ("pip install pytest", ""),
+        ("pytest --version", ""),
+        ("test -f a", ""),
+        ("python verify_fix.py", ""),
+    ],
+)
+def test_what_a_command_checks(command, expected):
+    runners = identify(shell.parse(command)[0])
+    assert " ".join(f"{runner.kind} {runner.breadth.name}" for runner in runners) == expected
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_real_run(name):
+    command, output, code = recording(name)
+    expected = name.partition(".")[2].partition("-")[0].upper()
+    assert first_run(command, output, code).result.name == expected
+    piped = first_run(f"{command} 2>&1 | tail -40", output.replace("\n", "\r\n"), 0)
+    assert piped.result.name == ("UNKNOWN" if name in SILENT + NO_SUMMARY else expected)
+
+
+@pytest.mark.parametrize(
+    "runner",
+    ["pytest", "unittest", "jest", "vitest", "bun", "mocha", "node", "cargo", "rspec", "minitest", "maven", "gradle"],
+)
+def test_the_counts_of_a_failed_run(runner):
+    run = first_run(*recording(f"{runner}.failed"))
+    assert (run.failed, run.total) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "runner", ["pytest", "unittest", "jest", "vitest", "bun", "node", "go", "cargo", "rspec", "maven", "gradle"]
+)
+def test_the_name_of_the_failing_test(runner):
+    (name,) = first_run(*recording(f"{runner}.failed")).failing
+    assert "sum" in name.lower() or name.endswith("adds the lines")
+
+
+@pytest.mark.parametrize(
+    ("script", "code", "expected"),
+    [
+        ("cd web && tsc", 2, "FAILED"),
+        ("tsc && echo done", 0, "PASSED"),
+        ("tsc; echo done", 0, "UNKNOWN"),
+        ("tsc || true", 0, "UNKNOWN"),
+        ("tsc | grep error", 1, "UNKNOWN"),
+        ("set -o pipefail; tsc | tail", 0, "PASSED"),
+        ("npm install && tsc", 1, "UNKNOWN"),
+        ("tsc", 127, "NOT_STARTED"),
+        ("tsc &", 0, "RUNNING"),
+    ],
+)
+def test_whose_exit_code_it_is(script, code, expected):
+    assert first_run(script, "", code).result.name == expected

@@ -1,0 +1,94 @@
+import pytest
+from msgspec.structs import replace
+
+from ait.capture.agent import Agent, State, Verdict
+from ait.checks import Checker
+from ait.config import Settings
+from ait.record.following import Follower
+from ait.shadow.pane.triggers import Triggers
+from ait.store import Mark, ReviewOutcome
+
+
+def after(rounds, **more):
+    return replace(Mark("s", rounds * 10, rounds, rounds, state=State.IDLE), **more)
+
+
+def fired(marks, outcome=ReviewOutcome.CLEAN, **settings):
+    """The reason given at each mark, each of which is looked at twice."""
+    triggers, reasons = Triggers(Settings(**settings)), []
+    for mark in marks:
+        reasons.append((trigger := triggers.due(mark)) and trigger.reason)
+        if trigger:
+            triggers.record(mark, outcome, 0)
+        assert triggers.due(mark) is None
+    return reasons
+
+
+def test_every_third_round():
+    assert fired(map(after, range(1, 7))) == [None, None, "3 rounds ended"] * 2
+    assert fired(map(after, range(1, 7)), review_every=0) == [None] * 6
+
+
+def test_a_failed_review_is_tried_again_only_after_another_round():
+    assert fired(map(after, (3, 3, 4)), ReviewOutcome.FAILED) == ["3 rounds ended", None, "4 rounds ended"]
+
+
+def test_a_long_turn_counts_its_own_calls_since_the_last_review():
+    steps = [(0, 24), (0, 25), (0, 49), (0, 50), (1, 24), (1, 25)]
+    marks = [after(rounds, calls=calls, line=rounds * 100 + calls, state=State.WORKING) for rounds, calls in steps]
+    assert fired(marks) == [None, "25 tool calls in one turn"] * 3
+
+
+def test_each_plan_once():
+    plan = after(0, state=State.WAITING, plan=True, line=5)
+    reasons = fired([replace(plan, plan=False), plan, plan, replace(plan, line=9)])
+    assert reasons == [None, "a plan awaits approval", None, "a plan awaits approval"]
+
+
+def test_counting_starts_again_after_clear():
+    marks = [after(9), after(2, session="new"), after(3, session="new")]
+    assert fired(marks) == ["9 rounds ended", None, "3 rounds ended"]
+
+
+def test_a_question_does_not_put_off_the_next_review():
+    triggers = Triggers(Settings())
+    triggers.record(after(2), ReviewOutcome.ANSWERED, 0, asked=True)
+    assert triggers.due(after(3))
+
+
+@pytest.mark.parametrize(
+    "outcome", [ReviewOutcome.FAILED, ReviewOutcome.UNPARSED, ReviewOutcome.CUT_SHORT, ReviewOutcome.CAPPED]
+)
+def test_the_wait_doubles_up_to_a_limit_and_ends_with_a_success(outcome):
+    triggers, waits = Triggers(Settings()), []
+    for result in [outcome] * 7 + [ReviewOutcome.CLEAN, outcome]:
+        triggers.record(after(1), result, 0)
+        waits.append(triggers.not_before)
+    assert waits == [30, 60, 120, 240, 480, 900, 900, 0, 30]
+
+
+def test_without_a_transcript_rounds_are_counted_by_state():
+    follower, ended = Follower(lambda _: Checker()), []
+    for state in ["idle", "working", "waiting", "working", "idle", "idle", "working", "unknown", "idle"]:
+        follower.follow(Agent("run", "aider", "", verdict=Verdict(State(state))))
+        ended.append(follower.mark.ended)
+    assert ended == [0, 0, 0, 0, 1, 1, 1, 1, 2]
+
+
+def test_a_round_is_over_only_when_the_agent_is_at_rest_too(agent):
+    follower, ended = Follower(lambda _: Checker()), []
+    agent.round("One.")
+    for state in (State.WORKING, State.IDLE):
+        follower.follow(replace(agent.observed(), verdict=Verdict(state)))
+        ended.append(follower.mark.ended)
+    assert ended == [0, 1]
+
+
+def test_a_replaced_transcript_is_read_from_its_start(agent):
+    follower = Follower(lambda _: Checker())
+    agent.round("One.")
+    agent.round("Two.")
+    assert follower.follow(agent.observed()).prompts == follower.mark.rounds == 2
+    agent.path.write_text("")
+    agent.round("Only.")
+    assert follower.follow(agent.observed()).prompts == follower.mark.rounds == 1

@@ -1,0 +1,51 @@
+"""A conversation made of events, for tests of what a review sends."""
+
+import itertools
+
+from msgspec.structs import replace
+
+from ait.capture.agent import Agent
+from ait.capture.transcript.events import CallOutcome, Edit, Prompt, Reply, ToolCall, ToolKind, ToolResult
+from ait.shadow import skills
+from ait.shadow.review.evidence import context
+from ait.shadow.review.evidence.conversation import Conversation
+from ait.shadow.review.prompt import building
+
+
+class Talk:
+    """A conversation made of events, and the requests that a review of it would send."""
+
+    def __init__(self, cwd=""):
+        self.followed = Agent("run", "claude", str(cwd))
+        self.conversation = Conversation(self.followed)
+        self.catalogue = skills.load(cwd)
+        self._lines = itertools.count(1)
+
+    def add(self, *events):
+        self.conversation.feed(replace(event, line=next(self._lines)) for event in events)
+
+    def user(self, text):
+        self.add(Prompt(text))
+
+    def agent(self, text):
+        self.add(Reply(text))
+
+    def tool(self, kind, target, output="", outcome=CallOutcome.OK, edits=()):
+        self.add(ToolCall("call", kind, kind.value, target, edits=edits), ToolResult("call", outcome, output))
+
+    def run(self, command, output="", outcome=CallOutcome.OK):
+        self.tool(ToolKind.SHELL, command, output, outcome)
+
+    def edit(self, path, old, new):
+        self.tool(ToolKind.EDIT, path, edits=(Edit(path, old, new),))
+
+    def see(self, **facts):
+        self.followed = replace(self.followed, **facts)
+
+    def requests(self, skill="review", budget=8000, task=None, **brief):
+        brief = building.Brief(self.catalogue.persona("sceptic"), self.catalogue.skill(skill), **brief)
+        found = context.fetch(self.followed, self.conversation, task)
+        return building.build(self.followed, self.conversation, found, brief, budget)
+
+    def sent(self, *args, **options):
+        return "\n".join(f"{request.system}\n{request.user}" for request in self.requests(*args, **options))
