@@ -77,6 +77,8 @@ class Agent(Struct, frozen=True):
     task: str = ""
     screen: str = ""
     """Cleaned, not yet masked. Only a look at this one agent fills it in."""
+    problem: str = ""
+    """Why part of it could not be read, in one line for the user. The other fields may then be stale or empty."""
 
     @property
     def session_id(self) -> str:
