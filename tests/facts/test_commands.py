@@ -1,5 +1,7 @@
 """Shell scripts, runners, and the runners' real output."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -129,3 +131,25 @@ def test_the_name_of_the_failing_test(runner):
 )
 def test_whose_exit_code_it_is(script, code, expected):
     assert first_run(script, "", code).result.name == expected
+
+
+def test_pipes_past_the_parsers_budget_keep_their_meaning():
+    table = "| a | b |\n" * 1000
+    first, second, third, _ = shell.parse(f"cat > a.md <<EOF\n{table}EOF\npytest -k 'a|b' | tail || true")
+    assert (first.stdin, second.args, second.then, third.then) == (table, ("-k", "a|b"), "|", "||")
+
+
+def test_no_script_exhausts_the_parsers_memory():
+    probe = """
+import resource, sys
+from ait.facts.commands import shell
+for unit in sys.argv[1:]:
+    shell.parse(unit * (16_000 // len(unit)))
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1 << 20 if sys.platform == "darwin" else 1 << 10))
+"""
+
+    def megabytes(*units):
+        return int(subprocess.check_output([sys.executable, "-c", probe, *units]))
+
+    units = ["a|", "a|&", "a |\n", "(a\n)|", "a\\||", "a&&", "$(", "${a:-", "a<<E ", "if a;then ", "a=("]
+    assert megabytes(*units) < megabytes("a ") + 100

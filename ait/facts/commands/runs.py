@@ -7,15 +7,12 @@ from msgspec import Struct
 
 from ait.capture.transcript.events import CallOutcome, ToolResult
 from ait.facts.commands import tallies
+from ait.facts.commands.reading import VIEWERS as VIEWERS
 from ait.facts.commands.runners import Breadth, RunKind, Runner, identify
 from ait.facts.commands.shell import Command, vouched
 from ait.facts.commands.tallies import Tally
 from ait.patterns import regex, word_set
 
-VIEWERS = word_set("""
-    cat head tail grep egrep rg sed awk less ls find wc sort uniq cut tr tee nl diff jq echo printf cd pushd popd pwd
-    source . export set sleep true which test [ stat file tree xargs wait date
-""")
 _HOUSEKEEPING = word_set("git rm mv cp mkdir touch chmod ln pip pip3 curl gh tmux")
 _NEVER_STARTED = regex(
     r"command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)'?$"

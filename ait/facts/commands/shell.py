@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -15,11 +16,14 @@ if TYPE_CHECKING:
 
 MAX_SCRIPT = 256_000
 MAX_COMMANDS = 500
+MAX_NESTING = 3
 _CHUNK, _PASSES = 1024, 8
 _CACHED_SCRIPT = 400
-_MAX_NESTING = 3
+_MAX_PIPES = 500
 _SYNTAX = regex(r"""[;&|<>()`$'"\\#!{\n]""")
 _ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
+_SUBSTITUTES = regex(r"[$<>]\(|`")
+_SCRIPT_OPTION = regex(r"-[a-z]{0,3}c[a-z]{0,3}")
 _SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _WORDS = frozenset({"word", "string", "raw_string", "concatenation"})
@@ -42,6 +46,10 @@ class Command(Struct):
     appends: bool = False
     then: str = ";"
     """The operator that follows it."""
+    input_file: str = ""
+    """The file that `<` feeds it."""
+    substitutions: tuple[str, ...] = ()
+    """The scripts in its `$(…)`, `<(…)` and backquotes."""
 
     @property
     def operands(self) -> list[str]:
@@ -66,7 +74,7 @@ def _bundles(arg: str, options: tuple[str, ...]) -> bool:
 
 def parse(script: str) -> tuple[Command, ...]:
     """The commands that `script` runs. Text inside quotes and here-documents is data, never a command."""
-    return _parse_short(script) if len(script) <= _CACHED_SCRIPT else _parse(script[:MAX_SCRIPT])
+    return _parse_short(script) if len(script) <= _CACHED_SCRIPT else _parse_long(script[:MAX_SCRIPT])
 
 
 def _parse(script: str, depth: int = 0) -> tuple[Command, ...]:
@@ -82,17 +90,26 @@ def _parse(script: str, depth: int = 0) -> tuple[Command, ...]:
             continue
         command.path, command.args, command.env = words[0], words[1:], exported + settings
         command.program = words[0].rpartition("/")[2]
-        if command.program in _SHELLS and command.has("-c") and command.operands and depth < _MAX_NESTING:
-            inner = _parse(command.operands[-1], depth + 1)
+        if command.program in _SHELLS and depth < MAX_NESTING and (inline := _inline_script(command)):
+            inner = _parse(inline, depth + 1)
             if inner:
                 inner[-1].then = command.then
+                if command.stdout and not inner[-1].stdout:
+                    inner[-1].stdout, inner[-1].appends = command.stdout, command.appends
             commands += inner
         else:
             commands.append(command)
-    return tuple(commands)
+    return tuple(commands[:MAX_COMMANDS])
+
+
+def _inline_script(command: Command) -> str:
+    """What follows `-c`. Any later operand is an argument of that script."""
+    later = dropwhile(lambda arg: not _SCRIPT_OPTION.fullmatch(arg), command.args)
+    return next((arg for arg in later if not arg.startswith("-")), "")
 
 
 _parse_short = lru_cache(maxsize=256)(_parse)
+_parse_long = lru_cache(maxsize=1)(_parse)
 
 
 @cache
@@ -104,6 +121,10 @@ def _parser() -> "Parser":
 
 
 def _tree(source: bytes) -> "Node":
+    # A pipeline that ends in an error takes memory by the square of its length. So past a budget the parser sees `&`
+    # for `|`, which keeps every offset and leaves quotes and here-documents as they are.
+    *early, late = source.split(b"|", _MAX_PIPES)
+    source = b"|".join([*early, late.replace(b"|", b"&")])
     if len(source) <= _CHUNK:
         return _parser().parse(source).root_node
     # On text that is no valid shell, the parser looks ahead again and again. Past a budget, the input seems to end.
@@ -126,9 +147,11 @@ def _walk(script: str) -> list[Command]:
         kind = node.type
         if kind in ("command", "declaration_command"):
             words = tuple(_unquote(text(child)) for child in node.children if not child.type.endswith("redirect"))
-            commands.append(Command("", words, text=text(node)))
+            commands.append(command := Command("", words, text=text(node)))
+            if _SUBSTITUTES.search(command.text):
+                command.substitutions = tuple(text(inner).lstrip("$<>")[1:-1] for inner in _substitutions(node))
         elif kind in _OPERATORS and commands:
-            commands[-1].then = _OPERATORS[kind]
+            commands[-1].then = _OPERATORS.get(text(node), ";")
         elif kind == "file_redirect" and commands:
             _redirect(commands[-1], [text(child) for child in node.children])
         elif kind == "heredoc_body" and owner:
@@ -141,12 +164,24 @@ def _walk(script: str) -> list[Command]:
     return commands
 
 
+def _substitutions(command: "Node") -> Iterator["Node"]:
+    stack = [command]
+    while stack:
+        node = stack.pop()
+        if node.type in ("command_substitution", "process_substitution"):
+            yield node
+        else:
+            stack.extend(reversed(node.children))
+
+
 def _redirect(command: Command, parts: list[str]) -> None:
     # The grammar takes arguments after a redirection for more targets.
     command.args += tuple(map(_unquote, parts[3 if parts[0].isdigit() else 2 :]))
     match parts:
         case ["1", ">" | ">>" as how, target, *_] | [">" | ">>" | "&>" | "&>>" | ">|" as how, target, *_]:
             command.stdout, command.appends = _unquote(target), how.endswith(">>")
+        case ["<", source, *_]:
+            command.input_file = _unquote(source)
 
 
 def _unquote(word: str) -> str:
