@@ -8,10 +8,13 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 from msgspec import Struct
 
 from ait.text import one_line
+
+T = TypeVar("T")
 
 _FOLDER = Path(__file__).parents[1] / "agents"
 
@@ -44,6 +47,12 @@ def part(agent: str, name: str) -> ModuleType | None:
     if agent not in names() or not (_FOLDER / agent / f"{name}.py").exists():
         return None
     return import_module(f"ait.agents.{agent}.{name}")
+
+
+def load(agent: str, name: str, kind: type[T]) -> T | None:
+    """One part of an agent's support: the value that its module `name` holds under that name in capitals."""
+    value = vars(module).get(name.upper()) if (module := part(agent, name)) else None
+    return value if isinstance(value, kind) else None
 
 
 @cache

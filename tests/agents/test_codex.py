@@ -178,3 +178,23 @@ def test_a_command_that_a_script_worked_out_is_known_from_codexs_report(tmp_path
 def test_an_older_error_event_is_not_wiped_by_the_turns_end(tmp_path):
     events = read_records(tmp_path, event("error", message="Usage limit"), event("task_complete"))
     assert [(end.ending, end.detail) for end in of(TurnEnd, events)] == [(Ending.ERROR, "Usage limit")]
+
+
+def test_polls_of_a_process_whose_start_was_not_seen(tmp_path):
+    running = "Process running with session ID 7\nOutput:\n"
+    answers = {"a": running + "one", "b": running + "two", "c": "Process exited with code 1\nOutput:\nthree"}
+    polls = ((call(id, "write_stdin", session_id=7), output(id, text)) for id, text in answers.items())
+    events = read_records(tmp_path, *(entry for poll in polls for entry in poll))
+    assert results(events, "a") == [("running", None, "one"), ("running", None, "two"), ("failed", 1, "three")]
+    assert results(events, "b") == results(events, "c") == [("ok", None, "")]
+
+
+def test_what_a_script_printed_before_it_was_waited_for_is_kept(tmp_path):
+    events = read_records(
+        tmp_path,
+        script("a", "text(await tools.exec_command({cmd: 'make'}))"),
+        printed("a", {"exit_code": 2, "output": "API_TOKEN=k3J9x2Lq8Zp1"}, header="Script running with cell ID 3"),
+        call("b", "wait", cell_id="3"),
+        printed("b"),
+    )
+    assert results(events, "a") == [("failed", 2, "API_TOKEN=k3J9x2Lq8Zp1")]

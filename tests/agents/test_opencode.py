@@ -9,7 +9,7 @@ from ait.capture.agent import Session
 from ait.capture.transcript import reading
 from ait.capture.transcript.events import Aside, Prompt, Reply, Start, ToolCall, ToolResult, TurnEnd, Usage
 from tests.agents.opencode_store import OpencodeStore
-from tests.capture.transcript.support import drain, of, read, recording, texts
+from tests.capture.transcript.support import drain, of, read, read_resuming, recording, stored, texts
 
 
 @pytest.fixture
@@ -47,9 +47,11 @@ def test_the_database_and_its_export_give_the_same_events(store, chapter):
         return [replace(event, line=0) for event in events if not isinstance(event, Start)]
 
     assert essence(drain(follow(store), limit=100)) == essence(read(source))
+    assert read_resuming(follow(store).session) == drain(follow(store))
 
 
-def test_a_message_that_changes_in_place_gives_each_event_once_when_it_is_final(store):
+@pytest.mark.parametrize("resuming", [False, True])
+def test_a_message_that_changes_in_place_gives_each_event_once_when_it_is_final(store, resuming):
     reader, command = follow(store), {"command": "pytest"}
     steps = [
         ((info(1, "user"),), [Start]),
@@ -62,7 +64,10 @@ def test_a_message_that_changes_in_place_gives_each_event_once_when_it_is_final(
         ((info(5, "assistant", 6, finish="stop"), text("Fine.")), [Reply, TurnEnd]),
     ]
     for message, expected in steps:
+        before = reading.stamp(reader.session)
         store.message("s", *message)
+        assert reading.stamp(reader.session) != before
+        reader = follow(store, positions=stored(reader.positions)) if resuming else reader
         assert list(map(type, drain(reader))) == expected
     store.message("another", info(7, "user"), text("not ours"))
     assert drain(reader) == []
@@ -82,6 +87,7 @@ def test_undo_starts_the_reading_again(store):
         store.message("s", info(number, "assistant", number, finish="stop"), text(f"reply {number}"))
     drain(reader)
     store.database.execute("DELETE FROM message WHERE id = 'm002'")
+    reader = follow(store, positions=stored(reader.positions))
     assert (texts(Reply, drain(reader)), reader.restarts) == (["reply 1"], 1)
 
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ait.agents.claude.entries import Block, Entry, tagged, text_of
-from ait.capture.transcript.decoding import Recent
+from ait.bounded import remember
 from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult
 from ait.capture.transcript.tools import argument, tool_call, tool_result
 
@@ -29,36 +30,39 @@ _BACKGROUND = re.compile(
 )
 
 
-class Calls:
-    def __init__(self) -> None:
-        self._open: Recent[str, ToolKind] = Recent()
-        self._tasks: Recent[str, str] = Recent()
-        self._polls: Recent[str, str] = Recent()
+class Calls(Struct, omit_defaults=True):
+    unanswered: dict[str, ToolKind] = {}
+    task_call_ids: dict[str, str] = {}
+    """For each background task, the call that started it."""
+    polled_task_ids: dict[str, str] = {}
+    """For each call that asks after a task, that task."""
 
     def call(self, block: Block, cwd: str, line: int, time: float | None, nested: bool) -> Iterator[Event]:
         arguments = block.input if isinstance(block.input, dict) else {}
-        kind = self._open[block.id] = _KINDS.get(block.name, ToolKind.OTHER)
+        kind = _KINDS.get(block.name, ToolKind.OTHER)
+        remember(self.unanswered, block.id, kind)
         if block.name in _POLLS:
-            self._polls[block.id] = argument(arguments, "task_id", "bash_id", "shell_id", "agentId")
+            if (task := argument(arguments, "task_id", "bash_id", "shell_id", "agentId")) in self.task_call_ids:
+                remember(self.polled_task_ids, block.id, task)
         elif kind is ToolKind.ASK and not nested and (plan := argument(arguments, "plan")):
             yield Plan(plan, line=line, time=time)
         call = tool_call(block.id, block.name, kind, arguments, line, time, cwd)
         yield replace(call, nested=True) if nested else call
 
-    def result(self, block: Block, record: Entry, line: int, time: float | None) -> Iterator[ToolResult]:
+    def result(self, block: Block, entry: Entry, line: int, time: float | None) -> Iterator[ToolResult]:
         call_id, text = block.tool_use_id, text_of(block.content)
-        kind = self._open.pop(call_id, None)
+        kind = self.unanswered.pop(call_id, None)
         outcome, exit_code = CallOutcome.OK, None
         if block.is_error:
-            outcome = CallOutcome.REFUSED if record.tool_denial_kind or _NOT_RUN.match(text) else CallOutcome.FAILED
+            outcome = CallOutcome.REFUSED if entry.tool_denial_kind or _NOT_RUN.match(text) else CallOutcome.FAILED
             if failure := re.match(r"(?:Error: )?Exit code (-?\d{1,10})\n?", text):
                 exit_code, text = int(failure[1]), text[failure.end() :]
         elif kind in (ToolKind.SHELL, ToolKind.DELEGATE) and (task := _BACKGROUND.match(text)):
             outcome = CallOutcome.RUNNING
-            self._tasks[task[1]] = call_id
+            remember(self.task_call_ids, task[1], call_id)
         elif kind is ToolKind.SHELL:
             exit_code = 0
-        elif (polled := self._polls.pop(call_id, "")) in self._tasks:
+        elif (polled := self.polled_task_ids.pop(call_id, "")) in self.task_call_ids:
             yield self._task_result(polled, text, line, time)
             text = ""
         truncated = text.startswith("<persisted-output>") or (kind is ToolKind.SHELL and " truncated] ..." in text)
@@ -66,9 +70,9 @@ class Calls:
 
     def notices(self, text: str, line: int, time: float | None) -> Iterator[ToolResult]:
         """The results that the notifications in `text` give to background tasks."""
-        for notice in re.split(r"<(?:task|agent|bash)-notification>", text)[1:] if self._tasks else ():
+        for notice in re.split(r"<(?:task|agent|bash)-notification>", text)[1:] if self.task_call_ids else ():
             task = tagged(notice, "task-id") or tagged(notice, "agent-id") or tagged(notice, "shell-id")
-            if task in self._tasks:
+            if task in self.task_call_ids:
                 yield self._task_result(task, notice, line, time)
 
     def _task_result(self, task: str, report: str, line: int, time: float | None) -> ToolResult:
@@ -78,4 +82,4 @@ class Calls:
         output = "\n".join(filter(None, (tagged(report, tag) for tag in ("output", "stdout", "stderr", "result"))))
         exit_code = int(code[1]) if code else None
         # A notification names a file for the output and shows none of it.
-        return tool_result(self._tasks[task], outcome, output, line, time, exit_code, truncated=not output)
+        return tool_result(self.task_call_ids[task], outcome, output, line, time, exit_code, truncated=not output)

@@ -42,7 +42,7 @@ class Attachment(Struct, gc=False, rename="camel"):
 
 
 class Relayed(Struct, gc=False):
-    """A sub-agent's record, passed on inside a progress record."""
+    """A sub-agent's entry, passed on inside a progress entry."""
 
     message: "Entry | str | None" = None
 

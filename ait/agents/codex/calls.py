@@ -1,7 +1,9 @@
 """Codex's tool calls. One call can hold several acts, and a command's result can come through a later call."""
 
+import re
 import shlex
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -10,10 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ait.agents.codex import scripts
-from ait.agents.codex.entries import Payload, texts
-from ait.agents.codex.outputs import Output, read_output, read_result
-from ait.capture.transcript.decoding import Recent, decode
+from ait.agents.codex.entries import ENTRY, Payload, texts
+from ait.agents.codex.outputs import ToolOutput, read_output, read_result
+from ait.bounded import digest, remember
+from ait.capture.transcript.decoding import decode
 from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind
+from ait.capture.transcript.file_stream import Recall
 from ait.capture.transcript.tools import Arguments, hunk_edits, tool_call, tool_result
 
 _KINDS = {
@@ -24,33 +28,53 @@ _KINDS = {
     "spawn_agent": ToolKind.DELEGATE,
 }
 _MAX_ACTS = 64
+_MAX_UNFINISHED = 8 * _MAX_ACTS
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
 
 
-class _Act(Struct, gc=False):
-    id: str
+class _Act(Struct, gc=False, omit_defaults=True):
     kind: ToolKind
-    target: int
-    """A hash: enough to know the command again when an event reports on it."""
-    polls: str = ""
+    target_digest: int = 0
+    """Enough to know the command again when an event reports on it."""
+    polled_process_id: str = ""
     shown: int = 0
-    done: bool = False
+    """How many characters of its output have been given."""
 
 
-class _Call(Struct, gc=False):
-    acts: list[_Act]
+class _OpenCall(Struct, omit_defaults=True):
+    act_ids: list[str]
     script: bool = False
-    awaits: str = ""
-    """The script that this call waits for."""
-    printed: list[str] = []
+    awaited_cell_id: str = ""
+    """The running script that this call waits for."""
+    output_offsets: list[int] = []
+    """The entries with what a running script has printed so far."""
+
+
+class CallsState(Struct, omit_defaults=True):
+    cwd_offset: int | None = None
+    """The latest entry that names the working folder."""
+    unanswered: dict[str, _OpenCall] = {}
+    cells: dict[str, _OpenCall] = {}
+    """The scripts that are still running."""
+    acts: dict[str, _Act] = {}
+    """Those with no final result yet."""
+    process_act_ids: dict[str, str] = {}
+    """For each process that outlived its call, the act that started it. Empty once that has its result."""
 
 
 class Calls:
-    def __init__(self) -> None:
-        self.cwd = ""
-        self._open: Recent[str, _Call] = Recent()
-        self._cells: Recent[str, _Call] = Recent()
-        self._processes: Recent[str, _Act] = Recent()
+    def __init__(self, state: CallsState, recall: Recall) -> None:
+        self._state = state
+        self._recall = recall
+        self._folder_at = lru_cache(maxsize=1)(lambda offset: self._payload_at(offset).cwd or "")
+
+    @property
+    def _cwd(self) -> str:
+        return "" if self._state.cwd_offset is None else self._folder_at(self._state.cwd_offset)
+
+    def _payload_at(self, offset: int) -> Payload:
+        entry = decode(ENTRY, self._recall(offset))
+        return entry.payload if entry and entry.payload else Payload()
 
     def call(self, item: Payload, line: int, time: float | None) -> Iterator[Event]:
         call_id, name = item.call_id or item.id or f"line-{line}", item.name or item.type
@@ -58,56 +82,67 @@ class Calls:
         arguments: Arguments = given or {"input": item.input}
         script = name == "exec" and bool(item.input)
         acts: list[tuple[str, Arguments]] = [*islice(scripts.acts(item.input), _MAX_ACTS)] if script else []
-        call = self._open[call_id] = _Call([], script, str(arguments.get("cell_id", "")))
+        call = _OpenCall([], script, _handle(arguments.get("cell_id")))
+        remember(self._state.unanswered, call_id, call)
         for index, (tool, values) in enumerate(acts or [(name, arguments)]):
             event = self._event(f"{call_id}#{index}" if index else call_id, tool, values, line, time)
-            polls = str(values.get("session_id", "")) if tool == "write_stdin" else ""
-            call.acts.append(_Act(event.id, event.kind, hash(event.target), polls))
+            polled = _handle(values.get("session_id")) if tool == "write_stdin" else ""
+            call.act_ids.append(event.id)
+            remember(self._state.acts, event.id, _Act(event.kind, digest(event.target), polled), _MAX_UNFINISHED)
             yield replace(event, extra=True) if index else event
 
-    def output(self, item: Payload, line: int, time: float | None) -> Iterator[Event]:
-        if (call := self._open.pop(item.call_id or "", None)) is None:
+    def output(self, item: Payload, line: int, offset: int, time: float | None) -> Iterator[Event]:
+        if (call := self._state.unanswered.pop(item.call_id or "", None)) is None:
             return
-        parts = texts(item.output) or [""]
-        if awaited := self._cells.pop(call.awaits, None):
-            yield from self._settle(call.acts[0], Output(), line, time)
+        if awaited := self._state.cells.pop(call.awaited_cell_id, None):
+            yield from self._settle(call.act_ids[0], ToolOutput(), line, time)
             call = awaited
-        first = read_result(parts[0])
+        first, *rest = texts(item.output) or [""]
+        result = read_result(first)
         if not call.script:
-            yield from self._settle(call.acts[0], replace(first, text="\n".join([first.text, *parts[1:]])), line, time)
-            return
-        call.printed += [first.text, *parts[1:]] if first.text else parts[1:]
-        if first.outcome is CallOutcome.RUNNING:
-            self._cells[first.process] = call
-            del call.printed[:-_MAX_ACTS]
-            return
-        for act, output in zip(call.acts, _shared_out(first.outcome, call.printed, len(call.acts)), strict=True):
-            yield from self._settle(act, output, line, time)
+            yield from self._settle(call.act_ids[0], replace(result, text="\n".join([result.text, *rest])), line, time)
+        elif result.outcome is CallOutcome.RUNNING:
+            if result.text or rest:
+                call.output_offsets = [*call.output_offsets, offset][-_MAX_ACTS:]
+            remember(self._state.cells, result.process, call)
+        else:
+            earlier = [text for at in call.output_offsets for text in _printed(self._payload_at(at))][-_MAX_ACTS:]
+            outputs = _shared_out(result.outcome, earlier + _printed(item), len(call.act_ids))
+            for act_id, output in zip(call.act_ids, outputs, strict=True):
+                yield from self._settle(act_id, output, line, time)
 
     def ended(self, item: Payload, line: int, time: float | None) -> Iterator[Event]:
         """Codex's own report of a command or a patch. It knows more than a script printed, and may come later."""
-        direct = self._open.get(item.call_id or item.id or "")
+        state = self._state
+        direct = state.unanswered.get(item.call_id or item.id or "")
         refused = item.status == "declined"
         if item.source == "user_shell" or (direct and not direct.script and not refused):
             return
         kind, command = ToolKind.SHELL if item.command else ToolKind.EDIT, _command(item.command)
-        calls = [direct] if direct else [c for c in (*self._open.values(), *self._cells.values()) if c.script]
-        waiting = (act for call in calls for act in call.acts if act.kind is kind and not act.done)
-        act = self._processes.get(str(item.process_id)) or next(
-            (act for act in waiting if kind is ToolKind.EDIT or act.target == hash(command)), None
-        )
-        if act is None and calls:
+        calls = [direct] if direct else [c for c in (*state.unanswered.values(), *state.cells.values()) if c.script]
+        act_id = state.process_act_ids.get(str(item.process_id))
+        if act_id is None:
+            act_id = self._unfinished(calls, kind, command)
+        if act_id is None and calls:
             # The script worked out its command or patch as it ran.
-            edits = tuple(_edits(item))
-            act = _Act(item.id or item.call_id or f"line-{line}", kind, 0)
+            act_id, edits = item.id or item.call_id or f"line-{line}", tuple(_edits(item))
+            remember(state.acts, act_id, _Act(kind), _MAX_UNFINISHED)
             target = command or (edits[0].path if edits else "")
-            yield ToolCall(act.id, kind, "exec", target, self.cwd, edits, extra=True, line=line, time=time)
-        if act:
+            yield ToolCall(act_id, kind, "exec", target, self._cwd, edits, extra=True, line=line, time=time)
+        if act_id and (act := state.acts.get(act_id)):
             outcome = (
                 CallOutcome.REFUSED if refused else CallOutcome.FAILED if item.status == "failed" else CallOutcome.OK
             )
             text = (item.aggregated_output or "")[act.shown :]
-            yield from self._settle(act, Output(text, outcome, None if refused else item.exit_code), line, time)
+            yield from self._settle(act_id, ToolOutput(text, outcome, None if refused else item.exit_code), line, time)
+
+    def _unfinished(self, calls: list[_OpenCall], kind: ToolKind, command: str) -> str | None:
+        wanted = digest(command)
+        for act_id in (act_id for call in calls for act_id in call.act_ids):
+            act = self._state.acts.get(act_id)
+            if act and act.kind is kind and (kind is ToolKind.EDIT or act.target_digest == wanted):
+                return act_id
+        return None
 
     def _event(self, id: str, tool: str, arguments: Arguments, line: int, time: float | None) -> ToolCall:
         kind = _KINDS.get(tool, ToolKind.OTHER)
@@ -116,21 +151,41 @@ class Calls:
             arguments = {**arguments, "command": command}
             if command.startswith(("apply_patch", "applypatch")) and "*** Begin Patch" in command:
                 kind, arguments = ToolKind.EDIT, {"input": command}
-        return tool_call(id, tool, kind, arguments, line, time, self.cwd)
+        return tool_call(id, tool, kind, arguments, line, time, self._cwd)
 
-    def _settle(self, act: _Act, output: Output, line: int, time: float | None) -> Iterator[Event]:
-        if act.done:
+    def _settle(self, act_id: str, output: ToolOutput, line: int, time: float | None) -> Iterator[Event]:
+        """What a poll brings belongs to the act that started the process. If that is unknown, the poll stands in."""
+        if (act := self._state.acts.get(act_id)) is None:
             return
-        if (polled := self._processes.get(act.polls)) and output.outcome in (CallOutcome.OK, CallOutcome.RUNNING):
+        starter_id = self._state.process_act_ids.get(act.polled_process_id, act_id)
+        if starter_id != act_id and output.outcome in (CallOutcome.OK, CallOutcome.RUNNING):
             # Only an exit code shows that the command is over.
             news = replace(output, outcome=CallOutcome.RUNNING) if output.exit_code is None else output
-            yield from self._settle(polled, news, line, time)
-            output = Output()
+            yield from self._result(starter_id, news, line, time)
+            output = ToolOutput()
+        yield from self._result(act_id, output, line, time)
+
+    def _result(self, act_id: str, output: ToolOutput, line: int, time: float | None) -> Iterator[Event]:
+        if (act := self._state.acts.get(act_id)) is None:
+            return
         act.shown += len(output.text)
-        act.done = output.outcome is not CallOutcome.RUNNING
+        processes = self._state.process_act_ids
         if output.process:
-            self._processes[output.process] = act
-        yield tool_result(act.id, output.outcome, output.text, line, time, output.exit_code, output.truncated)
+            remember(processes, output.process, act_id)
+        if output.outcome is not CallOutcome.RUNNING:
+            del self._state.acts[act_id]
+            processes |= {process: "" for process, starter_id in processes.items() if starter_id == act_id}
+        yield tool_result(act_id, output.outcome, output.text, line, time, output.exit_code, output.truncated)
+
+
+def _handle(value: object) -> str:
+    """A model names a process or a cell. Ids are stored unmasked, so anything longer than one is dropped."""
+    return str(value) if isinstance(value, str | int) and re.fullmatch(r"\w{1,16}", str(value)) else ""
+
+
+def _printed(item: Payload) -> list[str]:
+    first, *rest = texts(item.output) or [""]
+    return [text, *rest] if (text := read_result(first).text) else rest
 
 
 def _command(words: object) -> str:
@@ -152,10 +207,10 @@ def _edits(item: Payload) -> Iterator[Edit]:
             yield Edit(path, new=change.content if added else "", whole=added, deleted=not added)
 
 
-def _shared_out(outcome: CallOutcome, printed: list[str], acts: int) -> list[Output]:
+def _shared_out(outcome: CallOutcome, printed: list[str], acts: int) -> list[ToolOutput]:
     """Give each act of a script its part of what the script printed. If that is unclear, each gets all of it."""
     if outcome is not CallOutcome.OK:
-        return [Output("\n".join(printed), outcome)] * acts
+        return [ToolOutput("\n".join(printed), outcome)] * acts
     outputs = [read_output(text) for text in printed]
     reports = [output for output in outputs if output.process or output.exit_code is not None]
     for candidates in (outputs, reports):
@@ -163,4 +218,4 @@ def _shared_out(outcome: CallOutcome, printed: list[str], acts: int) -> list[Out
             return candidates
     codes = {output.exit_code for output in reports}
     joined = "\n".join(output.text for output in outputs)
-    return [Output(joined, exit_code=codes.pop() if len(codes) == 1 else None)] * acts
+    return [ToolOutput(joined, exit_code=codes.pop() if len(codes) == 1 else None)] * acts

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 
@@ -60,6 +61,9 @@ class Entry(Struct, gc=False):
     type: str = ""
     timestamp: str | None = None
     payload: Payload | None = None
+
+
+ENTRY = msgspec.json.Decoder(Entry, strict=False)
 
 
 def texts(content: str | list[Text] | dict[str, Any] | None) -> list[str]:

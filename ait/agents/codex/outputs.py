@@ -18,7 +18,7 @@ _REFUSAL = re.compile(
 _FAILURE = re.compile(r"(?:apply_patch verification|exec_command|write_stdin) failed|failed |execution error|error: ")
 
 
-class Output(Struct, frozen=True, gc=False):
+class ToolOutput(Struct, frozen=True, gc=False):
     text: str = ""
     outcome: CallOutcome = CallOutcome.OK
     exit_code: int | None = None
@@ -34,38 +34,38 @@ class _Metadata(Struct):
     exit_code: int | None = None
 
 
-class _Report(Struct):
+class _JsonOutput(Struct):
     output: str
     exit_code: int | None = None
     session_id: int | None = None
     metadata: _Metadata | None = None
 
 
-_REPORT = msgspec.json.Decoder(_Report)
+_JSON_OUTPUT = msgspec.json.Decoder(_JsonOutput)
 
 
-def read_output(text: str) -> Output:
+def read_output(text: str) -> ToolOutput:
     if header := _HEADER.match(text):
         body = text[header.end() :]
         if running := re.search(r"running with (?:session|cell) ID (\w+)", header[0]):
-            return Output(body, CallOutcome.RUNNING, process=running[1])
+            return ToolOutput(body, CallOutcome.RUNNING, process=running[1])
         if code := re.search(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", header[0], re.MULTILINE):
-            return Output(body, exit_code=int(code[1]))
-        return Output(
+            return ToolOutput(body, exit_code=int(code[1]))
+        return ToolOutput(
             body, CallOutcome.FAILED if text.startswith(("Script failed", "Script terminated")) else CallOutcome.OK
         )
-    if text.startswith("{") and (report := decode(_REPORT, text)):
-        exit_code = report.metadata.exit_code if report.metadata else report.exit_code
-        if exit_code is None and report.session_id is not None:
-            return Output(report.output, CallOutcome.RUNNING, process=str(report.session_id))
-        return Output(report.output, exit_code=exit_code)
-    return Output(text)
+    if text.startswith("{") and (given := decode(_JSON_OUTPUT, text)):
+        exit_code = given.metadata.exit_code if given.metadata else given.exit_code
+        if exit_code is None and given.session_id is not None:
+            return ToolOutput(given.output, CallOutcome.RUNNING, process=str(given.session_id))
+        return ToolOutput(given.output, exit_code=exit_code)
+    return ToolOutput(text)
 
 
-def read_result(text: str) -> Output:
+def read_result(text: str) -> ToolOutput:
     """As `read_output`, where Codex may have put a message of its own in the output's place."""
     if (output := read_output(text)).text is not text:
         return output
     if _REFUSAL.match(text):
-        return Output(text, CallOutcome.REFUSED)
-    return Output(text, CallOutcome.FAILED) if _FAILURE.match(text) else output
+        return ToolOutput(text, CallOutcome.REFUSED)
+    return ToolOutput(text, CallOutcome.FAILED) if _FAILURE.match(text) else output

@@ -5,67 +5,76 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct, field
 
-from ait.agents.codex.calls import Calls
-from ait.agents.codex.entries import Entry, Payload, texts
+from ait.agents.codex.calls import Calls, CallsState
+from ait.agents.codex.entries import ENTRY, Payload, texts
+from ait.bounded import digest
 from ait.capture.agent import Session
 from ait.capture.transcript.decoding import decode, first_value, seconds
 from ait.capture.transcript.events import Aside, Compaction, Ending, Event, Plan, Prompt, Reply, Start, TurnEnd, Usage
-from ait.capture.transcript.file_stream import FileStream
+from ait.capture.transcript.file_stream import FileStream, Recall
+from ait.capture.transcript.reading import Position, Stream, TranscriptFormat
 
-_RECORD = msgspec.json.Decoder(Entry, strict=False)
 _BARE_ITEM = msgspec.json.Decoder(Payload, strict=False)
 _APPROVED_PLAN = "Implement the plan."
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _ENDS = ("exec_command_end", "patch_apply_end", "CommandExecution", "FileChange")
 
 
-def session_id(head: bytes) -> str | None:
+def _session_id(head: bytes) -> str | None:
     own = rb'"type"\s*:\s*"(?:session_meta|response_item|event_msg)"|"record_type"\s*:\s*"state"'
     return (first_value(head, "id") or "") if re.search(own, head) else None
 
 
-def source(session: Session, tail_bytes: int | None) -> FileStream:
-    return FileStream(Path(session.path), _Parser, tail_bytes)
+def _open_stream(session: Session, position: Position, tail_bytes: int | None) -> Stream:
+    return FileStream(Path(session.path), _State, _Parser, position, tail_bytes)
+
+
+class _State(Struct, omit_defaults=True):
+    calls: CallsState = field(default_factory=CallsState)
+    said: tuple[str, int] | None = None
+    """The channel and the digest of the latest message."""
+    started: bool = False
+    replies_are_events: bool = False
+    """Then a response item adds nothing, or is a summary for compaction that the user never saw."""
+    failed: bool = False
 
 
 class _Parser:
-    def __init__(self) -> None:
-        self._calls = Calls()
-        self._said: tuple[str, int] | None = None
-        self._started = False
-        self._replies_are_events = False
-        """Then a response item adds nothing, or is a summary for compaction that the user never saw."""
-        self._error = ""
+    def __init__(self, state: _State, recall: Recall) -> None:
+        self._state = state
+        self._calls = Calls(state.calls, recall)
 
-    def parse(self, data: bytes, line: int) -> Iterator[Event]:
-        if (record := decode(_RECORD, data)) is None:
+    def parse(self, data: bytes, line: int, offset: int) -> Iterator[Event]:
+        if (entry := decode(ENTRY, data)) is None:
             return
-        time, payload = seconds(record.timestamp), record.payload
+        time, payload = seconds(entry.timestamp), entry.payload
         if payload is None:
             # The first releases wrote bare response items, and no events.
             if item := decode(_BARE_ITEM, data):
-                yield from self._item(item, line, time, bare=True)
-        elif record.type == "response_item":
-            yield from self._item(payload, line, time, bare=False)
-        elif record.type == "event_msg":
+                yield from self._item(item, line, offset, time, bare=True)
+        elif entry.type == "response_item":
+            yield from self._item(payload, line, offset, time, bare=False)
+        elif entry.type == "event_msg":
             if payload.type != "item_started":
                 yield from self._event(payload.item or payload, line, time)
-        elif record.type == "turn_context":
-            self._calls.cwd = payload.cwd or self._calls.cwd
+        elif entry.type == "turn_context":
+            if payload.cwd:
+                self._state.calls.cwd_offset = offset
             yield Usage(payload.model or "", line=line, time=time)
-        elif record.type == "compacted":
+        elif entry.type == "compacted":
             yield Compaction(payload.message, line=line, time=time)
-        elif record.type == "session_meta" and not self._started:
-            self._started, self._calls.cwd = True, payload.cwd or ""
-            yield Start(self._calls.cwd, payload.cli_version, line=line, time=time)
+        elif entry.type == "session_meta" and not self._state.started:
+            self._state.started, self._state.calls.cwd_offset = True, offset
+            yield Start(payload.cwd or "", payload.cli_version, line=line, time=time)
 
-    def _item(self, item: Payload, line: int, time: float | None, bare: bool) -> Iterator[Event]:
+    def _item(self, item: Payload, line: int, offset: int, time: float | None, bare: bool) -> Iterator[Event]:
         if item.type in _CALLS:
             yield from self._calls.call(item, line, time)
         elif item.type.endswith("call_output"):
-            yield from self._calls.output(item, line, time)
-        elif item.role == "assistant" and not self._replies_are_events:
+            yield from self._calls.output(item, line, offset, time)
+        elif item.role == "assistant" and not self._state.replies_are_events:
             yield from self._reply("item", "\n".join(texts(item.content)), line, time)
         elif item.role == "user":
             text = "\n".join(texts(item.content)).strip()
@@ -83,12 +92,12 @@ class _Parser:
         elif kind in _ENDS:
             yield from self._calls.ended(event, line, time)
         elif kind in ("agent_message", "AgentMessage"):
-            self._replies_are_events = True
+            self._state.replies_are_events = True
             yield from self._reply(kind, event.message or "\n".join(texts(event.content)), line, time)
         elif kind in ("user_message", "UserMessage"):
             text = (event.message or "\n".join(texts(event.content))).strip()
             if self._is_new(kind, text) and not text.startswith(("<environment_context>", "<user_instructions>")):
-                self._error = ""
+                self._state.failed = False
                 if text == _APPROVED_PLAN:
                     yield Aside(text, instructs=True, line=line, time=time)
                 else:
@@ -98,9 +107,9 @@ class _Parser:
         elif kind == "entered_review_mode":
             yield Aside("/review", instructs=True, line=line, time=time)
         elif kind == "error":
-            self._error = event.message
+            self._state.failed = bool(event.message)
             yield TurnEnd(Ending.ERROR, event.message, line=line, time=time)
-        elif kind in ("task_complete", "turn_complete") and not self._error:
+        elif kind in ("task_complete", "turn_complete") and not self._state.failed:
             cause = event.error.get("message") if isinstance(event.error, dict) else event.error
             yield TurnEnd(Ending.ERROR if event.error else Ending.DONE, str(cause or ""), line=line, time=time)
         elif kind == "turn_aborted":
@@ -111,11 +120,15 @@ class _Parser:
         before, _, plan = text.partition("<oai-mem-citation>")[0].partition("<proposed_plan>")
         text = (before + plan.partition("</proposed_plan>")[2]).strip()
         if text and self._is_new(channel, text):
-            self._error = ""
+            self._state.failed = False
             yield Reply(text, line=line, time=time)
 
     def _is_new(self, channel: str, text: str) -> bool:
         """False for a message that another channel has just given."""
-        twin = self._said is not None and self._said[0] != channel and self._said[1] == hash(text)
-        self._said = None if twin else (channel, hash(text))
+        before, text_digest = self._state.said, digest(text)
+        twin = before is not None and before[0] != channel and before[1] == text_digest
+        self._state.said = None if twin else (channel, text_digest)
         return not twin
+
+
+TRANSCRIPT = TranscriptFormat(_session_id, _open_stream)

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ait.capture.transcript.decoding import Place, seconds
+from ait.capture.transcript.decoding import LineFinder, seconds
 from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
 from ait.capture.transcript.tools import argument, tool_call, tool_result
 
@@ -29,7 +29,7 @@ class _Result(Struct, gc=False, rename="camel"):
     function_response: _Response | None = None
 
 
-class Call(Struct):
+class CallEntry(Struct):
     id: str = ""
     name: str = ""
     args: dict[str, Any] | None = None
@@ -42,13 +42,13 @@ class Call(Struct):
         return self.status in _OUTCOMES
 
 
-def call_event(call: Call, place: Place, time: float | None) -> ToolCall:
+def call_event(call: CallEntry, place: LineFinder, time: float | None) -> ToolCall:
     kind = _KINDS.get(call.name, ToolKind.OTHER)
     line = place.after("args", "command") if kind is ToolKind.SHELL else place.after("args")
     return tool_call(call.id, call.name, kind, call.args or {}, line, time)
 
 
-def result_event(call: Call, place: Place, time: float | None) -> ToolResult:
+def result_event(call: CallEntry, place: LineFinder, time: float | None) -> ToolResult:
     results = call.result if isinstance(call.result, list) else [call.result]
     responses = (item.function_response for item in results if isinstance(item, _Result))
     text = "\n".join(argument(item.response, "output", "error") for item in responses if item)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ait.capture.agent import Session
 from ait.capture.sessions.candidates import excerpt, modified, written_since
 from ait.capture.transcript.decoding import decode, first_value, seconds
-from ait.capture.transcript.file_stream import RECORD_LIMIT, Stamp, stamp
+from ait.capture.transcript.file_stream import ENTRY_LIMIT, Stamp, file_stamp
 
 _TAIL = 1 << 16
 
@@ -58,7 +58,7 @@ _REGISTRY = msgspec.json.Decoder(_Registry)
 
 
 def project_folder(home: Path, cwd: str) -> Path:
-    slug = _slugs(home / "projects.json", stamp(home / "projects.json")).get(cwd)
+    slug = _slugs(home / "projects.json", file_stamp(home / "projects.json")).get(cwd)
     return home / "tmp" / (slug or project_hash(cwd))
 
 
@@ -69,14 +69,14 @@ def project_hash(folder: str) -> str:
 
 
 def read_project(folder: Path, since: float) -> tuple[list[Chat], Log]:
-    log = _log(folder / "logs.json", stamp(folder / "logs.json"))
+    log = _log(folder / "logs.json", file_stamp(folder / "logs.json"))
     files = written_since(folder / "chats", since, (".json", ".jsonl"))
-    return [chat for file in files if (chat := _chat(file, stamp(file), log.ids))], log
+    return [chat for file in files if (chat := _chat(file, file_stamp(file), log.ids))], log
 
 
 @lru_cache(maxsize=16)
 def _slugs(registry: Path, _unchanged_since: Stamp) -> dict[str, str]:
-    return (decode(_REGISTRY, excerpt(registry, RECORD_LIMIT)) or _Registry()).projects
+    return (decode(_REGISTRY, excerpt(registry, ENTRY_LIMIT)) or _Registry()).projects
 
 
 @lru_cache(maxsize=512)
@@ -95,7 +95,7 @@ def _chat(path: Path, _unchanged_since: Stamp, known_ids: frozenset[str]) -> Cha
 
 @lru_cache(maxsize=256)
 def _log(path: Path, version: Stamp) -> Log:
-    entries = decode(_TYPED, excerpt(path, RECORD_LIMIT)) or ()
+    entries = decode(_TYPED, excerpt(path, ENTRY_LIMIT)) or ()
     moves = (
         Move(entry.session_id, seconds(entry.timestamp) or 0, command[1] is not None)
         for entry in entries

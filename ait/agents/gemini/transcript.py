@@ -10,12 +10,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct, field
-from msgspec.structs import replace
 
-from ait.agents.gemini.calls import Call, call_event, result_event
+from ait.agents.gemini.calls import CallEntry, call_event, result_event
 from ait.agents.gemini.chats import project_hash
+from ait.bounded import digest, remember
 from ait.capture.agent import Session
-from ait.capture.transcript.decoding import Place, Recent, decode, first_value, seconds
+from ait.capture.transcript.decoding import LineFinder, decode, first_value, seconds
 from ait.capture.transcript.events import (
     Aside,
     Compaction,
@@ -29,10 +29,12 @@ from ait.capture.transcript.events import (
     TurnEnd,
     Usage,
 )
-from ait.capture.transcript.file_stream import FileStream
+from ait.capture.transcript.file_stream import FileStream, Recall
+from ait.capture.transcript.reading import Position, Stream, TranscriptFormat
+from ait.capture.transcript.tools import argument
 
 
-class _Part(Struct, gc=False):
+class _TextPart(Struct, gc=False):
     text: str = ""
     thought: Any = None
 
@@ -41,7 +43,7 @@ class _Tokens(Struct, gc=False):
     input: int | None = None
 
 
-_Content = str | list[_Part | str] | _Part | None
+_Content = str | list[_TextPart | str] | _TextPart | None
 
 
 class _Entry(Struct, rename="camel"):
@@ -52,7 +54,7 @@ class _Entry(Struct, rename="camel"):
     timestamp: str | None = None
     content: _Content = None
     display_content: _Content = None
-    tool_calls: list[Call] | None = None
+    tool_calls: list[CallEntry] | None = None
     tokens: _Tokens | None = None
     model: str | None = None
     session_id: str = ""
@@ -62,81 +64,109 @@ class _Entry(Struct, rename="camel"):
     update: "_Entry | None" = field(default=None, name="$set")
 
 
-_RECORD = msgspec.json.Decoder(_Entry, strict=False)
+_ENTRY = msgspec.json.Decoder(_Entry, strict=False)
 _UNTYPED = ("I ran the following shell command:", "System: ", "<hook_context>")
 
 
-def session_id(head: bytes) -> str | None:
+def _session_id(head: bytes) -> str | None:
     own = re.search(rb'"projectHash"\s*:|"type"\s*:\s*"gemini"', head)
     return (first_value(head, "sessionId") or "") if own else None
 
 
-def source(session: Session, tail_bytes: int | None) -> FileStream:
-    return FileStream(Path(session.path), _Parser, tail_bytes)
+def _open_stream(session: Session, position: Position, tail_bytes: int | None) -> Stream:
+    return FileStream(Path(session.path), _State, _Parser, position, tail_bytes)
+
+
+class _State(Struct, omit_defaults=True):
+    given: dict[int, None] = {}
+    """Digests of the parts that have been reported."""
+    newest_id: str = ""
+    started: bool = False
+    start_time: float | None = None
+    project_id: str = ""
+    """The hash of the project's folder, until a path has matched it."""
+    plan: tuple[int, int] | None = None
+    """The offset of the entry that wrote the latest plan, and a digest of the plan."""
+    reopened: bool = False
+    held: tuple[int, int] | None = None
+    """Just after the chat was reopened: the line and the offset of the first message, which is held back."""
+    replaying: bool = False
 
 
 class _Parser:
-    def __init__(self) -> None:
-        self._given: Recent[int, None] = Recent()
-        self._newest = ""
-        self._start: Start | None = None
-        self._project_hash = ""
+    def __init__(self, state: _State, recall: Recall) -> None:
+        self._state = state
+        self._recall = recall
         self._plan = ""
-        self._reopened: list[Event] | None = None
-        """Just after the chat was reopened: the events of the first message, held back."""
-        self._replaying = False
 
-    def parse(self, data: bytes, line: int) -> Iterator[Event]:
-        if (record := decode(_RECORD, data)) is None:
+    def parse(self, data: bytes, line: int, offset: int) -> Iterator[Event]:
+        if (entry := decode(_ENTRY, data)) is None:
             return
-        if record.start_time and not self._start:
-            self._start, self._project_hash = Start(line=line, time=seconds(record.start_time)), record.project_hash
-            yield self._start
-        if record.type and self._reopened is not None:
-            yield from self._after_reopening(record, self._reopened, line)
+        state = self._state
+        if entry.start_time and not state.started:
+            state.started, state.start_time, state.project_id = True, seconds(entry.start_time), entry.project_hash
+            yield Start(line=line, time=state.start_time)
+        if entry.type and state.reopened:
+            yield from self._after_reopening(line, offset)
             return
-        yield from self._reopened or ()
-        self._reopened = [] if record.update and record.update.session_id else None
-        self._replaying = False
-        place = Place(data, line)
+        yield from self._release()
+        state.reopened, state.replaying = bool(entry.update and entry.update.session_id), False
+        place = LineFinder(data, line)
         # A checkpoint repeats the whole history, which is longer than what we remember of it.
-        history = record.update.messages if record.update else record.messages
-        known = next((at for at, message in enumerate(history) if message.id == self._newest), None)
-        if known is None and record.update and self._newest:
-            history = []
-        for message in (record,) if record.type else history[known or 0 :]:
-            yield from self._message(message, place, line)
+        history = _messages(entry)
+        known = next((at for at, message in enumerate(history) if message.id == state.newest_id), None)
+        if known is None and entry.update and state.newest_id:
+            return
+        for message in history[known or 0 :]:
+            yield from self._message(message, place, line, offset)
 
-    def _after_reopening(self, message: _Entry, held: list[Event], line: int) -> Iterator[Event]:
-        """Both a resume and a compression reopen the chat, and only the next record but one tells which.
+    def _after_reopening(self, line: int, offset: int) -> Iterator[Event]:
+        """Both a resume and a compression reopen the chat, and only the next entry but one tells which.
 
         A new message is followed by the time of the change. A summary, which poses as a prompt, is followed by copies
         of the latest messages under new ids.
         """
-        if self._replaying:
+        if self._state.replaying:
             return
-        if not held:
-            held += self._message(message, Place(b"", line), line)
-            return
-        self._replaying = True
-        yield from (Compaction(e.text, line=e.line, time=e.time) if isinstance(e, Prompt) else e for e in held)
-        held.clear()
+        if held := self._release():
+            self._state.replaying = True
+            yield from (Compaction(e.text, line=e.line, time=e.time) if isinstance(e, Prompt) else e for e in held)
+        else:
+            self._state.held = line, offset
+
+    def _release(self) -> list[Event]:
+        if self._state.held is None:
+            return []
+        (line, offset), self._state.held = self._state.held, None
+        return list(self._message(self._entry_at(offset), LineFinder(b"", line), line, offset))
+
+    def _entry_at(self, offset: int) -> _Entry:
+        return decode(_ENTRY, self._recall(offset)) or _Entry()
+
+    def _latest_plan(self) -> str:
+        if self._state.plan and not self._plan:
+            offset, wanted = self._state.plan
+            calls = (call for message in _messages(self._entry_at(offset)) for call in message.tool_calls or ())
+            written = (argument(call.args or {}, "content") for call in calls)
+            self._plan = next((text for text in written if digest(text) == wanted), "")
+        return self._plan
 
     def _locate(self, folders: Iterable[str], line: int) -> Iterator[Event]:
         """The head gives only a hash of the project's folder, so `Start` comes again once a path has matched it."""
         for folder in folders:
-            if self._start and project_hash(folder) == self._project_hash:
-                self._project_hash = ""
-                yield replace(self._start, cwd=folder, line=line)
+            if project_hash(folder) == self._state.project_id:
+                self._state.project_id = ""
+                yield Start(folder, line=line, time=self._state.start_time)
 
-    def _first(self, *key: str) -> bool:
-        new = hash(key) not in self._given
-        self._given[hash(key)] = None
+    def _first(self, *part: str) -> bool:
+        key = digest(*part)
+        new = key not in self._state.given
+        remember(self._state.given, key, None)
         return new
 
-    def _message(self, message: _Entry, place: Place, line: int) -> Iterator[Event]:
+    def _message(self, message: _Entry, place: LineFinder, line: int, offset: int) -> Iterator[Event]:
         name, time = message.id or f"line-{line}", seconds(message.timestamp)
-        self._newest = message.id
+        self._state.newest_id = message.id
         text = _text(message.display_content) or _text(message.content)
         if text.startswith("<session_context>"):
             yield from self._locate(re.findall(r"^(?:  - |I'm .{0,40}: )(/.*)", text, re.MULTILINE), line)
@@ -147,15 +177,20 @@ class _Parser:
         for call in message.tool_calls or ():
             if self._first(name, "call", call.id):
                 event = call_event(call, place, time)
-                if self._project_hash and event.kind is not ToolKind.SHELL and event.target.startswith("/"):
+                if self._state.project_id and event.kind is not ToolKind.SHELL and event.target.startswith("/"):
                     yield from self._locate(map(str, PurePosixPath(event.target[:4096]).parents), event.line)
                 if event.edits and "/plans/" in event.target and event.edits[0].whole:
                     self._plan = event.edits[0].new
-                elif call.name == "exit_plan_mode" and self._plan:
-                    yield Plan(self._plan, line=event.line, time=time)
+                    self._state.plan = offset, digest(self._plan)
+                elif call.name == "exit_plan_mode" and (plan := self._latest_plan()):
+                    yield Plan(plan, line=event.line, time=time)
                 yield event
             if call.finished and self._first(name, "result", call.id):
                 yield result_event(call, place, time)
+
+
+def _messages(entry: _Entry) -> list[_Entry]:
+    return [entry] if entry.type else (entry.update or entry).messages
 
 
 def _text(content: _Content) -> str:
@@ -180,3 +215,6 @@ def _said(speaker: str, text: str, line: int, time: float | None) -> Iterator[Ev
         yield Aside(text, line=line, time=time)
     else:
         yield Prompt(text, line=line, time=time)
+
+
+TRANSCRIPT = TranscriptFormat(_session_id, _open_stream)

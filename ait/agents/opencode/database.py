@@ -7,15 +7,16 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from ait.agents.opencode.messages import Conversation, Info, Part, Rule, Times
+from ait.agents.opencode.messages import Conversation, Info, MessagePart, PermissionRule, Times
 from ait.capture.transcript import sqlite
-from ait.capture.transcript.decoding import Place, decode
+from ait.capture.transcript.decoding import LineFinder, decode
 from ait.capture.transcript.events import Event
 from ait.capture.transcript.file_stream import Stamp
+from ait.capture.transcript.position import Position, PositionLost, dump_state, load_state
 
 _INFO = msgspec.json.Decoder(Info, strict=False)
-_PART = msgspec.json.Decoder(Part, strict=False)
-_RULES = msgspec.json.Decoder(list[Rule])
+_PART = msgspec.json.Decoder(MessagePart, strict=False)
+_RULES = msgspec.json.Decoder(list[PermissionRule])
 _MESSAGES = """
     SELECT time_created, id, CAST(data AS BLOB) FROM message
     WHERE session_id = ? AND (time_created, id) > (?, ?) ORDER BY time_created, id
@@ -32,19 +33,20 @@ _LATER_REPLY = """
 
 
 class DatabaseStream:
-    def __init__(self, path: Path, session_id: str, tail_bytes: int | None) -> None:
-        self.watch_paths: tuple[Path, ...] = sqlite.files(path)
-        self.restarts = 0
+    def __init__(self, path: Path, session_id: str, position: Position, tail_bytes: int | None) -> None:
         self._path = path
         self._session = session_id
+        self._stream_id = position.stream_id
+        self._line = position.line
+        self._settled = position.row_time, position.row_id
+        self._conversation = load_state(position, Conversation)
         self._tail_bytes = tail_bytes
         self._read_to: tuple[Stamp, ...] = ()
-        self._rewind()
 
-    def _rewind(self) -> None:
-        self._conversation = Conversation()
-        self._settled: tuple[int, str] = (0, "")
-        self._place = 0
+    @property
+    def position(self) -> Position:
+        (time, id), state = self._settled, dump_state(self._conversation)
+        return Position(self._stream_id, self._line, row_time=time, row_id=id, parser_state=state)
 
     @property
     def behind(self) -> bool:
@@ -61,29 +63,32 @@ class DatabaseStream:
                 # After /undo, the next prompt deletes the messages that were taken back.
                 last = self._settled[1]
                 if last and not database.execute("SELECT 1 FROM message WHERE id = ?", (last,)).fetchone():
-                    self.restarts += 1
-                    self._rewind()
-                if not self._place:
-                    events += self._begin(database)
-                if self._place:
+                    raise PositionLost
+                if session := self._session_info(database):
+                    # Each time, since the folder in a stored position may have been masked.
+                    start = self._conversation.start(session)
+                    if self._line == start.line:
+                        events.append(start)
+                        self._begin(database)
                     events.extend(self._advance(database, limit_bytes))
         except sqlite3.Error:
             pass  # The writer that holds the lock changes the files, and so brings us back.
         return events
 
-    def _begin(self, database: sqlite3.Connection) -> list[Event]:
+    def _session_info(self, database: sqlite3.Connection) -> Info | None:
         query = "SELECT directory, version, time_created, CAST(permission AS BLOB) FROM session WHERE id = ?"
         if (row := database.execute(query, (self._session,)).fetchone()) is None:
-            return []
+            return None
+        return Info(directory=row[0], version=row[1], time=Times(row[2]), permission=decode(_RULES, row[3] or b"[]"))
+
+    def _begin(self, database: sqlite3.Connection) -> None:
+        self._line += 1
         if (room := self._tail_bytes) is not None:
             for created, id, size in database.execute(_SIZES, (self._session,)):
                 if room < 0:
                     self._settled = created, id
                     break
                 room -= size
-        self._place = 1
-        rules = decode(_RULES, row[3] or b"[]")
-        return [self._conversation.start(Info(directory=row[0], version=row[1], time=Times(row[2]), permission=rules))]
 
     def _advance(self, database: sqlite3.Connection, room: int) -> Iterator[Event]:
         for created, id, data in database.execute(_MESSAGES, (self._session, *self._settled)):
@@ -94,12 +99,12 @@ class DatabaseStream:
                 whole = bool(
                     info.time.completed or database.execute(_LATER_REPLY, (self._session, created, id)).fetchone()
                 )
-                place = Place(b"", self._place + 1)
+                place = LineFinder(b"", self._line)
                 yield from self._conversation.message(replace(info, id=id), parts, place, whole)
                 if not whole:
                     return
             self._settled = created, id
-            self._place += 1
+            self._line += 1
             room -= len(data) + sum(len(text) for _, text in rows)
             if room <= 0:
                 self._read_to = ()

@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from ait.capture.transcript.decoding import Place, Recent
+from ait.bounded import digest, remember
+from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
     Aside,
     CallOutcome,
@@ -59,7 +60,7 @@ class _Flag(Struct, gc=False):
     """Stands for an object whose content we skip."""
 
 
-class Rule(Struct, gc=False):
+class PermissionRule(Struct, gc=False):
     permission: str = ""
     action: str = ""
 
@@ -78,7 +79,7 @@ class Info(Struct):
     summary: bool | _Flag | None = None
     directory: str = ""
     version: str = ""
-    permission: list[Rule] | None = None
+    permission: list[PermissionRule] | None = None
 
 
 class _Metadata(Struct):
@@ -88,7 +89,7 @@ class _Metadata(Struct):
     truncated: Any = None
 
 
-class _State(Struct):
+class _ToolState(Struct):
     status: str = ""
     input: dict[str, Any] = {}
     output: str = ""
@@ -97,7 +98,7 @@ class _State(Struct):
     time: Times = field(default_factory=Times)
 
 
-class Part(Struct):
+class MessagePart(Struct):
     id: str = ""
     type: str = ""
     text: str = ""
@@ -105,31 +106,32 @@ class Part(Struct):
     ignored: bool | None = None
     tool: str = ""
     call_id: str = field(default="", name="callID")
-    state: _State | None = None
+    state: _ToolState | None = None
     time: Times | None = None
 
 
-class Conversation:
+class Conversation(Struct, omit_defaults=True):
     """Reports each part once, however often a growing message is shown to it."""
 
-    def __init__(self) -> None:
-        self._given: Recent[str, set[str]] = Recent(8)
-        self._cwd = ""
-        self._scripted = False
-        self._user_shell = False
+    given: dict[str, dict[int, None]] = {}
+    """For each of the latest messages, digests of what has been reported of it."""
+    cwd: str = ""
+    scripted: bool = False
+    user_shell: bool = False
 
     def start(self, session: Info) -> Start:
-        self._cwd = session.directory
+        self.cwd = session.directory
         # `opencode run` forbids questions, since nobody is there. Its prompt came from a script or a command line.
-        self._scripted = Rule("question", "deny") in (session.permission or ())
+        self.scripted = PermissionRule("question", "deny") in (session.permission or ())
         return Start(session.directory, session.version, line=1, time=_seconds(session.time.created))
 
-    def message(self, info: Info, parts: list[Part], place: Place, whole: bool) -> Iterator[Event]:
+    def message(self, info: Info, parts: list[MessagePart], place: LineFinder, whole: bool) -> Iterator[Event]:
         """`whole` says that the message will not grow, so that text with no end time is finished too."""
-        given = self._given[info.id] = self._given.get(info.id, set()) if info.id else set()
+        given = self.given.get(info.id, {})
+        if info.id:
+            remember(self.given, info.id, given, limit=8)
         if info.role == "user":
-            if parts and "prompt" not in given:
-                given.add("prompt")
+            if parts and _first(given, "prompt"):
                 yield from self._user(parts, place, _seconds(info.time.created))
             return
         for index, part in enumerate(parts):
@@ -149,25 +151,25 @@ class Conversation:
         if (info.time.completed or info.error) and _first(given, "end"):
             yield from self._end(info, parts, place.after())
 
-    def _user(self, parts: list[Part], place: Place, time: float | None) -> Iterator[Event]:
+    def _user(self, parts: list[MessagePart], place: LineFinder, time: float | None) -> Iterator[Event]:
         line = place.after("parts", "text", "text")
         typed = [part.text for part in parts if part.type == "text" and not (part.synthetic or part.ignored)]
-        self._user_shell = parts[0].text.startswith("The following tool was executed by the user") and not typed
+        self.user_shell = parts[0].text.startswith("The following tool was executed by the user") and not typed
         if text := "\n".join(typed).strip():
-            yield Aside(text, True, line=line, time=time) if self._scripted else Prompt(text, line=line, time=time)
+            yield Aside(text, True, line=line, time=time) if self.scripted else Prompt(text, line=line, time=time)
 
-    def _tool(self, part: Part, state: _State, given: set[str], place: Place) -> Iterator[Event]:
+    def _tool(self, part: MessagePart, state: _ToolState, given: dict[int, None], place: LineFinder) -> Iterator[Event]:
         kind, finished = _KINDS.get(part.tool, ToolKind.OTHER), state.status in ("completed", "error")
         line = place.after("state", "input", *["command"] * (kind is ToolKind.SHELL and "command" in state.input))
         began, ended = _seconds(state.time.start), _seconds(state.time.end)
         name = part.id or part.call_id
-        if self._user_shell:
+        if self.user_shell:
             if finished and _first(given, name):
                 yield Aside(f"!{argument(state.input, 'command')}\n{state.output}".strip(), line=line, time=ended)
             return
         # A pending call's arguments are still arriving.
         if state.status != "pending" and _first(given, name):
-            yield tool_call(part.call_id, part.tool, kind, state.input, line, began, self._cwd)
+            yield tool_call(part.call_id, part.tool, kind, state.input, line, began, self.cwd)
         if finished and _first(given, f"{name} result"):
             outcome, facts = CallOutcome.OK, state.metadata or _Metadata()
             if state.status == "error":
@@ -179,9 +181,9 @@ class Conversation:
             exit_code = facts.exit if isinstance(facts.exit, int) else None
             yield tool_result(part.call_id, outcome, text, line, ended, exit_code, bool(facts.truncated))
 
-    def _end(self, info: Info, parts: list[Part], line: int) -> Iterator[Event]:
+    def _end(self, info: Info, parts: list[MessagePart], line: int) -> Iterator[Event]:
         time = _seconds(info.time.completed)
-        if self._user_shell or (info.summary is True and not info.error):
+        if self.user_shell or (info.summary is True and not info.error):
             return
         if tokens := info.tokens:
             model = f"{info.provider_id}/{info.model_id}".strip("/")
@@ -195,9 +197,10 @@ class Conversation:
             yield TurnEnd(line=line, time=time)
 
 
-def _first(given: set[str], name: str) -> bool:
-    new = name not in given
-    given.add(name)
+def _first(given: dict[int, None], name: str) -> bool:
+    key = digest(name)
+    new = key not in given
+    given[key] = None
     return new
 
 

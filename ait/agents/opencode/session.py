@@ -9,7 +9,7 @@ from ait.capture.sessions.by_start import pair_by_start
 from ait.capture.sessions.candidates import Candidates, Local, excerpt, only
 from ait.capture.transcript import sqlite
 from ait.capture.transcript.decoding import seconds
-from ait.capture.transcript.file_stream import Stamp, stamp
+from ait.capture.transcript.file_stream import Stamp, file_stamp
 
 _NAMED = """
     SELECT id, directory FROM session WHERE parent_id IS NULL
@@ -49,7 +49,7 @@ def _data(agent: Local) -> Path:
 def _logged(agent: Local, agents: list[Local]) -> str | None:
     """The session that the agent last worked on, by the log. Each run of opencode has an id of its own there."""
     log = _data(agent) / "log" / "opencode.log"
-    starts, sessions = _runs(log, stamp(log))
+    starts, sessions = _runs(log, file_stamp(log))
     rivals = {other.pane: other.process.started for other in agents if other.cwd == agent.cwd}
     run = pair_by_start(rivals, starts.get(agent.cwd, {})).get(agent.pane)
     return sessions.get(run or "")

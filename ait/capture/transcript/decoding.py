@@ -1,34 +1,25 @@
-"""Decoding one record of a transcript."""
+"""Decoding one entry of a transcript."""
 
 import re
-from collections.abc import Iterable
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import msgspec
-
-from ait.capture.transcript.events import Event
 
 T = TypeVar("T")
 K = TypeVar("K")
 
 
-class Parser(Protocol):
-    """Turns one vendor's records into events. It sees them in order, and keeps a bounded state between them."""
-
-    def parse(self, record: bytes, line: int) -> Iterable[Event]: ...
-
-
-def decode(decoder: "msgspec.json.Decoder[T]", record: bytes | str) -> T | None:
-    """The record, or None if it is damaged or of a shape that we do not know."""
+def decode(decoder: "msgspec.json.Decoder[T]", entry: bytes | str) -> T | None:
+    """The entry, or None if it is damaged or of a shape that we do not know."""
     try:
-        return decoder.decode(record)
+        return decoder.decode(entry)
     except (msgspec.ValidationError, UnicodeError, RecursionError):
         return None
     except msgspec.DecodeError:
         # JavaScript that cuts long output through an emoji writes half a surrogate pair, which msgspec refuses.
-        if isinstance(record, bytes):
-            mended, halves = re.subn(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}", rb"\\ufffd", record)
+        if isinstance(entry, bytes):
+            mended, halves = re.subn(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}", rb"\\ufffd", entry)
             if halves:
                 return decode(decoder, mended)
         return None
@@ -60,19 +51,19 @@ class Recent(dict[K, T]):
             del self[next(iter(self))]
 
 
-class Place:
-    """A cursor that finds the line of each thing inside a record that spans many lines."""
+class LineFinder:
+    """Finds the line of each thing inside an entry that spans many lines."""
 
-    def __init__(self, record: bytes, line: int) -> None:
-        self._record = record if b"\n" in record else b""
+    def __init__(self, entry: bytes, line: int) -> None:
+        self._entry = entry if b"\n" in entry else b""
         self._offset = 0
         self._line = line
 
     def after(self, *marks: str) -> int:
         """Move on to each of these JSON strings in turn, and return the line. One that is absent is passed over."""
         for mark in marks:
-            found = self._record.find(b'"%s"' % mark.encode(), self._offset)
+            found = self._entry.find(b'"%s"' % mark.encode(), self._offset)
             if found >= 0:
-                self._line += self._record.count(b"\n", self._offset, found)
+                self._line += self._entry.count(b"\n", self._offset, found)
                 self._offset = found + 1
         return self._line

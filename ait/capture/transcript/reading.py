@@ -1,25 +1,27 @@
-"""Reading any agent's transcript into events, a piece at a time.
+"""Reading any agent's transcript into events, a piece at a time."""
 
-An agent's `transcript` part has `session_id(head)`, which recognises the first bytes of its files, and
-`source(session, tail_bytes)`.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct
 
 from ait.capture import plugins
 from ait.capture.agent import Session
 from ait.capture.transcript.events import Event
-from ait.capture.transcript.file_stream import BLOCK, RECORD_LIMIT
+from ait.capture.transcript.file_stream import BLOCK, ENTRY_LIMIT, file_stamp
+from ait.capture.transcript.position import Position as Position
+from ait.capture.transcript.position import PositionLost
 from ait.errors import AitError
 
 PIECE = 1 << 20
 
 
 class Stream(Protocol):
-    watch_paths: tuple[Path, ...]
-    restarts: int
+    """One file of a session, or its rows in a database. Opening or reading it may raise `PositionLost`."""
+
+    @property
+    def position(self) -> Position: ...
 
     @property
     def behind(self) -> bool: ...
@@ -27,39 +29,86 @@ class Stream(Protocol):
     def read(self, limit_bytes: int) -> list[Event]: ...
 
 
+class TranscriptFormat(Struct, frozen=True):
+    """An agent's `TRANSCRIPT`."""
+
+    session_id: Callable[[bytes], str | None]
+    """From the first bytes of a file. None if the file is not this agent's, and empty if it names no session."""
+    open_stream: Callable[[Session, Position, int | None], Stream]
+    """The last argument is the reader's `tail_bytes`."""
+    watch_paths: Callable[[Session], tuple[Path, ...]] = lambda session: (Path(session.path),)
+    """One of these changes whenever any stream has news."""
+    further_stream_ids: Callable[[Session], Iterable[str]] = lambda session: ()
+    """The streams that the session has now, besides its main one."""
+
+
 class TranscriptReader:
     """Follows one session. It holds no file open between reads."""
 
-    def __init__(self, session: Session, tail_bytes: int | None = None) -> None:
-        """With `tail_bytes` it starts about that far from the end, and lines count from there."""
-        part = plugins.part(session.agent, "transcript")
-        if part is None:
-            raise AitError(f"ait cannot read transcripts of {session.agent}.")
+    def __init__(self, session: Session, positions: Iterable[Position] = (), tail_bytes: int | None = None) -> None:
+        """A stream with no position starts at its beginning, or about `tail_bytes` from its end, as line 1."""
         self.session = session
-        self._source: Stream = part.source(session, tail_bytes)
+        self.restarts = 0
+        """How often a stream was cut or replaced. The read that counts one begins again at the first event of all."""
+        self._format = _format(session.agent)
+        self._tail_bytes = tail_bytes
+        self._streams: dict[str, Stream] = {}
+        self._unopened = {"": Position()} | {position.stream_id: position for position in positions}
 
-    def read(self, limit_bytes: int = PIECE) -> list[Event]:
-        """The events in about the next `limit_bytes`. A piece can hold none, so ask `behind` whether to go on."""
-        return self._source.read(limit_bytes)
+    @property
+    def positions(self) -> tuple[Position, ...]:
+        """Just after the events that `read` has given. The main transcript's comes first."""
+        return (*(stream.position for stream in self._streams.values()), *self._unopened.values())
 
     @property
     def behind(self) -> bool:
-        return self._source.behind
+        try:
+            return self._next_with_news() is not None
+        except PositionLost:
+            return True
 
     @property
     def watch_paths(self) -> tuple[Path, ...]:
-        """The files whose change may bring events. They need not exist yet."""
-        return self._source.watch_paths
+        return watch_paths(self.session)
 
-    @property
-    def restarts(self) -> int:
-        """How often the file was cut or replaced. The read that counts one begins again at the first event."""
-        return self._source.restarts
+    def read(self, limit_bytes: int = PIECE) -> list[Event]:
+        """The events in about the next `limit_bytes`. A piece can hold none, so ask `behind` whether to go on."""
+        try:
+            stream = self._next_with_news()
+            return stream.read(limit_bytes) if stream else []
+        except PositionLost:
+            self.restarts += 1
+            self._streams, self._unopened = {}, {"": Position()}
+            return self.read(limit_bytes)
+
+    def _next_with_news(self) -> Stream | None:
+        for stream_id in (*self._unopened, *self._format.further_stream_ids(self.session)):
+            if stream_id not in self._streams:
+                position = self._unopened.get(stream_id, Position(stream_id))
+                self._streams[stream_id] = self._format.open_stream(self.session, position, self._tail_bytes)
+                self._unopened.pop(stream_id, None)
+        return next((stream for stream in self._streams.values() if stream.behind), None)
+
+
+def watch_paths(session: Session) -> tuple[Path, ...]:
+    """The files whose change may bring events. They need not exist yet."""
+    return _format(session.agent).watch_paths(session)
+
+
+def stamp(session: Session) -> str:
+    """Differs whenever the session may have news. Take it before reading, so that no later write is missed."""
+    return " ".join(str(file_stamp(path)) for path in watch_paths(session))
+
+
+def _format(agent: str) -> TranscriptFormat:
+    if (found := plugins.load(agent, "transcript", TranscriptFormat)) is None:
+        raise AitError(f"ait cannot read transcripts of {agent}.")
+    return found
 
 
 def events(session: Session, tail_bytes: int | None = None) -> Iterator[Event]:
     """Every event recorded so far, in bounded memory."""
-    reader = TranscriptReader(session, tail_bytes)
+    reader = TranscriptReader(session, tail_bytes=tail_bytes)
     while reader.behind:
         yield from reader.read()
 
@@ -72,7 +121,7 @@ def open_file(path: str | Path) -> Session:
             raise AitError(f"{path} is not a regular file. Name a transcript file.")
         with path.open("rb") as file:
             head = b""
-            # The first record is the surest sign, but bookkeeping or one pasted image can come before any that tells.
+            # The first entry is the surest sign, but bookkeeping or one pasted image can come before any that tells.
             for size in (512, BLOCK, 64 * BLOCK):
                 head += file.read(size)
                 if session := _recognise(path, head):
@@ -97,9 +146,9 @@ def _readable(session: Session) -> Session:
 
 def _recognise(path: Path, head: bytes) -> Session | None:
     for agent in plugins.names():
-        part = plugins.part(agent, "transcript")
-        if part and (session_id := part.session_id(head)) is not None:
-            if b"\n" not in head and b'"messages"' in head and path.stat().st_size > RECORD_LIMIT:
-                raise AitError(f"{path} is one line of over {RECORD_LIMIT >> 20} MB. Indent it, as with `jq .`.")
+        known = plugins.load(agent, "transcript", TranscriptFormat)
+        if known and (session_id := known.session_id(head)) is not None:
+            if b"\n" not in head and b'"messages"' in head and path.stat().st_size > ENTRY_LIMIT:
+                raise AitError(f"{path} is one line of over {ENTRY_LIMIT >> 20} MB. Indent it, as with `jq .`.")
             return Session(agent, session_id or path.stem, str(path.absolute()), how="file")
     return None

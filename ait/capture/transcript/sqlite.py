@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ait.capture.transcript.file_stream import Stamp, stamp
+from ait.capture.transcript.file_stream import Stamp, file_stamp
 
 
 def files(database: Path) -> tuple[Path, Path]:
@@ -24,7 +24,7 @@ def snapshot(database: Path) -> Iterator[sqlite3.Connection]:
 
 
 def stamps(database: Path) -> tuple[Stamp, ...]:
-    return tuple(map(stamp, files(database)))
+    return tuple(map(file_stamp, files(database)))
 
 
 def rows(database: Path, query: str, *values: object) -> list[Any]:

@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
+import msgspec
+
 from ait.capture.transcript import reading
+from ait.privacy.at_rest import masked
 
 AGENTS = ("claude", "codex", "gemini", "opencode")
 RECORDED = Path(__file__).with_name("recorded")
@@ -25,7 +28,9 @@ def jsonl(*records):
 def read_records(folder, *records):
     path = folder / "transcript.jsonl"
     path.write_text(jsonl(*records))
-    return read(path)
+    events = read(path)
+    assert read_resuming(reading.open_file(path)) == events
+    return events
 
 
 def of(kind, events):
@@ -41,3 +46,20 @@ def drain(reader, limit=1 << 20):
     while reader.behind:
         events += reader.read(limit)
     return events
+
+
+def stored(positions):
+    return msgspec.json.decode(json.dumps(masked(positions)), type=tuple[reading.Position, ...])
+
+
+def read_resuming(session, positions=()):
+    """With a new reader for each entry, which has only the stored positions of the one before."""
+    events = []
+    while True:
+        reader = reading.TranscriptReader(session, positions)
+        events += reader.read(limit_bytes=1)
+        assert reader.restarts == 0
+        positions = stored(reader.positions)
+        if not reader.behind:
+            assert drain(reading.TranscriptReader(session, positions)) == []
+            return events

@@ -88,7 +88,7 @@ def test_a_document_in_any_layout(tmp_path, layout):
 
 @each_agent
 @pytest.mark.parametrize("damage", [b"\x00\xff{{{", b'"'])
-def test_a_damaged_line_costs_only_its_own_record(tmp_path, agent, damage):
+def test_a_damaged_line_costs_only_its_own_entry(tmp_path, agent, damage):
     source = recording(agent, "false_claim")
     whole, lines = read(source), source.read_bytes().split(b"\n")
     lines[next(event.line for event in whole if isinstance(event, Prompt)) - 1] += damage
@@ -97,7 +97,7 @@ def test_a_damaged_line_costs_only_its_own_record(tmp_path, agent, damage):
     assert kept == [event for event in whole if type(event).__name__ not in ("Start", "Prompt")]
 
 
-def test_half_an_emoji_does_not_lose_the_record(tmp_path):
+def test_half_an_emoji_does_not_lose_the_entry(tmp_path):
     (tmp_path / "t").write_text(jsonl(prompt("cut \ud83d")))
     assert texts(Prompt, read(tmp_path / "t")) == ["cut \ufffd"]
 
@@ -139,8 +139,8 @@ def test_the_tail_has_the_last_reply_and_not_the_first_prompt(agent):
     assert texts(Reply, events)[-1] == texts(Reply, read(source))[-1]
 
 
-def test_a_record_over_the_limit_is_skipped_in_bounded_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(file_stream, "RECORD_LIMIT", file_stream.BLOCK)
+def test_an_entry_over_the_limit_is_skipped_in_bounded_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(file_stream, "ENTRY_LIMIT", file_stream.BLOCK)
     (tmp_path / "t").write_text(jsonl(prompt("one"), prompt("x" * 40 * file_stream.BLOCK), prompt("two")))
     tracemalloc.start()
     events = drain(follow(tmp_path / "t"))
