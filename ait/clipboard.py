@@ -22,10 +22,12 @@ _TOOLS = (
 
 def send(tmux: Tmux, text: str, *, system: bool = True) -> list[str]:
     """Send `text` by every route there is, and name those routes. No terminal confirms that it arrived."""
+    from ait.tmux.action_server import ActionServer
+
     text = plain(text)
     routes = []
     with suppress(TmuxError):
-        tmux.run("load-buffer", "-", stdin=text)
+        ActionServer(tmux).fill_buffer(text)
         routes.append("tmux buffer")
     if system and (tool := native_tool()) and _pipe(tool, text):
         routes.append(tool[0])

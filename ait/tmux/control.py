@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 
 from ait.errors import AitError
+from ait.tmux.action_server import ActionServer
 from ait.tmux.clients import clients
 from ait.tmux.server import Tmux
 
@@ -26,7 +25,7 @@ def jump(tmux: Tmux, pane: str) -> str | None:
     ]
     if client:
         commands.append(("switch-client", "-c", client.tty, "-t", session))
-    tmux.run_all(commands)
+    ActionServer(tmux).cmd_list(commands)
     return None if client else session
 
 
@@ -38,22 +37,14 @@ def attach(tmux: Tmux, session: str) -> None:
 
 def kill(tmux: Tmux, pane: str, pid: int) -> None:
     """Close the pane, provided that it still runs the process that the user was asked about."""
-    # libtmux asks stdout for its encoding on import, and the stand-in that Textual puts there has none.
-    with redirect_stdout(sys.__stdout__):
-        from libtmux import Pane, Server
-        from libtmux.exc import LibTmuxException
-
-    socket = _require(tmux, pane, pid, "#{socket_path}")
-    try:
-        Pane(server=Server(socket_path=socket), pane_id=pane).kill()
-    except LibTmuxException as error:
-        raise AitError(f"tmux could not close the pane: {error}") from error
+    _require(tmux, pane, pid)
+    ActionServer(tmux).pane(pane).kill()
 
 
 def type_keys(tmux: Tmux, pane: str, pid: int, keys: Sequence[tuple[str, bool]]) -> None:
     """Pass on keys that the user typed in typing mode: text, or a tmux key name where the flag is set.
 
-    This is the only code that sends anything to a pane.
+    This is the only code that sends anything to a pane. It does without libtmux, which would need a paste in a file.
     """
     if _require(tmux, pane, pid, "#{pane_synchronized}") == "1":
         raise AitError("synchronize-panes is on in that window, so other panes would get these keys too.")

@@ -1,4 +1,4 @@
-"""The one way to talk to a tmux server: short-lived calls with a deadline, never control mode."""
+"""A tmux server, read by short-lived calls with a deadline, never by control mode."""
 
 import os
 import subprocess
@@ -33,25 +33,41 @@ class Tmux:
 
     def run_all(self, commands: Sequence[Sequence[str]], stdin: str = "", partial: bool = False) -> str:
         """Run commands as one list, which stops at the first failure. `partial` keeps the output up to there."""
+        try:
+            done = subprocess.run(
+                self.command_line(commands), input=stdin.encode(), capture_output=True, timeout=DEADLINE
+            )
+        except FileNotFoundError as error:
+            raise not_installed() from error
+        except subprocess.TimeoutExpired as error:
+            raise stalled() from error
+        if done.returncode:
+            failure = self.failure(commands[0][0], done.stderr.decode(errors="replace").strip())
+            if isinstance(failure, NoServerError) or not partial:
+                raise failure
+        return done.stdout.decode(errors="replace")
+
+    def command_line(self, commands: Sequence[Sequence[str]]) -> list[str]:
         argv = self.argv
         for command in commands:
             # A word that ends in a semicolon would end the command.
             argv += [word[:-1] + "\\;" if word.endswith(";") else word for word in command]
             argv.append(";")
-        try:
-            done = subprocess.run(argv[:-1], input=stdin.encode(), capture_output=True, timeout=DEADLINE)
-        except FileNotFoundError as error:
-            raise TmuxError("tmux is not installed. Install tmux 3.2 or newer.") from error
-        except subprocess.TimeoutExpired as error:
-            raise TmuxError(f"The tmux server did not answer within {DEADLINE:.0f} s.") from error
-        if done.returncode:
-            complaint = done.stderr.decode(errors="replace").strip()
-            if complaint.startswith(("no server running", "error connecting", "server exited", "lost server")):
-                where = f" on {self.socket}" if self.socket else ""
-                raise NoServerError(f"No tmux server is running{where}. Start tmux, and an agent in it.")
-            if not partial:
-                raise TmuxError(f"tmux {commands[0][0]} failed: {complaint}")
-        return done.stdout.decode(errors="replace")
+        return argv[:-1]
+
+    def failure(self, command: str, complaint: str) -> TmuxError:
+        if complaint.startswith(("no server running", "error connecting", "server exited", "lost server")):
+            where = f" on {self.socket}" if self.socket else ""
+            return NoServerError(f"No tmux server is running{where}. Start tmux, and an agent in it.")
+        return TmuxError(f"tmux {command} failed: {complaint}")
+
+
+def not_installed() -> TmuxError:
+    return TmuxError("tmux is not installed. Install tmux 3.2 or newer.")
+
+
+def stalled() -> TmuxError:
+    return TmuxError(f"The tmux server did not answer within {DEADLINE:.0f} s.")
 
 
 def literal(text: str) -> str:

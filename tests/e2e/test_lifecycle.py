@@ -81,10 +81,10 @@ def test_racing_launchers_make_one_shadow(desk, tmux):
 
 def test_a_pane_that_cannot_be_stamped_is_killed(desk, tmux, home):
     class Refusing(PrivateTmux):
-        def run_all(self, commands, *more, **options):
+        def command_line(self, commands):
             if any("@aitask_shadow_target" in command for command in commands):
                 raise TmuxError("no stamp")
-            return super().run_all(commands, *more, **options)
+            return super().command_line(commands)
 
     agent = desk.agent()
     with pytest.raises(AitError, match="no stamp"):

@@ -1,5 +1,6 @@
 """What a launcher passes to a new shadow. It goes by a private file, so that no key appears in a command line."""
 
+import json
 import os
 import tempfile
 import time
@@ -31,6 +32,8 @@ class Handoff(Struct, frozen=True):
 
 
 def write(order: Handoff) -> Path:
+    # Not msgspec's own formats: they refuse the lone surrogates that stand for a path's bytes where it is not UTF-8.
+    encoded = json.dumps(msgspec.to_builtins(msgspec.structs.replace(order, environment=dict(os.environb)))).encode()
     try:
         folder = state_dir("run")
         for old in folder.glob("handoff-*"):
@@ -38,7 +41,7 @@ def write(order: Handoff) -> Path:
                 if time.time() - old.stat().st_mtime > _ABANDONED_AFTER:
                     old.unlink()
         with tempfile.NamedTemporaryFile(prefix="handoff-", dir=folder, delete=False) as file:
-            file.write(msgspec.msgpack.encode(msgspec.structs.replace(order, environment=dict(os.environb))))
+            file.write(encoded)
     except OSError as error:
         raise AitError(
             f"Cannot prepare the shadow in {error.filename or 'the state folder'}: {error.strerror}."
@@ -48,7 +51,7 @@ def write(order: Handoff) -> Path:
 
 def accept(path: Path) -> Handoff:
     """Take on the launcher's environment. Removing the file tells the launcher that we have started."""
-    handoff = msgspec.msgpack.decode(path.read_bytes(), type=Handoff)
+    handoff = msgspec.convert(json.loads(path.read_bytes()), Handoff)
     path.unlink()
     own = {name: os.environ[name] for name in _OF_THE_PANE if name in os.environ}
     os.environ.clear()

@@ -17,6 +17,7 @@ from ait.config import Settings
 from ait.errors import AitError
 from ait.shadow.pane import handoff
 from ait.text import one_line
+from ait.tmux.action_server import ActionServer
 from ait.tmux.server import Tmux, TmuxError, literal
 
 AGENT_COLUMNS = 80
@@ -43,11 +44,11 @@ def open_shadow(
         file = handoff.write(handoff.Handoff(agent, settings, cli, task, eager))
         try:
             pane, where = _new_pane(tmux, settings, agent, file)
-        except TmuxError:
-            file.unlink()
+        except BaseException:
+            file.unlink(missing_ok=True)
             raise
         with _killed_on_failure(tmux, pane, file):
-            tmux.run_all([
+            ActionServer(tmux).cmd_list([
                 # With synchronize-panes on, what the user types to the shadow would reach the agent.
                 ("set-option", "-p", "-t", pane, "synchronize-panes", "off"),
                 ("set-option", "-pF", "-t", pane, listing.SHADOW_SELF, listing.OWN_IDENTITY),
@@ -64,7 +65,7 @@ def close_shadow(tmux: Tmux, agent: Agent) -> None:
     if pane := agent.shadow:
         # Checked inside tmux, in one step with the kill, since by now the pane may hold something else.
         still_bound = f"#{{==:#{{{listing.SHADOW_TARGET}}},{agent.pane.id}}}"
-        tmux.run("if-shell", "-F", "-t", pane, still_bound, f"kill-pane -t {pane}")
+        ActionServer(tmux).pane(pane).cmd("if-shell", "-F", still_bound, f"kill-pane -t {pane}")
 
 
 def shadow_columns(settings: Settings, columns: int) -> int | None:
@@ -96,7 +97,7 @@ def _killed_on_failure(tmux: Tmux, pane: str, file: Path) -> Iterator[None]:
     except BaseException:
         file.unlink(missing_ok=True)
         with suppress(TmuxError):
-            tmux.run("kill-pane", "-t", pane)
+            ActionServer(tmux).pane(pane).kill()
         raise
 
 
@@ -114,11 +115,13 @@ def _new_pane(tmux: Tmux, settings: Settings, agent: Agent, file: Path) -> tuple
         words += ["-e", "PYTHONPATH=" + os.pathsep.join(map(os.path.abspath, path.split(os.pathsep)))]
     # -P, or a folder named `ait` in the agent's repository would be run in place of ours.
     words += [sys.executable, "-P", "-m", "ait.cli.pane", str(file)]
+    # Not libtmux's `split` and `new_window`: they hand the command to a shell, and then list the panes again.
+    server = ActionServer(tmux)
     if width:
         keep_zoom = ["-Z"] if zoomed == "1" else []
-        return tmux.run("split-window", "-h", "-l", str(width), "-t", target, *keep_zoom, *words).strip(), "beside it"
+        return server.pane(target).cmd("split-window", "-h", "-l", width, *keep_zoom, *words).stdout[0], "beside it"
     name = one_line(f"shadow-{agent.project or agent.name}", 30)
-    return tmux.run("new-window", "-t", f"{session}:", "-n", literal(name), *words).strip(), f"in window {name}"
+    return server.cmd("new-window", "-n", literal(name), *words, target=f"{session}:").stdout[0], f"in window {name}"
 
 
 def _await_start(tmux: Tmux, pane: str, file: Path) -> None:
