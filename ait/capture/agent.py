@@ -79,6 +79,8 @@ class Agent(Struct, frozen=True):
     """Cleaned, not yet masked. Only a look at this one agent fills it in."""
     problem: str = ""
     """Why part of it could not be read, in one line for the user. The other fields may then be stale or empty."""
+    source: str = ""
+    """Names its tmux server among a monitor's sources. With the pane's id, it is the agent's id."""
 
     @property
     def session_id(self) -> str:

@@ -16,6 +16,7 @@ from ait.monitor.alerts import Alerts, announce
 from ait.monitor.background import BackgroundTask
 from ait.monitor.leader import Leadership
 from ait.monitor.rows import Details, Row
+from ait.monitor.sources import LocalSource, Source
 from ait.monitor.store_view import StoreView
 from ait.store import Badge, Store
 from ait.tmux.server import Tmux, TmuxError
@@ -30,6 +31,7 @@ class Board:
         self.tmux, self.settings = tmux, settings
         self.store = Store()
         self.store_view = StoreView(self.store)
+        self.sources: dict[str, Source] = {"": LocalSource(tmux, settings, self.store)}
         self.agents: list[Agent] | None = None
         """None until tmux has first answered."""
         self.details: dict[str, Details] = {}
@@ -78,6 +80,9 @@ class Board:
     def rows(self) -> list[Row]:
         details, badges = self.details, self.store_view.badges
         return [Row(a, details.get(a.key, _NO_DETAILS), badges.get(a.key, _NO_BADGE)) for a in self.agents or ()]
+
+    def source_of(self, agent: Agent) -> Source:
+        return self.sources[agent.source]
 
     def select(self, agent: Agent | None, *, preview: bool) -> None:
         if agent != self._selected:

@@ -33,7 +33,9 @@ async def pick_concerns(app: AitApp, tmux: Tmux, store: Store, agent: Agent, sta
         return
 
     async def apply(decisions: Decisions) -> None:
-        app.say(await in_thread(lambda: forward.apply(tmux, app.settings, store, agent, decisions)))
+        app.say(
+            await in_thread(lambda: forward.apply(tmux, app.settings, forward.StoredConcerns(store), agent, decisions))
+        )
 
     app.clear_notifications()
     await app.push_screen(Picker(one_line(f"Concerns · {agent.name} in {Path(agent.cwd).name}"), advice, stale, apply))

@@ -1,17 +1,42 @@
 """Carries out what the user decided in the picker. The clipboard is the only way from a concern to an agent."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 from ait import clipboard
 from ait.capture.agent import Agent
 from ait.concerns import Concern, Status
 from ait.config import Settings
-from ait.shadow.advice import drafts
-from ait.store import Store
+from ait.store import Advice, Store
 from ait.text import counted
 from ait.tmux.server import Tmux
 
 PREAMBLE = "A second look at your work raised the points below. Check each one, then fix it or tell me why it is wrong."
+
+
+class ConcernKeeper(Protocol):
+    """Holds an agent's concerns, on the agent's machine."""
+
+    def advice(self, agent: Agent, latest: int) -> Advice:
+        """With the `latest` few reviews."""
+
+    def decide(self, agent: Agent, concerns: Sequence[Concern], status: Status) -> list[str]:
+        """Give the concerns this status. Returns the paths of the drafts, if they were spun off."""
+
+
+class StoredConcerns:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def advice(self, agent: Agent, latest: int) -> Advice:
+        return self._store.advice(agent.key, agent.session_id, latest)
+
+    def decide(self, agent: Agent, concerns: Sequence[Concern], status: Status) -> list[str]:
+        from ait.shadow.advice import drafts
+
+        drafted = drafts.spin_off(agent, concerns) if status is Status.SPUN_OFF else []
+        self._store.set_status([concern.id for concern in concerns], status)
+        return [str(path) for path in drafted]
 
 
 def message(concerns: Sequence[Concern]) -> str:
@@ -20,9 +45,12 @@ def message(concerns: Sequence[Concern]) -> str:
 
 
 def apply(
-    tmux: Tmux, settings: Settings, store: Store, agent: Agent, decisions: Sequence[tuple[Concern, Status]]
+    tmux: Tmux, settings: Settings, keeper: ConcernKeeper, agent: Agent, decisions: Sequence[tuple[Concern, Status]]
 ) -> str:
-    """Returns what was done, in words. A status is stored only after its deed has succeeded."""
+    """Returns what was done, in words. A status is stored only after its deed has succeeded.
+
+    `tmux` and the clipboard are the user's own, wherever the agent runs.
+    """
     report = []
     for status in (Status.FORWARDED, Status.SPUN_OFF, Status.REJECTED, Status.OPEN):
         if not (concerns := [concern for concern, decided in decisions if decided is status]):
@@ -30,10 +58,10 @@ def apply(
         number = counted(len(concerns), "concern")
         if status is Status.FORWARDED:
             routes = clipboard.send(tmux, message(concerns), system=settings.clipboard == "auto")
+            keeper.decide(agent, concerns, status)
             report.append(f"Sent {number} to: {', '.join(routes)}. Paste it to the agent.")
-        elif status is Status.SPUN_OFF:
-            report.append(f"Drafted {', '.join(map(str, drafts.spin_off(agent, concerns)))}.")
+        elif drafted := keeper.decide(agent, concerns, status):
+            report.append(f"Drafted {', '.join(drafted)}.")
         else:
             report.append(f"{'Rejected' if status is Status.REJECTED else 'Restored'} {number}.")
-        store.set_status([concern.id for concern in concerns], status)
     return " ".join(report) or "Nothing was marked, so nothing was copied."

@@ -1,0 +1,180 @@
+"""Where agents run. Whatever the user does to an agent, or asks to see of it, goes to its source."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ait import config
+from ait.capture import plugins
+from ait.capture.agent import Agent
+from ait.concerns import Concern, Status
+from ait.config import Settings
+from ait.shadow.advice.forward import ConcernKeeper, StoredConcerns
+from ait.store import Advice, Store
+from ait.tmux.server import Tmux
+
+
+class Keystroke(Struct, frozen=True):
+    text: str
+    named: bool = False
+    """The text is tmux's name for a key, such as `Enter`."""
+
+
+class ShadowChoice(Struct, frozen=True):
+    model: str | None
+    persona: str
+    cli: str | None = None
+    """The coding agent to run as the shadow. None for a panel shadow."""
+
+
+class Offered(Struct, frozen=True):
+    name: str
+    note: str
+    usable: bool = True
+
+
+class ShadowOffer(Struct, frozen=True):
+    """What a shadow can be made of on the agent's machine."""
+
+    default: ShadowChoice
+    models: tuple[Offered, ...]
+    clis: tuple[Offered, ...]
+    personas: tuple[Offered, ...]
+    skills: tuple[Offered, ...]
+
+
+class Source(ConcernKeeper, Protocol):
+    """One tmux server. Any call may block or raise `AitError`.
+
+    Arguments and results are plain msgspec values, so that a call can travel to another machine.
+    """
+
+    def warm_up(self) -> None:
+        """The user is at the keys: get ready, so that their first action is as quick as the rest."""
+
+    def jump(self, agent: Agent) -> str | None:
+        """Bring the agent into view. If no terminal shows its server, return the session to `attach` to."""
+
+    def attach(self, session: str) -> None:
+        """Take over the caller's terminal until the user detaches."""
+
+    def kill(self, agent: Agent) -> None: ...
+
+    def type_keys(self, agent: Agent, keys: Sequence[Keystroke]) -> None: ...
+
+    def shadow_offer(self, agent: Agent) -> ShadowOffer: ...
+
+    def save_default(self, choice: ShadowChoice) -> str:
+        """Make it the choice for every new shadow. Returns the file that holds it."""
+
+    def open_shadow(self, agent: Agent, choice: ShadowChoice | None) -> str:
+        """Returns what happened, in words."""
+
+    def close_shadow(self, agent: Agent) -> None: ...
+
+    def changes(self, agent: Agent) -> str:
+        """An overview, and then each file's patch under a line that starts with `▸`."""
+
+    def task_and_plan(self, agent: Agent) -> str:
+        """As Markdown."""
+
+
+class LocalSource:
+    """A server on this machine. Each call imports what it needs, so that the first paint waits for none of it."""
+
+    def __init__(self, tmux: Tmux, settings: Settings, store: Store) -> None:
+        self._tmux, self._settings, self._concerns = tmux, settings, StoredConcerns(store)
+
+    def warm_up(self) -> None:
+        for module in ("ait.shadow.pane.launch", "ait.tmux.control"):
+            import_module(module)
+
+    def jump(self, agent: Agent) -> str | None:
+        from ait.tmux import control
+
+        return control.jump(self._tmux, agent.pane.id)
+
+    def attach(self, session: str) -> None:
+        from ait.tmux import control
+
+        control.attach(self._tmux, session)
+
+    def kill(self, agent: Agent) -> None:
+        from ait.tmux import control
+
+        control.kill(self._tmux, agent.pane.id, agent.pane.pid)
+
+    def type_keys(self, agent: Agent, keys: Sequence[Keystroke]) -> None:
+        from ait.tmux import control
+
+        control.type_keys(self._tmux, agent.pane.id, agent.pane.pid, [(key.text, key.named) for key in keys])
+
+    def shadow_offer(self, agent: Agent) -> ShadowOffer:
+        from ait import models
+        from ait.shadow import skills
+        from ait.shadow.pane import agent_shadow
+
+        catalogue = skills.load(Path(agent.cwd))
+        return ShadowOffer(
+            ShadowChoice(self._settings.model, self._settings.persona),
+            tuple(Offered(model.name, model.note, model.usable) for model in models.catalogue(self._settings)),
+            tuple(Offered(cli, f"{plugins.label(cli)} itself, read-only") for cli in agent_shadow.installed()),
+            tuple(Offered(name, persona.description) for name, persona in catalogue.personas.items()),
+            tuple(Offered(name, skill.description) for name, skill in catalogue.skills.items()),
+        )
+
+    def save_default(self, choice: ShadowChoice) -> str:
+        config.save(model=choice.model, persona=choice.persona)
+        self._settings = self._with(choice)
+        return str(config.config_file())
+
+    def open_shadow(self, agent: Agent, choice: ShadowChoice | None) -> str:
+        from ait.shadow.pane import launch
+
+        return launch.open_shadow(self._tmux, self._with(choice), agent, cli=choice.cli if choice else None).message
+
+    def _with(self, choice: ShadowChoice | None) -> Settings:
+        return replace(self._settings, model=choice.model, persona=choice.persona) if choice else self._settings
+
+    def close_shadow(self, agent: Agent) -> None:
+        from ait.shadow.pane import launch
+
+        launch.close_shadow(self._tmux, agent)
+
+    def advice(self, agent: Agent, latest: int) -> Advice:
+        return self._concerns.advice(agent, latest)
+
+    def decide(self, agent: Agent, concerns: Sequence[Concern], status: Status) -> list[str]:
+        return self._concerns.decide(agent, concerns, status)
+
+    def changes(self, agent: Agent) -> str:
+        from ait.capture.repo import changes
+
+        found = changes.collect(agent.cwd, agent.process.started if agent.process else None)
+        return "\n".join([
+            found.overview,
+            *(f"Commit: {subject}" for subject in found.commits),
+            *(f"Left out: {item}" for item in found.left_out),
+            *(f"\n▸ {file.heading}\n{file.patch}" for file in found.files),
+        ])  # fmt: skip
+
+    def task_and_plan(self, agent: Agent) -> str:
+        from ait.capture.repo.files import split_front_matter
+        from ait.shadow.review.evidence import context, steps
+        from ait.shadow.review.evidence.conversation import read_conversation
+
+        conversation = read_conversation(agent)
+        found = context.fetch(agent, conversation)
+        parts = [
+            f"# {kind} · {document.name}\n\n{split_front_matter(document.text)[1]}"
+            for kind, document in (("Task", found.task), ("Plan", found.plan))
+            if document
+        ]
+        asked = [step.text for step in conversation.steps if step.kind is steps.StepKind.USER]
+        if asked and not found.task:
+            parts.insert(0, "# What you asked\n\n" + "\n\n---\n\n".join(asked))
+        return "\n\n".join([*parts, *(f"Left out: {item}" for item in found.left_out)]) or "No task or plan was found."
