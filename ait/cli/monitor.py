@@ -36,9 +36,9 @@ def run(kind: str, popup: bool) -> None:
         board.start()
         try:
             from ait.tui.base import AitApp
-            from ait.tui.monitor_keys import Monitor
+            from ait.tui.monitor.screen import MonitorScreen
 
-            app = AitApp(settings, lambda: Monitor(board, mini=kind == "minimonitor", popup=popup))
+            app = AitApp(settings, lambda: MonitorScreen(board, mini=kind == "minimonitor", popup=popup))
             app.run()
         finally:
             board.stop()

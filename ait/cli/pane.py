@@ -48,7 +48,7 @@ def main() -> None:
 def _run_panel(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
     from ait.store import Store
     from ait.tui.base import AitApp
-    from ait.tui.panel import Panel
+    from ait.tui.shadow_panel import ShadowPanel
 
     store = Store()
 
@@ -62,7 +62,7 @@ def _run_panel(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
         scheduler.start()
         return scheduler
 
-    app = AitApp(order.settings, lambda: Panel(tmux, store, order.agent, new_scheduler))
+    app = AitApp(order.settings, lambda: ShadowPanel(tmux, store, order.agent, new_scheduler))
     app.run()
     if app.return_code:
         raise AitError("its screen failed, as shown above.")

@@ -23,8 +23,8 @@ from ait.errors import AitError
 from ait.text import one_line, plain
 from ait.tui import actions
 from ait.tui.actions import Action
-from ait.tui.lines import Bar, Lines, joined, line
-from ait.tui.theme import THEMES, Ink
+from ait.tui.drawing.lines import Bar, Lines, joined, line
+from ait.tui.drawing.theme import THEMES, Ink
 
 T = TypeVar("T")
 
@@ -121,12 +121,12 @@ class Page(Screen[None], inherit_bindings=False):
         self.redraw()
 
     async def do_help(self) -> None:
-        from ait.tui.help import show_help
+        from ait.tui.dialogs.help import show_help
 
         await show_help(self)
 
     async def do_palette(self) -> None:
-        from ait.tui.help import show_palette
+        from ait.tui.dialogs.help import show_palette
 
         await show_palette(self)
 

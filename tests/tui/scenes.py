@@ -11,7 +11,7 @@ from ait.monitor.rows import Details
 from ait.store import Advice, Badge, Mark, Receipt, Review, ReviewOutcome
 from ait.tmux.server import Tmux
 from ait.tui.base import AitApp
-from ait.tui.monitor_keys import Monitor
+from ait.tui.monitor.screen import MonitorScreen
 
 NOW = 1_800_000_000
 
@@ -108,4 +108,4 @@ def board(agents=CAST, review=REVIEW, concerns=CONCERNS, socket="unused", settin
 
 
 def monitor(still, mini=False):
-    return AitApp(still.settings, lambda: Monitor(still, mini=mini))
+    return AitApp(still.settings, lambda: MonitorScreen(still, mini=mini))

@@ -13,11 +13,11 @@ from ait.concerns import Status
 from ait.config import Settings
 from ait.errors import AitError
 from ait.tui import actions
-from ait.tui.chooser import MenuItem, matching
-from ait.tui.monitor_keys import Monitor
-from ait.tui.panel import Panel
-from ait.tui.picker import Picker
-from ait.tui.typing_mode import tmux_key
+from ait.tui.dialogs.chooser import MenuItem, matching
+from ait.tui.dialogs.picker import Picker
+from ait.tui.monitor.screen import MonitorScreen
+from ait.tui.monitor.typing_mode import tmux_key
+from ait.tui.shadow_panel import ShadowPanel
 from tests.tui import scenes
 from tests.tui.scenes import CAST, CONCERNS
 
@@ -117,7 +117,7 @@ async def test_picker_keys_in_one_burst_land_on_the_right_rows(concerned, tmux):
 async def test_nothing_happens_unless_it_is_marked_and_confirmed(concerned, tmux, keys):
     async with scenes.monitor(concerned, mini=True).run_test(size=(40, 30)) as pilot:
         await burst(pilot, "c", *keys)
-        assert isinstance(pilot.app.screen, Monitor)
+        assert isinstance(pilot.app.screen, MonitorScreen)
     assert tmux.run("list-buffers") == ""
     assert [concern.status for concern in concerned.store.advice("key1").concerns] == [Status.OPEN] * 3
 
@@ -169,8 +169,8 @@ def test_a_typo_in_the_keys_names_the_file_and_the_nearest(keys, hint):
 @pytest.mark.parametrize(
     ("page", "listed"),
     [
-        (Monitor, actions.MONITOR + actions.LINE + actions.TYPING),
-        (Panel, actions.SHADOW + actions.LINE),
+        (MonitorScreen, actions.MONITOR + actions.LINE + actions.TYPING),
+        (ShadowPanel, actions.SHADOW + actions.LINE),
         (Picker, actions.PICKER),
     ],
 )

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from ait.text import plain
-from ait.tui.markdown import markdown
-from ait.tui.preview import screen_lines
-from ait.tui.theme import ink
+from ait.tui.drawing.markdown import markdown
+from ait.tui.drawing.theme import ink
+from ait.tui.monitor.preview import screen_lines
 
 INK = ink("ait-dark")
 PIECES = [

@@ -9,7 +9,7 @@ from ait.config import Settings
 from ait.store import Advice, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.base import AitApp
-from ait.tui.panel import Panel
+from ait.tui.shadow_panel import ShadowPanel
 from tests.tui import scenes
 from tests.tui.scenes import CAST, CONCERNS, FAILED, REVIEW
 
@@ -90,7 +90,7 @@ def test_shadow(snap_compare, state, columns):
     review, concerns = REVIEWS[state]
     store = SimpleNamespace(advice=lambda *_: Advice((review,), concerns))
     scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=state == "stale", rounds=1, agent=CAST[0])
-    app = AitApp(Settings(), lambda: Panel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
+    app = AitApp(Settings(), lambda: ShadowPanel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
 
     async def start(pilot):
         await settled(pilot)

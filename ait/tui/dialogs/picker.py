@@ -15,11 +15,11 @@ from ait.store import Advice, Store
 from ait.text import one_line
 from ait.tmux.server import Tmux
 from ait.tui import actions
-from ait.tui.advice import STALE, concern_body, concern_heading
 from ait.tui.base import AitApp, in_thread
-from ait.tui.dialogs import Dialog
-from ait.tui.lines import BLANK, set_titles, wrapped
-from ait.tui.theme import Ink
+from ait.tui.dialogs.dialog import Dialog
+from ait.tui.drawing.advice import STALE, concern_body, concern_heading
+from ait.tui.drawing.lines import BLANK, set_titles, wrapped
+from ait.tui.drawing.theme import Ink
 
 Decisions = Sequence[tuple[Concern, Status]]
 _MARKS = {Status.FORWARDED: "✓", Status.REJECTED: "✗", Status.SPUN_OFF: "t", Status.OPEN: "↺"}

@@ -12,10 +12,10 @@ from textual.widget import Widget
 from ait.text import one_line
 from ait.tui import actions
 from ait.tui.actions import Action
-from ait.tui.dialogs import Dialog
-from ait.tui.line_input import line_input
-from ait.tui.lines import BLANK, line, wrapped
-from ait.tui.theme import Ink
+from ait.tui.dialogs.dialog import Dialog
+from ait.tui.drawing.line_input import line_input
+from ait.tui.drawing.lines import BLANK, line, wrapped
+from ait.tui.drawing.theme import Ink
 
 ROWS = 14
 NOTE_ROWS = 3

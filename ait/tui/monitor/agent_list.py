@@ -12,9 +12,9 @@ from textual.strip import Strip
 from ait.monitor.rows import Listing, Row
 from ait.store import ReviewOutcome
 from ait.text import duration, one_line
-from ait.tui.advice import outcome_tone
-from ait.tui.lines import BLANK, Lines, OnDemand, joined, line
-from ait.tui.theme import Ink
+from ait.tui.drawing.advice import outcome_tone
+from ait.tui.drawing.lines import BLANK, Lines, OnDemand, joined, line
+from ait.tui.drawing.theme import Ink
 
 AGE_STEP = 10
 """Ages move in steps of so many seconds, since each step is a repaint."""

@@ -13,7 +13,7 @@ from ait.config import Settings
 from ait.shadow import skills
 from ait.shadow.pane import agent_shadow
 from ait.tui.base import AitApp, in_thread
-from ait.tui.chooser import Chooser, MenuItem
+from ait.tui.dialogs.chooser import Chooser, MenuItem
 
 _FULL_AGENT = "agent/"
 _UNSET = ""

@@ -12,8 +12,8 @@ from textual.widget import Widget
 from ait.tui import actions
 from ait.tui.actions import Action
 from ait.tui.base import Page
-from ait.tui.lines import BLANK, Lines, set_titles, wrapped
-from ait.tui.theme import Ink
+from ait.tui.drawing.lines import BLANK, Lines, set_titles, wrapped
+from ait.tui.drawing.theme import Ink
 
 Draw = Callable[[int, Ink], Sequence[Strip]]
 

@@ -19,19 +19,19 @@ from ait.tui import actions
 from ait.tui.actions import Action
 from ait.tui.base import in_thread
 from ait.tui.hidden_input import doze_while
-from ait.tui.monitor import MonitorView
+from ait.tui.monitor.layout import MonitorLayout
 
 if TYPE_CHECKING:
     from textual.widgets import Input
 
-    from ait.tui.typing_mode import TypingMode
+    from ait.tui.monitor.typing_mode import TypingMode
 
 _ON_AN_AGENT = {
     "shadow", "choose_shadow", "close_shadow", "concerns", "jump", "diff", "task", "advice", "type", "pin", "kill",
 }  # fmt: skip
 
 
-class Monitor(MonitorView):
+class MonitorScreen(MonitorLayout):
     def __init__(self, board: Board, *, mini: bool = False, popup: bool = False) -> None:
         super().__init__(board, mini=mini)
         self._popup = popup
@@ -126,7 +126,7 @@ class Monitor(MonitorView):
         self.rearrange()
 
     async def do_filter(self) -> None:
-        from ait.tui.line_input import line_input
+        from ait.tui.drawing.line_input import line_input
 
         if self._filter is None:
             self._filter = line_input("Filter by project, branch, state, agent…")
@@ -169,7 +169,7 @@ class Monitor(MonitorView):
         self._open_shadow(self.row, self.ait.settings, None)
 
     async def do_choose_shadow(self) -> None:
-        from ait.tui.shadow_choice import choose_shadow
+        from ait.tui.monitor.shadow_choice import choose_shadow
 
         row = self.row
         await choose_shadow(self.ait, row.agent, lambda settings, cli: self._open_shadow(row, settings, cli))
@@ -194,28 +194,28 @@ class Monitor(MonitorView):
         self.board.watcher.refresh()
 
     async def do_concerns(self) -> None:
-        from ait.tui.picker import pick_concerns
+        from ait.tui.dialogs.picker import pick_concerns
 
         board = self.board
         await pick_concerns(self.ait, board.tmux, board.store, self.row.agent, self.row.stale)
 
     async def do_diff(self) -> None:
-        from ait.tui.viewers import view_changes
+        from ait.tui.monitor.viewers import view_changes
 
         await view_changes(self.ait, self.row.agent)
 
     async def do_task(self) -> None:
-        from ait.tui.viewers import view_task
+        from ait.tui.monitor.viewers import view_task
 
         await view_task(self.ait, self.row.agent)
 
     async def do_advice(self) -> None:
-        from ait.tui.viewers import view_advice
+        from ait.tui.monitor.viewers import view_advice
 
         await view_advice(self.ait, self.board.store, self.row)
 
     async def do_kill(self) -> None:
-        from ait.tui.dialogs import Question
+        from ait.tui.dialogs.dialog import Question
 
         agent, pane = self.row.agent, self.row.agent.pane
 
@@ -228,14 +228,14 @@ class Monitor(MonitorView):
         await self.app.push_screen(Question("Kill agent", text, kill))
 
     def do_type(self) -> None:
-        from ait.tui.typing_mode import TypingMode
+        from ait.tui.monitor.typing_mode import TypingMode
 
         self.typing_to = self.row
         self._typing = TypingMode(self.ait, self.board, self.row.agent.pane)
         self.show()
 
     def typing_ended(self) -> None:
-        from ait.tui.dialogs import Question
+        from ait.tui.dialogs.dialog import Question
 
         self.do_stop_typing()
         # The user may be in mid-sentence, and those letters must not become commands on another agent.

@@ -12,8 +12,8 @@ from textual.strip import Strip
 from ait.concerns import Concern, Priority
 from ait.store import Advice, Review, ReviewOutcome
 from ait.text import counted, one_line, plain
-from ait.tui.lines import BLANK, joined, line, wrapped
-from ait.tui.theme import Ink
+from ait.tui.drawing.lines import BLANK, joined, line, wrapped
+from ait.tui.drawing.theme import Ink
 
 STALE = "The agent has moved on since this review."
 
@@ -68,7 +68,7 @@ def concern_count(advice: Advice) -> str:
 
 
 def review_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Strip]:
-    from ait.tui.markdown import markdown
+    from ait.tui.drawing.markdown import markdown
 
     chip = ink.chip(review.outcome.label, ink.dim if stale else outcome_tone(review.outcome, ink))
     heading = [chip, ink.chip("stale", ink.warn) if stale else "", Text(review.skill, ink.strong)]

@@ -10,8 +10,8 @@ from textual.strip import Strip
 
 from ait.monitor.rows import Row
 from ait.text import one_line, plain
-from ait.tui.lines import BLANK, Lines, cropped, set_titles
-from ait.tui.theme import Ink
+from ait.tui.drawing.lines import BLANK, Lines, cropped, set_titles
+from ait.tui.drawing.theme import Ink
 
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
 

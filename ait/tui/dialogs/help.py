@@ -6,9 +6,9 @@ from textual.strip import Strip
 
 from ait.tui import actions
 from ait.tui.base import Page
-from ait.tui.dialogs import Pager
-from ait.tui.lines import wrapped
-from ait.tui.theme import Ink
+from ait.tui.dialogs.dialog import Pager
+from ait.tui.drawing.lines import wrapped
+from ait.tui.drawing.theme import Ink
 
 
 async def show_help(page: Page) -> None:
@@ -31,7 +31,7 @@ async def show_help(page: Page) -> None:
 
 
 async def show_palette(page: Page) -> None:
-    from ait.tui.chooser import Chooser, MenuItem
+    from ait.tui.dialogs.chooser import Chooser, MenuItem
 
     entries = [
         MenuItem(action.name, action.help, (reason := page.why_not(action.name)) or action.key_label, reason is None)

@@ -6,9 +6,9 @@ from textual.strip import Strip
 from ait.monitor.rows import Row
 from ait.store import Advice, ReviewOutcome
 from ait.text import one_line
-from ait.tui.advice import AdviceLines, concern_count
-from ait.tui.lines import BLANK, Lines, set_titles, wrapped
-from ait.tui.theme import Ink
+from ait.tui.drawing.advice import AdviceLines, concern_count
+from ait.tui.drawing.lines import BLANK, Lines, set_titles, wrapped
+from ait.tui.drawing.theme import Ink
 
 
 class AdvicePanel(Lines):

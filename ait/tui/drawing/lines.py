@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ait.tui.theme import Ink, ink
+from ait.tui.drawing.theme import Ink, ink
 
 # Outside text is never markup, and never turns `:name:` into an emoji.
 _CONSOLE = Console(markup=False, emoji=False, highlight=False, color_system="truecolor", legacy_windows=False)

@@ -15,18 +15,18 @@ from ait.store import Advice
 from ait.text import dollars, one_line
 from ait.tmux.server import NoServerError
 from ait.tui import actions
-from ait.tui.advice_panel import AdvicePanel
-from ait.tui.agent_list import AGE_STEP, AgentList, state_tone
 from ait.tui.base import Page
-from ait.tui.lines import BLANK, Bar, joined, line, set_titles, wrapped
-from ait.tui.preview import Preview
-from ait.tui.theme import Ink
+from ait.tui.drawing.lines import BLANK, Bar, joined, line, set_titles, wrapped
+from ait.tui.drawing.theme import Ink
+from ait.tui.monitor.advice_panel import AdvicePanel
+from ait.tui.monitor.agent_list import AGE_STEP, AgentList, state_tone
+from ait.tui.monitor.preview import Preview
 
 WIDE = 110
 NARROW = 60
 
 
-class MonitorView(Page):
+class MonitorLayout(Page):
     ACTIONS = actions.MONITOR
 
     def __init__(self, board: Board, *, mini: bool) -> None:

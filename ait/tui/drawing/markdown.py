@@ -13,8 +13,8 @@ from rich.theme import Theme
 from textual.strip import Strip
 
 from ait.text import plain
-from ait.tui.lines import BLANK, wrapped
-from ait.tui.theme import Ink
+from ait.tui.drawing.lines import BLANK, wrapped
+from ait.tui.drawing.theme import Ink
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 

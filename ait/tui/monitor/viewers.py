@@ -14,12 +14,12 @@ from ait.errors import AitError
 from ait.monitor.rows import Row
 from ait.store import Advice, Store
 from ait.text import plain
-from ait.tui.advice import AdviceLines
 from ait.tui.base import AitApp, in_thread
-from ait.tui.dialogs import Draw, Pager
-from ait.tui.lines import OnDemand, cropped, wrapped
-from ait.tui.markdown import markdown
-from ait.tui.theme import Ink
+from ait.tui.dialogs.dialog import Draw, Pager
+from ait.tui.drawing.advice import AdviceLines
+from ait.tui.drawing.lines import OnDemand, cropped, wrapped
+from ait.tui.drawing.markdown import markdown
+from ait.tui.drawing.theme import Ink
 
 T = TypeVar("T")
 

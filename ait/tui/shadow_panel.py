@@ -17,12 +17,12 @@ from ait.text import dollars, duration, one_line
 from ait.tmux.server import Tmux
 from ait.tui import actions
 from ait.tui.actions import Action
-from ait.tui.advice import AdviceLines
 from ait.tui.base import in_thread
-from ait.tui.dialogs import Scrolling
-from ait.tui.line_input import line_input
-from ait.tui.lines import BLANK, Bar, Lines, joined, line, wrapped
-from ait.tui.theme import Ink
+from ait.tui.dialogs.dialog import Scrolling
+from ait.tui.drawing.advice import AdviceLines
+from ait.tui.drawing.line_input import line_input
+from ait.tui.drawing.lines import BLANK, Bar, Lines, joined, line, wrapped
+from ait.tui.drawing.theme import Ink
 
 if TYPE_CHECKING:
     from ait.shadow.pane.scheduler import Scheduler
@@ -31,7 +31,7 @@ FRAME_SECONDS = 0.08
 KEPT_REVIEWS = 20
 
 
-class Panel(Scrolling):
+class ShadowPanel(Scrolling):
     def __init__(
         self, tmux: Tmux, store: Store, agent: Agent, new_scheduler: "Callable[[messages.Listener], Scheduler]"
     ) -> None:
@@ -135,7 +135,7 @@ class Panel(Scrolling):
         return "The shadow is still starting." if needs_scheduler and self._scheduler is None else None
 
     async def do_concerns(self) -> None:
-        from ait.tui.picker import pick_concerns
+        from ait.tui.dialogs.picker import pick_concerns
 
         agent = (self._scheduler and self._scheduler.agent) or self._agent
         await pick_concerns(self.ait, self._tmux, self._store, agent, self._is_stale())
@@ -182,7 +182,7 @@ class Panel(Scrolling):
 
     async def _choose(self, kind: str, chosen: Callable[[str], None]) -> None:
         from ait.shadow import skills
-        from ait.tui.chooser import Chooser, MenuItem
+        from ait.tui.dialogs.chooser import Chooser, MenuItem
 
         catalogue = await in_thread(lambda: skills.load(Path(self._agent.cwd)))
         for problem in catalogue.problems:

@@ -1,0 +1,1 @@
+"""What opens over a screen: pagers, questions, choosers, the picker and the help."""

@@ -1,0 +1,1 @@
+"""Colours, and text as ready-made lines."""

@@ -1,0 +1,1 @@
+"""The screen of both monitors, and its parts."""
