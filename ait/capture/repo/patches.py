@@ -50,6 +50,7 @@ def whole_file(text: str) -> str:
 
 def split(diff: bytes) -> Iterator[tuple[str, str, str | None]]:
     """Path, action and hunks of each file in git's output. A binary file's hunks are None."""
+    # Not unidiff: 1.0.1 leaves git's quoting in names, cuts a binary's name at ` b/`, and takes nine times as long.
     for section in re.split(rb"^diff --git ", diff, flags=re.MULTILINE)[1:]:
         header, mark, hunks = section.partition(b"\n@@")
         both, *notes = header.split(b"\n")
