@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ait.capture.screen.prompt import Prompt
+from ait.capture.screen.prompt import InputBox
 from ait.capture.screen.rows import BULLETS, ScreenRow, in_reply
 from ait.capture.screen.style import Style
 
@@ -38,7 +38,7 @@ _FOOTER_ROWS = 8
 _LIST_MARKS = "├└⎿↳☐☑☒□◻◼○◯✓✔"
 
 
-def find(rows: Sequence[ScreenRow], prompt: Prompt | None, style: Style) -> tuple[str, str] | None:
+def find(rows: Sequence[ScreenRow], prompt: InputBox | None, style: Style) -> tuple[str, str] | None:
     """The name of the sign, and what it says that the agent is doing."""
     if status := _status_above(rows, prompt, style) or (prompt and _status_around(rows, prompt, style)):
         return "spinner", _words(status)
@@ -57,7 +57,7 @@ def _words(status: str) -> str:
     return "" if words[:1].isdigit() else words
 
 
-def _status_above(rows: Sequence[ScreenRow], prompt: Prompt | None, style: Style) -> str:
+def _status_above(rows: Sequence[ScreenRow], prompt: InputBox | None, style: Style) -> str:
     """The status line comes after the last reply. Tips, to-dos and queued messages may be below it."""
     if prompt and style.line_prompt:
         return ""
@@ -85,7 +85,7 @@ def _is_own(text: str, style: Style) -> bool:
     return bool(style.status and re.match(style.status, text))
 
 
-def _status_around(rows: Sequence[ScreenRow], prompt: Prompt, style: Style) -> str:
+def _status_around(rows: Sequence[ScreenRow], prompt: InputBox, style: Style) -> str:
     """A status in the footer, in the prompt's frame, or as its placeholder."""
     texts = _furniture(rows, prompt)
     if style.margin is not None and prompt.certain:
@@ -95,7 +95,7 @@ def _status_around(rows: Sequence[ScreenRow], prompt: Prompt, style: Style) -> s
     return next((text for text in texts if _STATUS.match(text) or _VERB.match(text) or _is_own(text, style)), "")
 
 
-def _furniture(rows: Sequence[ScreenRow], prompt: Prompt) -> list[str]:
+def _furniture(rows: Sequence[ScreenRow], prompt: InputBox) -> list[str]:
     """What the agent itself writes in and below its prompt. The draft is the user's, except at its far right."""
     texts = [row.text for row in rows[prompt.stop : prompt.stop + _FOOTER_ROWS]]
     for row in rows[prompt.start : prompt.stop]:

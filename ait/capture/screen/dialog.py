@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ait.capture.screen import answers, legend
-from ait.capture.screen.prompt import Prompt
+from ait.capture.screen.prompt import InputBox
 from ait.capture.screen.rows import Edge, ScreenRow, in_reply, paragraph
 from ait.capture.screen.style import Style
 
@@ -25,13 +25,13 @@ _REACH = 40
 _LAST_ROWS = 4
 
 
-class Dialog(Struct, frozen=True):
+class ScreenDialog(Struct, frozen=True):
     rule: str
     at: int
     """The row at which its answers begin."""
 
 
-def find(rows: Sequence[ScreenRow], prompt: Prompt | None, style: Style) -> Dialog | None:
+def find(rows: Sequence[ScreenRow], prompt: InputBox | None, style: Style) -> ScreenDialog | None:
     """The live dialog. One that has a prompt below it was answered, or is only quoted."""
     start = _live_from(rows, prompt, style)
     keys = None if style.line_prompt else _dialog("legend", legend.find(rows, start, prompt)) or _blocked(rows, start)
@@ -58,11 +58,11 @@ def is_announced(status: str) -> bool:
     return re.search(_WAITS, status) is not None
 
 
-def _dialog(rule: str, at: int | None) -> Dialog | None:
-    return None if at is None else Dialog(rule, at)
+def _dialog(rule: str, at: int | None) -> ScreenDialog | None:
+    return None if at is None else ScreenDialog(rule, at)
 
 
-def _live_from(rows: Sequence[ScreenRow], prompt: Prompt | None, style: Style) -> int:
+def _live_from(rows: Sequence[ScreenRow], prompt: InputBox | None, style: Style) -> int:
     if prompt:
         start = prompt.stop if prompt.certain else prompt.start
     elif style.line_prompt:
@@ -72,19 +72,19 @@ def _live_from(rows: Sequence[ScreenRow], prompt: Prompt | None, style: Style) -
     return max(start, len(rows) - _REACH)
 
 
-def _blocked(rows: Sequence[ScreenRow], start: int) -> Dialog | None:
+def _blocked(rows: Sequence[ScreenRow], start: int) -> ScreenDialog | None:
     """A status line among the last rows that says whom it waits for."""
     waits = (i for i in range(start, len(rows))[-_LAST_ROWS:] if _BLOCKED.match(rows[i].text.lower()))
-    return next((Dialog("status", i) for i in waits if not in_reply(rows, i)), None)
+    return next((ScreenDialog("status", i) for i in waits if not in_reply(rows, i)), None)
 
 
-def _invitation(rows: Sequence[ScreenRow]) -> Dialog | None:
+def _invitation(rows: Sequence[ScreenRow]) -> ScreenDialog | None:
     last = len(rows) - 1
     invites = re.search(_INVITATION, rows[last].text.lower()) or any(re.match(_WAITS, row.text) for row in rows[-2:])
-    return Dialog("legend", last) if invites and not in_reply(rows, last) else None
+    return ScreenDialog("legend", last) if invites and not in_reply(rows, last) else None
 
 
-def _yes_or_no(rows: Sequence[ScreenRow], prompt: Prompt | None) -> Dialog | None:
+def _yes_or_no(rows: Sequence[ScreenRow], prompt: InputBox | None) -> ScreenDialog | None:
     """A question on the last line, or on the line above a bare prompt that takes its answer."""
     last = len(rows) - 1
     if prompt and prompt.start == last:
@@ -94,14 +94,16 @@ def _yes_or_no(rows: Sequence[ScreenRow], prompt: Prompt | None) -> Dialog | Non
         last -= 1
     # The terminal wraps the question wherever the line is full.
     text = "".join(rows[i].text for i in paragraph(rows, last) if last - 3 < i <= last)
-    return Dialog("yes-or-no", last) if _YES_NO.search(text[-160:]) and not in_reply(rows, last) else None
+    return ScreenDialog("yes-or-no", last) if _YES_NO.search(text[-160:]) and not in_reply(rows, last) else None
 
 
-def _heading(rows: Sequence[ScreenRow], start: int, pattern: str) -> Dialog | None:
-    return next((Dialog("heading", i + 2) for i in range(start, len(rows)) if re.match(pattern, rows[i].text)), None)
+def _heading(rows: Sequence[ScreenRow], start: int, pattern: str) -> ScreenDialog | None:
+    return next(
+        (ScreenDialog("heading", i + 2) for i in range(start, len(rows)) if re.match(pattern, rows[i].text)), None
+    )
 
 
-def _overlay(rows: Sequence[ScreenRow], prompt: Prompt, style: Style) -> Dialog | None:
+def _overlay(rows: Sequence[ScreenRow], prompt: InputBox, style: Style) -> ScreenDialog | None:
     """A dialog above a prompt that stays in view. A box of options must be as wide as the prompt, unlike a quote."""
     above = rows[: prompt.start]
     top = max(0, len(above) - _REACH)

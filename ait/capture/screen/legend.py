@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ait.capture.screen.prompt import Prompt
+from ait.capture.screen.prompt import InputBox
 from ait.capture.screen.rows import ScreenRow, in_reply
 
 # Enter settles something, or the arrows move.
@@ -27,7 +27,7 @@ _LAST_ROWS = 4
 _TITLE_ROWS = 3
 
 
-def find(rows: Sequence[ScreenRow], start: int, prompt: Prompt | None) -> int | None:
+def find(rows: Sequence[ScreenRow], start: int, prompt: InputBox | None) -> int | None:
     """The row of a dialog's keys, near the end. A framed dialog may have the agent's footer below it."""
     below = [i for i in range(start, len(rows)) if len(rows) - i <= _LAST_ROWS * (2 if rows[i].side else 1)]
     texts = {i: rows[i].text.lower() for i in below}
@@ -46,12 +46,12 @@ def offers_choice(rows: Sequence[ScreenRow]) -> bool:
     return any(_CHOICE.search(row.text.lower()) for row in rows)
 
 
-def offers_escape(rows: Sequence[ScreenRow], start: int, prompt: Prompt | None) -> bool:
+def offers_escape(rows: Sequence[ScreenRow], start: int, prompt: InputBox | None) -> bool:
     # In brackets, the hint belongs to a status line.
     return any("(" not in rows[i].text for i in _escapes(rows, start, prompt))
 
 
-def _escapes(rows: Sequence[ScreenRow], start: int, prompt: Prompt | None) -> list[int]:
+def _escapes(rows: Sequence[ScreenRow], start: int, prompt: InputBox | None) -> list[int]:
     """The rows that offer a way out: near the end, or under a frame's title. A sure prompt has none."""
     if prompt and (prompt.certain or prompt.completing):
         return []

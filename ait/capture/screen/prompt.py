@@ -29,7 +29,7 @@ _NARROWEST = 32
 _LEFT = 12
 
 
-class Prompt(Struct, frozen=True):
+class InputBox(Struct, frozen=True):
     start: int
     stop: int
     """With `start`, the rows that it takes up, frame included."""
@@ -44,12 +44,12 @@ class Prompt(Struct, frozen=True):
         return self.text.startswith("/") or "@" in self.text.rpartition(" ")[2][:1]
 
 
-def find(rows: Sequence[ScreenRow], style: Style) -> Prompt | None:
+def find(rows: Sequence[ScreenRow], style: Style) -> InputBox | None:
     if style.line_prompt:
         line = _in_last_paragraph(rows, style.line_prompt)
         return line if line and not _was_sent(rows, line.start) else None
     if _LAST_LINE.match(rows[-1].text) and not rows[-1].side:
-        return Prompt(len(rows) - 1, len(rows), certain=True)
+        return InputBox(len(rows) - 1, len(rows), certain=True)
     if hook := _in_last_paragraph(rows, _HOOK):
         return hook
     framed = _framed(rows)
@@ -74,10 +74,10 @@ def ends_in_shell(rows: Sequence[ScreenRow]) -> bool:
     return rows[-1].indent == 0 and _SHELL.match(rows[-1].text) is not None
 
 
-def _in_last_paragraph(rows: Sequence[ScreenRow], pattern: str) -> Prompt | None:
+def _in_last_paragraph(rows: Sequence[ScreenRow], pattern: str) -> InputBox | None:
     for index in reversed(paragraph(rows, len(rows) - 1)):
         if rows[index].indent == 0 and (mark := re.match(pattern, rows[index].text)):
-            return Prompt(index, index + 1, rows[index].text[mark.end() :].strip())
+            return InputBox(index, index + 1, rows[index].text[mark.end() :].strip())
     return None
 
 
@@ -89,32 +89,32 @@ def _was_sent(rows: Sequence[ScreenRow], index: int) -> bool:
     return any(row.gap for row in rows[index + 1 :]) or not (is_full or rows[index + 1].indent)
 
 
-def _is_reply(rows: Sequence[ScreenRow], line: Prompt) -> bool:
+def _is_reply(rows: Sequence[ScreenRow], line: InputBox) -> bool:
     """Whether the line has a plain mark, in a session whose prompt has a name in front of it."""
     is_plain = rows[line.start].text.startswith("> ")
     return is_plain and any(row.text[0] == "[" and _BARE.match(row.text) for row in rows[: line.start])
 
 
-def _guttered(rows: Sequence[ScreenRow]) -> Prompt | None:
+def _guttered(rows: Sequence[ScreenRow]) -> InputBox | None:
     """A draft whose further rows each start with `:::`."""
     last = next((i for i in reversed(range(len(rows))[-_FOOTER_ROWS:]) if rows[i].text.startswith(":::")), None)
     if last is None or rows[last].indent > 2:
         return None
     start = paragraph(rows, last).start
-    return Prompt(start, last + 1, re.sub(r"^[^\w/@]+", "", rows[start].text))
+    return InputBox(start, last + 1, re.sub(r"^[^\w/@]+", "", rows[start].text))
 
 
-def _headed(rows: Sequence[ScreenRow]) -> Prompt | None:
+def _headed(rows: Sequence[ScreenRow]) -> InputBox | None:
     """A draft with no mark, set off below a rule and a row of facts about the session."""
     for index in range(max(0, len(rows) - _FOOTER_ROWS), len(rows) - 2):
         rule, facts, draft = rows[index : index + 3]
         is_open = not any(row.edge for row in rows[index + 1 :])
         if rule.edge is Edge.RULE and is_open and " · " in facts.text and not facts.gap and draft.gap:
-            return Prompt(index, index + 3, draft.text)
+            return InputBox(index, index + 3, draft.text)
     return None
 
 
-def _framed(rows: Sequence[ScreenRow]) -> Prompt | None:
+def _framed(rows: Sequence[ScreenRow]) -> InputBox | None:
     """The lowest frame."""
     edges = (i for i in reversed(range(len(rows))) if rows[i].edge and (rows[i].indent < _LEFT or "╹" in rows[i].text))
     end = next(edges, None)
@@ -122,7 +122,7 @@ def _framed(rows: Sequence[ScreenRow]) -> Prompt | None:
         return None
     if rows[end].text.startswith("╹"):  # The foot of a bar, whose last row names the model.
         top = block_start(rows, end)
-        return Prompt(top, end + 1, rows[top].text if end - top > 1 else "", certain=True)
+        return InputBox(top, end + 1, rows[top].text if end - top > 1 else "", certain=True)
     start = next(edges, None)
     if start is None or (rows[start].edge, rows[end].edge) not in _FRAMES:
         return None
@@ -130,10 +130,10 @@ def _framed(rows: Sequence[ScreenRow]) -> Prompt | None:
     # A mark that is set off from the frame, or from rows below it, is a menu's search field.
     is_search = inside and (rows[start + 1].apart or (inside == ">" and end > start + 2 and rows[start + 2].apart))
     certain = not inside or (_MARK.match(inside) is not None and not is_search)
-    return Prompt(start, end + 1, re.sub(r"^[^\w/@]+", "", inside), certain)
+    return InputBox(start, end + 1, re.sub(r"^[^\w/@]+", "", inside), certain)
 
 
-def _bare(rows: Sequence[ScreenRow], lowest: int) -> Prompt | None:
+def _bare(rows: Sequence[ScreenRow], lowest: int) -> InputBox | None:
     """A mark or a bar with no frame. The user's earlier messages look the same, but a reply follows them."""
     for index in reversed(range(max(lowest, len(rows) - _POPUP_ROWS), len(rows))):
         row = rows[index]
@@ -141,7 +141,7 @@ def _bare(rows: Sequence[ScreenRow], lowest: int) -> Prompt | None:
         is_barred = row.side in ("▌", "┃")
         if is_barred or (row.indent <= 2 and (mark or _PLACEHOLDER.match(row.text))):
             start = block_start(rows, index) if is_barred else index
-            found = Prompt(start, index + 1, row.text[mark.end() if mark else 0 :].strip())
+            found = InputBox(start, index + 1, row.text[mark.end() if mark else 0 :].strip())
             is_near = len(rows) - paragraph(rows, index).stop <= _FOOTER_ROWS
             # A draft of several paragraphs hangs under its mark.
             is_long = row.text[0] == "›" and all(later.indent >= row.indent + 2 for later in rows[index + 1 :])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ait.capture.screen.dialog import Dialog
+from ait.capture.screen.dialog import ScreenDialog
 from ait.capture.screen.rows import BULLETS, Edge, ScreenRow, joined, paragraph, running_on
 
 _PLAN = (
@@ -16,11 +16,11 @@ _VAGUE = r"\b(?:this|these|following|proceed|continue)\b"
 _SUBJECT = r"(?<!\S)(?:https?://\S+|[~.]?/[\w.-]+/\S+|[\w/-]+\.[a-z]{1,4}\b|[\w -]{1,40}\(.+\))"
 
 
-def asks_for_plan(rows: Sequence[ScreenRow], dialog: Dialog) -> bool:
+def asks_for_plan(rows: Sequence[ScreenRow], dialog: ScreenDialog) -> bool:
     return re.search(_PLAN, joined(rows[max(0, dialog.at - 1) : dialog.at + 8])) is not None
 
 
-def describe(rows: Sequence[ScreenRow], dialog: Dialog) -> str:
+def describe(rows: Sequence[ScreenRow], dialog: ScreenDialog) -> str:
     if dialog.rule == "yes-or-no":
         lines = [rows[i] for i in paragraph(rows, dialog.at)[-3:]]
         return re.split(r"(?<=\?) ", joined(lines), maxsplit=1)[0]
