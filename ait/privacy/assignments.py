@@ -8,7 +8,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from ait.patterns import regex
 from ait.privacy import secret_rules as rules
+
+_ASSIGNMENT = regex(rules.ASSIGNMENT)
 
 
 class Promise(Enum):
@@ -68,7 +71,7 @@ def is_mixed(value: str) -> bool:
 def find(text: str, lowered: str) -> Iterator[tuple[int, int]]:
     """Spans of the values that are assigned to secret-looking names."""
     done = 0
-    for match in re.finditer(rules.ASSIGNMENT, lowered):
+    for match in _ASSIGNMENT.finditer(lowered):
         before = text[max(0, match.start() - 60) : match.start()]
         lead = before.rstrip(string.ascii_letters + string.digits + "_-")
         name = before[len(lead) :] + text[match.start() : match.start("how")]

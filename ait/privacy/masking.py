@@ -2,17 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
+from ait.patterns import regex
 from ait.privacy import assignments
 from ait.privacy import secret_rules as rules
 
 _SHORTEST_KNOWN = 6
 _ASCII_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
+_MOST_PASSES = 6
+_LONG_WORD = regex(r"(?a)[\w+/=.:-]{16,}")
+_SIGNS = regex("|".join([rules.SECRET_WORDS, *(re.escape(sign) for _, sign, _ in rules.SETTINGS)]))
+_KINDS = (*rules.KEY_FORMATS, *(kind for kind, _, _ in rules.SETTINGS), *rules.OTHER_KINDS)
+_MARKER = regex(rf"\[masked (?:{'|'.join(_KINDS)})\]")
 
 
 class Secret(Struct, frozen=True):
@@ -21,9 +27,34 @@ class Secret(Struct, frozen=True):
     end: int
 
 
-def mask(text: str, known: Iterable[str] | None = None) -> str:
-    """`text` with anything that may be a secret replaced. `known` defaults to the secrets of our own environment."""
-    return replace(text, suspects(text, secret_values(os.environ) if known is None else known))
+def mask(text: str, known: Collection[str] | None = None) -> str:
+    """`text` with anything that may be a secret replaced. `known` defaults to the secrets of our own environment.
+
+    Masking the result again changes nothing.
+    """
+    known = _own_secrets(tuple(os.environ.items())) if known is None else known
+    # Masking one secret can bring another into view, as when it brings a password nearer to its command.
+    for _ in range(_MOST_PASSES):
+        if not (found := _unmasked(text, known)):
+            return text
+        text = replace(text, found)
+    return "[masked secret]"
+
+
+def _unmasked(text: str, known: Collection[str]) -> list[Secret]:
+    """The suspects that are more than a marker. One that holds part of a marker takes in all of it."""
+    if "[masked " not in text:
+        return list(suspects(text, known))
+    markers = {Secret("secret", *match.span()) for match in _MARKER.finditer(text)}
+    # The `token` in a marker names nothing that follows it.
+    blanked = _MARKER.sub(lambda match: "[masked ".ljust(len(match[0]) - 1, "#") + "]", text)
+    spans = _merged([*markers, *suspects(blanked), *occurrences(text, known)])
+    return [span for span in spans if span not in markers]
+
+
+@lru_cache(maxsize=1)
+def _own_secrets(environment: tuple[tuple[str, str], ...]) -> set[str]:
+    return secret_values(dict(environment))
 
 
 def find(text: str) -> list[Secret]:
@@ -37,19 +68,24 @@ def suspects(text: str, known: Iterable[str] = ()) -> Iterator[Secret]:
     lowered = text.encode("ascii", "replace").translate(_ASCII_LOWER).decode()
     if "private key" in lowered:
         yield from _private_keys(text)
-    for word in re.finditer(r"(?a)[\w+/=.:-]{16,}", text):
+    for word in _LONG_WORD.finditer(text):
         yield from _in_word(text, *word.span())
+    if _SIGNS.search(lowered):
+        yield from _in_context(text, lowered)
+    yield from occurrences(text, known)
+
+
+def _in_context(text: str, lowered: str) -> Iterator[Secret]:
     for kind, sign, pattern in rules.SETTINGS:
         for match in re.finditer(pattern, text) if sign in lowered else ():
             if not assignments.stands_in(match["value"]):
                 yield Secret(kind, *match.span("value"))
     yield from (Secret("credential", *span) for span in assignments.find(text, lowered))
-    yield from occurrences(text, known)
 
 
 def occurrences(text: str, known: Iterable[str]) -> Iterator[Secret]:
     for value in known:
-        start = text.find(value)
+        start = text.find(value) if value and value in text else -1
         while start >= 0:
             yield Secret("secret", start, start + len(value))
             start = text.find(value, start + len(value))
@@ -82,9 +118,8 @@ def _formats() -> re.Pattern[str]:
 
 
 def _in_word(text: str, start: int, end: int) -> Iterator[Secret]:
-    kinds = list(rules.KEY_FORMATS)
     for match in _formats().finditer(text, start, end):
-        yield Secret(kinds[(match.lastindex or 0) - 1], *match.span())
+        yield Secret(_KINDS[(match.lastindex or 0) - 1], *match.span())
     word = text[start:end]
     if len(word) >= 32 and not re.match(r"sha\d+[-:=]|h1:", word):  # A checksum is no secret.
         for match in re.finditer(r"[\w+/-]{32,}=*", word):

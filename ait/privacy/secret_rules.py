@@ -29,15 +29,18 @@ KEY_FORMATS = {
         rf"|(?:dckr_pat_|lin_api_|sb_secret_|sntry[su]_|glsa_|ntn_|figd_|nfp_|sq0(?:atp|csp)-|ATATT3|PMAK-|tskey-)"
         rf"{_URLSAFE}{{22,}}"
     ),
-    "JSON web token": rf"(?<![_-])eyJ{_URLSAFE}{{8,}}+\.{_URLSAFE}{{8,}}+\.{_URLSAFE}*",
+    "JSON web token": rf"(?<![_-])eyJ{_URLSAFE}{{8,}}\.{_URLSAFE}{{8,}}\.{_URLSAFE}*",
 }
+
+# Every other word that can follow `[masked`, apart from those of `SETTINGS`.
+OTHER_KINDS = ("secret", "credential", "private key", "random text", "file content")
 
 # The start of a word, also right after an escape such as `\n` or `%20`.
 WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 
 # Rows of base64, with whatever a diff, a listing or a header puts between them, and a short last row.
 KEY_BODY = (
-    r"(?:[^\n]{0,80}?(?:\n[^\n]{0,80}?){0,4}?[A-Za-z0-9+/=]{32,}+)++"
+    r"(?:[^\n]{0,80}?(?:\n[^\n]{0,80}?){0,4}?[A-Za-z0-9+/=]{32,}+)+"
     r"(?:\n[ +-]{0,40}(?:[A-Za-z0-9+/=]{4}){1,8}(?=\n|$))?"
 )
 
@@ -65,12 +68,12 @@ SETTINGS = (
 # Matched against lower-cased text: a name that promises a secret, something that assigns, and a value.
 SECRET_WORDS = r"pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?|auth"
 ASSIGNMENT = (
-    rf"(?:{SECRET_WORDS})(?:[_-][a-z0-9_-]{{1,24}}|\d{{1,3}})?+"
+    rf"(?:{SECRET_WORDS})(?:[_-][a-z0-9_-]{{1,24}}+|\d{{1,3}})?"
     r"""(?:\\?["'`])?\]?"""
     r"(?P<how>(?:(?:: ?[\w\[\]&]{1,20})? {0,40}(?::=|=>|=(?!=))|:(?!:)|>|,"
     r"|\n[ +-]{0,40}value:| is(?= )|(?=[ ]))[ \t]{0,40})"
     # A quoted value ends at the latest where the next one with that quote begins, so it needs no bound.
-    r"""(?=[bru]?(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))\\?.)*+)|(?P<bare>[^\s"'`<,;]{1,200}))"""
+    r"""(?=[bru]?(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))\\?.)*)|(?P<bare>[^\s"'`<,;]{1,200}))"""
 )
 PLACEHOLDER = (
     r"\$[{(]|\$[A-Za-z_]{2,}\d?$|#?\{.*\}$|\{\{|<.*>$|\[masked|\[.*\]$|%[sv(]|%\w+%$|[*.:x…•]+$"

@@ -15,7 +15,7 @@ from snowballstemmer import stemmer  # type: ignore[import-untyped]
 
 from ait.concerns import Concern
 
-_TOKEN = re.compile(r"(?:--)?\w++(?:[./:-]\w++)*+(?:\(\))?")
+_TOKEN = re.compile(r"(?:--)?\w++(?:[./:-]\w++)*(?:\(\))?")
 _NAME = re.compile(r"[_./\d(]|^--|[a-z][A-Z]")
 # Lines move as the agent edits, so their numbers say nothing.
 _LINE_NUMBER = re.compile(r"(?<=\w):\d++(?:[-:]\d++)?|\b[Ll]ines? \d++(?:-\d++)?")

@@ -175,3 +175,38 @@ def test_findings_are_ordered_and_inside_the_text(pieces):
     text = KEYS["AWS key"].join(pieces)
     edges = [0, *(edge for secret in find(text) for edge in (secret.start, secret.end)), len(text)]
     assert edges == sorted(edges)
+
+
+_FRAGMENTS = [
+    *KEYS.values(),
+    *[
+        "password",
+        "API_KEY",
+        "token",
+        "Bearer ",
+        "Cookie: a=",
+        "curl -u a:",
+        "mysql ",
+        " -p",
+        "://a:",
+        "@db",
+        "=",
+        ": ",
+    ],
+    *[" ", "\n", '"', "hunter2abc9", "x" * 190, "[masked ", "]", "[masked password]", "[masked GitHub token]"],
+]
+
+
+@given(st.lists(st.sampled_from(_FRAGMENTS)).map("".join), st.sets(st.sampled_from(["secret", "masked", "d] hun"])))
+def test_masking_masked_text_changes_nothing(text, known):
+    once = mask(text, known)
+    assert mask(once, known) == once
+
+
+def test_a_marker_is_no_secret_and_names_none():
+    text = "Use [masked password] release2024 and [masked secret]."
+    assert mask(text, ["secret"]) == text
+
+
+def test_a_secret_cannot_hide_in_a_forged_marker():
+    assert mask("[masked blue-whale]", ["blue-whale"]) == "[masked [masked secret]]"

@@ -18,7 +18,7 @@ _BULLETED = re.compile(rf"{_BULLET}\s")
 _ITEM_START = re.compile(rf"{_BULLET}\s*+[*`]*+\[")
 _ITEM = re.compile(
     rf"(?:{_BULLET}\s*+)?[*`]*+\[[\s*]*+(?P<priority>\w++)[\s*]*+"
-    r"(?:\|(?P<region>(?:[^\[\]]|\[[^\[\]]*+\])*+))?\](?:\*\*|`(?=\s))?:?(?P<body>.*)"
+    r"(?:\|(?P<region>(?:[^\[\]]|\[[^\[\]]*+\])*))?\](?:\*\*|`(?=\s))?:?(?P<body>.*)"
 )
 _PRIORITIES = {"critical": Priority.HIGH, "blocker": Priority.HIGH, "med": Priority.MEDIUM} | {p: p for p in Priority}
 _TRAILER = re.compile(
@@ -27,7 +27,7 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _EVIDENCE = re.compile(r"[*_]{0,2}\bevidence[*_]{0,2}:[*_]{0,2}\s*+[\"“'‘`]", re.IGNORECASE)
-_RESOLVED = re.compile(r"[\s*_]*+resolved[*_]*+:(?P<ids>(?:[\s,*_]|and|none|#?\d{1,18}+)*+)(?P<rest>.*)", re.IGNORECASE)
+_RESOLVED = re.compile(r"[\s*_]*+resolved[*_]*+:(?P<ids>(?:[\s,*_]|and|none|#?\d{1,18}+)*)(?P<rest>.*)", re.IGNORECASE)
 # What a model writes inside the block when it has no item for it, and what Markdown puts around it.
 _FILLER = re.compile(r"\W*+(?:round: \d.*|none|n/a|empty|no (?:new )?concerns|nothing to add|)\W*+", re.IGNORECASE)
 
