@@ -7,34 +7,94 @@ from itertools import pairwise
 
 from ait.capture.repo import files
 from ait.capture.repo.git import Git, GitError, locate
+from ait.facts.commands import reading, shell
+from ait.facts.commands.shell import Command
+from ait.patterns import regex
 
-_PRINTS_FILES = r"cat|bat|nl|head|tail|less|more|sed|awk|cut|sort|[ef]?grep|rg|ag|jq|yq|diff|strings|xxd|od|base64"
-_ONLY_LOOKS = (
-    rf"{_PRINTS_FILES}|cd|ls|tree|find|fd|wc|pwd|echo|printf|which|true|git (?:diff|show|log|grep|blame|ls-files)"
+_WORD = regex(r"""[^\s"'`()<>=:,|;&\0]+""")
+# What looks like `cd` or a printer with its arguments, at the start of a line, a command or a quoted text.
+_MENTION = regex(
+    r"""(?m)(?:^|[;&({`"']|\|\|)[ \t]*+(?:(?:do|then|else|sudo) )?(?:[\w/]{0,30}/)?"""
+    rf"""(cd|{"|".join(sorted(reading.PRINTERS))})(?=[\s"'(<])([^|;&\n]*)"""
 )
-_PRINTS_NO_CONTENT = r"source|\.|cp|mv|rm|ln|ls|touch|chmod|test|\[+|git (?:add|rm|check-ignore|status)"
+_LONGEST_PATH = 4096
 
 
-def only_looks(command: str) -> bool:
-    """Whether the command just reads or searches, so that an `error` in its output is somebody's source code."""
-    unquoted = re.sub(r"'[^']*+'|\"[^\"]*+\"", "", command)
-    if re.search(r"<<|(?<![2&])>|\bsed -i|-delete|-exec|\.(?:log|out|output)\b", unquoted):
-        return False
-    return all(_runs(_ONLY_LOOKS, words) for _, words in _simple_commands(unquoted))
-
-
-def in_command(command: str, cwd: str) -> set[str]:
+def in_command(script: str, cwd: str) -> set[str]:
     """The files that a shell command prints, and the private ones that it might."""
-    paths = set()
-    for piped, words in _simple_commands(command):
-        if words[0] == "cd" and len(words) > 1:
-            cwd = os.path.join(cwd, words[1])
-        elif not _runs(_PRINTS_NO_CONTENT, words):
-            prints = not piped and _runs(_PRINTS_FILES, words)
-            for before, word in pairwise(words):
-                if (prints and not word.startswith("-")) or (before != "--env-file" and _names_private_file(word)):
-                    paths.add(os.path.join(cwd, word))
-    return paths
+    return set(_Trace(cwd).of_script(script))
+
+
+def in_text(text: str, cwd: str) -> set[str]:
+    """For the input of a tool that we do not know, where any word may be a file."""
+    return {os.path.join(cwd, word) for word in _WORD.findall(text) if not word.startswith("-")}
+
+
+class _Trace:
+    """Follows a script from folder to folder."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def of_script(self, script: str, depth: int = 0) -> Iterator[str]:
+        """All that is not a command with a known effect is in doubt: inline scripts, loops' lists, broken syntax."""
+        understood = seen = 0
+        piped = False
+        for command in shell.parse(script) if depth <= shell.MAX_NESTING else ():
+            start = script.find(command.text, seen)
+            if start >= 0:
+                yield from self._in_doubt(script[understood:start])
+                seen = start + len(command.text)
+                understood = seen if _is_understood(command) else start
+            for inner in command.substitutions:
+                yield from _Trace(self._folder).of_script(inner, depth + 1)
+            yield from self._of_command(command, piped=piped)
+            if command.program in ("cd", "pushd") and command.operands and understood == seen:
+                self._enter(command.operands[0])
+            piped = command.then == "|"
+        yield from self._in_doubt(script[understood:])
+
+    def _of_command(self, command: Command, *, piped: bool) -> Iterator[str]:
+        names = [command.input_file] if command.program in reading.VIEWERS else []
+        if command.program in reading.PRINTERS and not piped:
+            names += command.args
+            # What it writes to a file is that file's content.
+            names += [command.stdout] if command.stdout != "/dev/null" else []
+        elif command.program == "tee" and command.stdin:
+            names += command.operands
+        for name in filter(None, names):
+            yield from in_text(name, self._folder)
+            if " " in name and name.isprintable():
+                yield os.path.join(self._folder, name)
+        if not _shows_no_content(command):
+            yield from self._private(" ".join(command.args))
+
+    def _in_doubt(self, text: str) -> Iterator[str]:
+        yield from self._private(text)
+        for program, rest in _MENTION.findall(text):
+            if program != "cd":
+                yield from in_text(rest, self._folder)
+            elif target := _WORD.search(rest):
+                self._enter(target[0])
+
+    def _private(self, text: str) -> Iterator[str]:
+        for before, word in pairwise(["", *_WORD.findall(text)]):
+            if before != "--env-file" and _names_private_file(word):
+                yield os.path.join(self._folder, word)
+
+    def _enter(self, folder: str) -> None:
+        self._folder = os.path.join(self._folder, folder)[:_LONGEST_PATH]
+
+
+def _is_understood(command: Command) -> bool:
+    known = command.program in reading.PRINTERS or _shows_no_content(command)
+    return known and not command.substitutions
+
+
+def _shows_no_content(command: Command) -> bool:
+    """A name that goes down a pipe may be opened at its other end."""
+    passes_on = command.then == "|" or any(arg.startswith(("/dev/std", "/dev/tty", "/dev/fd")) for arg in command.args)
+    return reading.only_handles_files(command) and not passes_on
 
 
 def in_output(output: str, cwd: str) -> set[str]:
@@ -61,14 +121,3 @@ def off_limits(cwd: str, paths: Collection[str]) -> set[str]:
 
 def _names_private_file(word: str) -> bool:
     return files.is_private(word) and not word.endswith(("process.env", "meta.env"))
-
-
-def _simple_commands(command: str) -> Iterator[tuple[bool, list[str]]]:
-    """Each command's words, and whether it reads a pipe. Quotes are looked through, to see into `sh -c` and scripts."""
-    for match in re.finditer(r"(\|{0,2})([^|;&\n]+)", command.replace("2>&1", "")):
-        if words := re.findall(r"""[^\s"'`()<>=:,\0]+""", match[2]):
-            yield match[1] == "|", words
-
-
-def _runs(programs: str, words: list[str]) -> bool:
-    return any(re.fullmatch(programs, name) for name in (words[0].rpartition("/")[2], " ".join(words[:2])))

@@ -153,3 +153,16 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1 << 20 if sys.plat
 
     units = ["a|", "a|&", "a |\n", "(a\n)|", "a\\||", "a&&", "$(", "${a:-", "a<<E ", "if a;then ", "a=("]
     assert megabytes(*units) < megabytes("a ") + 100
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("xcodebuild build", "** BUILD FAILED **", "FAILED"),
+        ("xcodebuild build", "** BUILD SUCCEEDED **", "PASSED"),
+        ("clang a.m", "1 error generated.", "FAILED"),
+    ],
+)
+def test_the_last_line_of_a_build_behind_a_pipe(command, output, expected):
+    (found,) = runs.judge(shell.parse(f"{command} | tail -1"), ToolResult("1", CallOutcome.OK, output), output).values()
+    assert found[-1].result.name == expected

@@ -14,6 +14,8 @@ _READERS = PRINTERS | word_set("ls tree find fd wc stat file tr cd pushd popd pw
 _GIT_READERS = word_set("diff show log grep blame ls-files")
 VIEWERS = _READERS | word_set("source . export set sleep wait tee xargs")
 """The readers and the shell's own plumbing. What they print is no result of theirs."""
+_HANDLERS = word_set("source . cd pushd cp mv rm ln ls touch chmod test [")
+_GIT_HANDLERS = word_set("add rm check-ignore status")
 
 # The arguments, joined by spaces and with one in front, that make a reader write a file or start a program.
 _ACTS = {
@@ -44,6 +46,11 @@ def only_reads(script: str) -> bool:
     return bool("--output" not in script and _PLAIN_LOOKS.fullmatch(script)) or _all_read(script)
 
 
+def only_handles_files(command: Command) -> bool:
+    """Whether it lists, moves or loads the files that it names, and shows nothing of what they hold."""
+    return _git_verb(command) in _GIT_HANDLERS if command.program == "git" else command.program in _HANDLERS
+
+
 def _all_read(script: str, depth: int = 0) -> bool:
     commands = shell.parse(script)
     return (
@@ -61,10 +68,9 @@ def _reads(command: Command) -> bool:
         return False
     if (acts := _ACTS.get(command.program)) and acts.search(" ".join(("", *command.args))):
         return False
-    return git_verb(command) in _GIT_READERS if command.program == "git" else command.program in _READERS
+    return _git_verb(command) in _GIT_READERS if command.program == "git" else command.program in _READERS
 
 
-def git_verb(command: Command) -> str:
-    """The subcommand of a git command."""
+def _git_verb(command: Command) -> str:
     before = ("", *command.args)
     return next((arg for at, arg in enumerate(command.args) if arg[:1] != "-" and before[at] not in ("-C", "-c")), "")

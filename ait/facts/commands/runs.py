@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from itertools import chain
 
 from msgspec import Struct
 
@@ -9,7 +10,7 @@ from ait.capture.transcript.events import CallOutcome, ToolResult
 from ait.facts.commands import tallies
 from ait.facts.commands.reading import VIEWERS as VIEWERS
 from ait.facts.commands.runners import Breadth, RunKind, Runner, identify
-from ait.facts.commands.shell import Command, vouched
+from ait.facts.commands.shell import Command, parse, vouched
 from ait.facts.commands.tallies import Tally
 from ait.patterns import regex, word_set
 
@@ -102,6 +103,15 @@ def judge(commands: tuple[Command, ...], result: ToolResult, output: str) -> dic
             if not failed_for_tests:
                 runs[at].append(_run(Runner(kind, found[0][1].tool), commands[at].text, tally, exits.get(at)))
     return runs
+
+
+def shows_failure(script: str, result: ToolResult) -> bool:
+    """Whether a call failed, or printed a run that did. A runner is believed over the exit code, which a pipe hides."""
+    output = tallies.excerpt(result.output)
+    # With no run of its own, it may have shown the log of one.
+    found = [*chain.from_iterable(judge(parse(script), result, output).values())] or reported(output, "")
+    results = {run.result for run in found}
+    return Result.FAILED in results or (result.outcome is CallOutcome.FAILED and results != {Result.EMPTY})
 
 
 def _run(runner: Runner, command: str, tally: Tally | None, succeeded: bool | None) -> Run:

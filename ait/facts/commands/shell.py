@@ -19,7 +19,7 @@ MAX_COMMANDS = 500
 MAX_NESTING = 3
 _CHUNK, _PASSES = 1024, 8
 _CACHED_SCRIPT = 400
-_MAX_PIPES = 500
+_MAX_PIPES = _MAX_ARGUMENTS = 500
 _SYNTAX = regex(r"""[;&|<>()`$'"\\#!{\n]""")
 _ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _SUBSTITUTES = regex(r"[$<>]\(|`")
@@ -157,7 +157,7 @@ def _walk(script: str) -> list[Command]:
         elif kind == "heredoc_body" and owner:
             owner.stdin = text(node)
         elif kind in _WORDS and owner:
-            owner.args += (_unquote(text(node)),)
+            _add_arguments(owner, [text(node)])
         elif kind not in _NOT_RUN:
             reader = commands[-1] if kind == "heredoc_redirect" and commands else None
             stack.extend((child, reader) for child in reversed(node.children))
@@ -176,12 +176,17 @@ def _substitutions(command: "Node") -> Iterator["Node"]:
 
 def _redirect(command: Command, parts: list[str]) -> None:
     # The grammar takes arguments after a redirection for more targets.
-    command.args += tuple(map(_unquote, parts[3 if parts[0].isdigit() else 2 :]))
+    _add_arguments(command, parts[3 if parts[0].isdigit() else 2 :])
     match parts:
         case ["1", ">" | ">>" as how, target, *_] | [">" | ">>" | "&>" | "&>>" | ">|" as how, target, *_]:
             command.stdout, command.appends = _unquote(target), how.endswith(">>")
         case ["<", source, *_]:
             command.input_file = _unquote(source)
+
+
+def _add_arguments(command: Command, words: list[str]) -> None:
+    if len(command.args) < _MAX_ARGUMENTS:  # Each addition copies them all.
+        command.args += tuple(map(_unquote, words))
 
 
 def _unquote(word: str) -> str:

@@ -29,7 +29,7 @@ _PYTEST_COUNT = r"\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpass
 # One line of each runner's output, from its first visible character.
 _MARKS: dict[tuple[RunKind, _Means], tuple[str, ...]] = {
     (RunKind.TESTS, _Means.COUNTS): (
-        rf"(?:=++ )?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*+(?: in [\d.]+ ?s|(?: =+)?$(?<=ed|==))",  # pytest
+        rf"(?:=++ )?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})*(?: in [\d.]+ ?s|(?: =+)?$(?<=ed|==))",  # pytest
         r"FAILED \((?:failures|errors)=",  # unittest
         r"Tests:? +\d+ (?:passed|failed|skipped|todo)",  # jest, vitest
         r"\d++ (?:pass|fail)(?:ed|ing)?(?: \([\d.]+m?[sm]\))?$",  # bun, mocha, playwright
@@ -103,7 +103,8 @@ _MARKS: dict[tuple[RunKind, _Means], tuple[str, ...]] = {
     ),
     (RunKind.FORMAT, _Means.BAD): (r"\d++ files? would be reformatted", r"Code style issues found"),
     (RunKind.BUILD, _Means.BAD): (
-        r"BUILD FAIL(?:ED|URE)",
+        r"(?:\*\* )?BUILD FAIL(?:ED|URE)",  # gradle, maven, xcodebuild
+        r"\d++ errors? generated\.",  # clang
         r"Build FAILED",
         r"Failed to compile",
         r"error(?:: could not compile| during build)",
@@ -111,7 +112,7 @@ _MARKS: dict[tuple[RunKind, _Means], tuple[str, ...]] = {
         r"[^\s:.]++\.(?:c|cc|cpp|h|java):[\d:]+ (?:fatal )?error: ",
     ),
     (RunKind.BUILD, _Means.GOOD): (
-        r"BUILD SUCCESS",
+        r"(?:\*\* )?BUILD SUCCE(?:SS|EDED)",
         r"Build succeeded",
         r"✓ (?:built in|Compiled succ)",
         r"Finished .{3,60} target\(s\)",
@@ -173,10 +174,19 @@ def read(output: str) -> dict[RunKind, Tally]:
     text = f"\n{output}\n"
     for match in _MARK.finditer(text):
         kind, means = _MEANINGS[int((match.lastgroup or "")[1:])]
-        line = text[match.start("start") : text.find("\n", match.end())][:300]
         name = match[(match.lastindex or 0) - 1] if means is _Means.FAILING_TEST else ""
-        _add(tallies[kind], means, line, name)
+        _add(tallies[kind], means, _line(text, match), name)
     return dict(tallies)
+
+
+def result_lines(output: str) -> list[str]:
+    """The lines from which `read` takes its results."""
+    text = f"\n{output}\n"
+    return [_line(text, match) for match in _MARK.finditer(text)]
+
+
+def _line(text: str, match: re.Match[str]) -> str:
+    return text[match.start("start") : text.find("\n", match.end())][:300]
 
 
 def own_name(test: str) -> str:

@@ -101,7 +101,7 @@ class Conversation:
     def _aside(self, text: str) -> Step | None:
         # Some agents record a `!` command and its output apart.
         if (command := self._command) and self.steps[-1] is command and not text.startswith("!"):
-            steps.add_output(command, text, self.redactor)
+            steps.add_output(command, "", events.ToolResult("", events.CallOutcome.OK, text), self.redactor)
             self._may_show(command, text)
             self._command = None
             return None

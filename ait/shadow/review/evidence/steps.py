@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from ait.capture.repo.files import is_private
 from ait.capture.transcript.events import CallOutcome, Edit, ToolCall, ToolKind, ToolResult
+from ait.facts.commands import runs
+from ait.facts.commands.reading import only_reads
 from ait.privacy import exposure
 from ait.privacy.redaction import Redactor
 from ait.shadow.review.evidence import excerpts
@@ -53,7 +55,9 @@ def begin(call: ToolCall, cwd: str, redactor: Redactor) -> Step:
     """The step for a call whose result is not in yet."""
     step = Step(StepKind.USED, f"{call.name} {call.target}", status="no result yet")
     if call.kind is ToolKind.SHELL:
-        step.kind = StepKind.READ if exposure.only_looks(call.target) else StepKind.RAN
+        # An `error` in what it reads is somebody's source code, unless that is the log of a run.
+        reads = only_reads(call.target) and not re.search(r"\.(?:log|out|output)\b(?<!console\.log)", call.target)
+        step.kind = StepKind.READ if reads else StepKind.RAN
         step.text, step.paths = call.target, frozenset(exposure.in_command(call.target, cwd))
         if step.private and re.search(r"<<|>|\bsed -i|\btee\b", call.target):
             redactor.learn(call.target)
@@ -70,13 +74,12 @@ def begin(call: ToolCall, cwd: str, redactor: Redactor) -> Step:
         step.kind, step.text = StepKind.READ, call.target.removeprefix(f"{cwd}/") or call.name
         step.paths = frozenset([os.path.join(cwd, call.target)])
     elif call.kind is not ToolKind.DELEGATE:
-        step.paths = frozenset(exposure.in_command(f"cat {call.target}", cwd))  # Any word may be a file.
+        step.paths = frozenset(exposure.in_text(call.target, cwd))
     step.text = clip(redactor.clean(step.text).strip(), 600) + (" (by a sub-agent)" if call.nested else "")
     return step
 
 
 def finish(step: Step, call: ToolCall, result: ToolResult, cwd: str, redactor: Redactor) -> None:
-    failed = result.outcome is CallOutcome.FAILED
     step.status = {
         CallOutcome.OK: "",
         CallOutcome.FAILED: f"failed, exit {result.exit_code}" if result.exit_code else "failed",
@@ -93,7 +96,7 @@ def finish(step: Step, call: ToolCall, result: ToolResult, cwd: str, redactor: R
         # A failing test names files too, ignored ones among them, without quoting them.
         step.paths |= quoted if step.kind is StepKind.READ else set(filter(is_private, quoted))
     if step.private or step.kind is StepKind.RAN:
-        add_output(step, result.output, redactor, failed=failed and step.kind is StepKind.RAN)
+        add_output(step, call.target, result, redactor)
     elif step.kind is StepKind.USED:
         step.detail = clip(redactor.clean(result.output).strip(), 800 if call.kind is ToolKind.DELEGATE else 200)
     elif step.kind is StepKind.READ and call.kind is ToolKind.SHELL and len(result.output) < 400:
@@ -108,18 +111,20 @@ def aside(text: str, cwd: str, redactor: Redactor) -> Step:
     first, _, output = re.sub(r"\A(.*:)\n+", r"\1 ", unwrapped).partition("\n")
     step = Step(StepKind.ASIDE, clip(first, 300))
     step.paths = frozenset(exposure.in_command(first.rpartition(": ")[2].lstrip("!$ "), cwd))
-    add_output(step, output, redactor)
+    add_output(step, "", ToolResult("", CallOutcome.OK, output), redactor)
     return step
 
 
-def add_output(step: Step, output: str, redactor: Redactor, *, failed: bool = False) -> None:
+def add_output(step: Step, script: str, result: ToolResult, redactor: Redactor) -> None:
+    """`script` is empty for a command of the user's, which has no exit code."""
+    # The output of a command that runs for a while comes in several pieces.
+    step.failed |= step.kind in (StepKind.RAN, StepKind.ASIDE) and runs.shows_failure(script, result)
     if step.private:
-        redactor.learn(output)
-        step.failed, step.gist, step.detail = failed, "", ""
+        redactor.learn(result.output)
+        step.gist, step.detail = "", ""
     else:
-        # The output of a command that runs for a while comes in several pieces.
-        text = f"{step.detail}\n{redactor.clean(output)}"
-        step.failed, step.gist, step.detail = excerpts.output(text, failed=failed)
+        text = f"{step.detail}\n{redactor.clean(result.output)}"
+        step.gist, step.detail = excerpts.output(text, failed=step.failed)
 
 
 def _name(edit: Edit, cwd: str) -> str:
