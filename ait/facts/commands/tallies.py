@@ -173,16 +173,21 @@ def read(output: str) -> dict[RunKind, Tally]:
     tallies: dict[RunKind, Tally] = defaultdict(Tally)
     text = f"\n{output}\n"
     for match in _MARK.finditer(text):
-        kind, means = _MEANINGS[int((match.lastgroup or "")[1:])]
+        kind, means = _meaning(match)
         name = match[(match.lastindex or 0) - 1] if means is _Means.FAILING_TEST else ""
         _add(tallies[kind], means, _line(text, match), name)
     return dict(tallies)
 
 
-def result_lines(output: str) -> list[str]:
-    """The lines from which `read` takes its results."""
+def result_lines(output: str, *, successes: bool) -> list[str]:
+    """The lines from which `read` takes its results, with or without those that only say that all is well."""
     text = f"\n{output}\n"
-    return [_line(text, match) for match in _MARK.finditer(text)]
+    skipped = () if successes else (_Means.GOOD, _Means.EMPTY)
+    return [_line(text, match) for match in _MARK.finditer(text) if _meaning(match)[1] not in skipped]
+
+
+def _meaning(match: re.Match[str]) -> tuple[RunKind, _Means]:
+    return _MEANINGS[int((match.lastgroup or "")[1:])]
 
 
 def _line(text: str, match: re.Match[str]) -> str:

@@ -29,3 +29,10 @@ def test_a_failed_run_in_a_log_is_a_failure_and_in_source_code_is_not(talk):
 def test_a_crash_that_a_pipe_hides_is_quoted(talk):
     talk.run("python tool.py | tail", "Traceback (most recent call last):\n  File 'tool.py'\nKeyError: 'port'")
     assert "KeyError: 'port'" in talk.conversation.steps[-1].gist
+
+
+def test_packages_that_pass_do_not_crowd_out_the_one_that_fails(talk):
+    cases = [f"--- FAIL: Test{name} (0.00s)" for name in "ABC"]
+    passing = [f"ok  \tshop/{name}\t0.1s" for name in "abcde"]
+    talk.run("go test ./...", "\n".join([*cases, "FAIL\tshop/cart\t0.2s", *passing]), CallOutcome.FAILED)
+    assert "shop/cart" in talk.conversation.steps[-1].gist

@@ -41,7 +41,7 @@ def output(text: str, *, failed: bool) -> tuple[str, str]:
     lines = [clip(line.strip(), _LINE) for line in text.split("\n") if line and not line.isspace()]
     shown = tallies.excerpt(text)
     summaries = _holding([tally.quote for tally in tallies.read(shown).values()], lines)
-    marked = tallies.result_lines(shown)
+    marked = tallies.result_lines(shown, successes=not failed)
     results = _holding(marked[:8] + marked[-4:], lines)
     errors = _matching(_ERROR, lines)
     last = list(range(len(lines)))[:-5:-1]
