@@ -1,7 +1,7 @@
 """A run of tests, a build or a linter, and how it ended: the command, its output and its exit code together."""
 
 import re
-from enum import Enum, auto
+from enum import StrEnum, auto
 from itertools import chain
 
 from msgspec import Struct
@@ -28,7 +28,7 @@ _ASKS_CI = regex(r"^gh (?:pr checks|run )|statusCheckRollup|check-runs|actions/r
 _ECHOED_CODE = regex(r"^(?:.{0,20}(?i:exit|rc|status|code)\D{1,8})?(\d{1,3})\s*\Z", re.M)
 
 
-class Result(Enum):
+class Result(StrEnum):
     PASSED = auto()
     FAILED = auto()
     EMPTY = auto()
