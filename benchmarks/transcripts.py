@@ -2,7 +2,7 @@
 
     python benchmarks/transcripts.py [FOLDER [MANIFEST]] [--megabytes N]
 
-FOLDER holds transcripts of any agent. The default is the lab's recordings, whose records are far smaller than real
+FOLDER holds transcripts of any agent. The default is the lab's recordings, whose entries are far smaller than real
 work's. MANIFEST is a TSV of `file`, `user_prompts` and `tool_calls` to compare counts with. Times are CPU time.
 """
 

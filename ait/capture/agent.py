@@ -42,6 +42,14 @@ class Sighting(Struct, frozen=True):
     launcher: int = 0
     """A pid that stays the same for this run of the agent, also when a launcher hands over to the real program."""
 
+    @property
+    def pid(self) -> int:
+        return self.process.pid if self.process else 0
+
+    @property
+    def started(self) -> float:
+        return self.process.started if self.process else 0
+
 
 class Session(Struct, frozen=True):
     """One conversation, and where it is recorded."""

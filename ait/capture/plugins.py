@@ -1,22 +1,24 @@
 """One module or folder per agent CLI. See docs/adding-an-agent.md.
 
 The module, or the folder's `__init__`, holds the agent's `PROFILE`. A folder's optional parts load on demand, so that
-listing agents does not pay for reading their transcripts: `screen`, `transcript`, `session`, `hooks` and `commands`.
+listing agents does not pay for reading their transcripts. The package that uses a part defines its type.
 """
 
+import re
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import TypeVar
+from typing import Literal, TypeVar, get_args, overload
 
 from msgspec import Struct
 
 from ait.text import one_line
 
 T = TypeVar("T")
+PartName = Literal["screen", "transcript", "session", "hooks", "commands"]
 
 _FOLDER = Path(__file__).parents[1] / "agents"
+_problems: dict[str, str] = {}
 
 
 class Profile(Struct, frozen=True):
@@ -33,36 +35,55 @@ class Profile(Struct, frozen=True):
     """A pattern for the start of a pane title that it sets."""
     marks: str = ""
     """A pattern for text that only its own screen furniture has."""
+    rule_files: tuple[str, ...] = ()
+    """The files in which a project gives it standing instructions, relative to a folder of the project."""
+    settings_folder: str = ""
+    """The name of the folder, in a project or a home, for its own settings, plans and notes."""
+    session_variable: str = ""
+    """The variable that names the session to the commands that it runs, if they do not run under its pane."""
 
 
 @cache
 def names() -> tuple[str, ...]:
-    entries = _FOLDER.iterdir()
-    return tuple(sorted(entry.stem for entry in entries if not entry.name.startswith(("_", "."))))
-
-
-@cache
-def part(agent: str, name: str) -> ModuleType | None:
-    """One part of an agent's support, or None if it has no such part."""
-    if agent not in names() or not (_FOLDER / agent / f"{name}.py").exists():
-        return None
-    return import_module(f"ait.agents.{agent}.{name}")
-
-
-def load(agent: str, name: str, kind: type[T]) -> T | None:
-    """One part of an agent's support: the value that its module `name` holds under that name in capitals."""
-    value = vars(module).get(name.upper()) if (module := part(agent, name)) else None
-    return value if isinstance(value, kind) else None
+    """Whatever else lies among the agents, such as an editor's backup, is passed over."""
+    found = (
+        entry.stem
+        for entry in _FOLDER.iterdir()
+        if re.fullmatch(r"[a-z]\w*(?:\.py)?", entry.name) and (entry.suffix or (entry / "__init__.py").exists())
+    )
+    return tuple(sorted(set(found)))
 
 
 @cache
 def profiles() -> dict[str, Profile]:
-    return {name: import_module(f"ait.agents.{name}").PROFILE for name in names()}
+    return {name: profile for name in names() if (profile := _value(name, "PROFILE", Profile))}
+
+
+@overload
+def part(agent: str, name: PartName) -> object: ...
+@overload
+def part(agent: str, name: PartName, kind: type[T]) -> T | None: ...
+def part(agent: str, name: PartName, kind: type = object) -> object:
+    """What the agent's module `name` holds under that name in capitals. None if it has none, or a broken one."""
+    return _part(agent, name, kind)
+
+
+def parts(name: PartName, kind: type[T]) -> dict[str, T]:
+    """That part of each agent that has it."""
+    return {agent: value for agent in names() if (value := part(agent, name, kind)) is not None}
+
+
+def problems() -> list[str]:
+    """One line for each module that cannot be loaded. This loads them all."""
+    for agent in profiles():
+        for name in get_args(PartName):
+            part(agent, name)
+    return list(_problems.values())
 
 
 def label(agent: str) -> str:
     """The name to show. An agent that the user declared or tagged keeps the name that they gave it."""
-    return profiles()[agent].label if agent in names() else agent
+    return profile.label if (profile := profiles().get(agent)) else agent
 
 
 def named(word: str) -> str:
@@ -73,3 +94,24 @@ def named(word: str) -> str:
         if spelled in (name, profile.label.lower().replace(" ", "-"), *profile.programs):
             return name
     return word
+
+
+@cache
+def _part(agent: str, name: PartName, kind: type) -> object:
+    exists = agent in names() and (_FOLDER / agent / f"{name}.py").exists()
+    return _value(f"{agent}.{name}", name.upper(), kind) if exists else None
+
+
+def _value(module: str, name: str, kind: type[T]) -> T | None:
+    if module in _problems:
+        return None
+    try:
+        value = vars(import_module(f"ait.agents.{module}"))[name]
+        if not isinstance(value, kind):
+            raise TypeError(name)
+    except Exception as error:
+        from ait.log import fault
+
+        _problems[module] = fault(f"loading {name} from ait.agents.{module}", error)
+        return None
+    return value

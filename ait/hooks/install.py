@@ -1,7 +1,4 @@
-"""Putting our hooks into an agent's settings file, and taking them out again.
-
-An agent's `hooks` part has `settings_file()`, `EVENTS` (its names for ours) and `TIMEOUT` (in its own unit).
-"""
+"""Putting our hooks into an agent's settings file, and taking them out again."""
 
 import hashlib
 import json
@@ -12,26 +9,25 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from ait.capture import plugins
 from ait.errors import AitError
 from ait.hook import notes_folder
 from ait.hooks import json_text
+from ait.hooks.settings import HookSettings
 from ait.paths import state_dir
 
 _MARKER = " -m ait.hook "
 _SIZE_LIMIT = 8 << 20
 
 
-def supported() -> dict[str, ModuleType]:
-    return {name: part for name in plugins.names() if (part := plugins.part(name, "hooks"))}
+def supported() -> dict[str, HookSettings]:
+    return plugins.parts("hooks", HookSettings)
 
 
 def settings_file(agent: str) -> Path:
-    path: Path = supported()[agent].settings_file()
-    return path
+    return supported()[agent].file()
 
 
 def present(agent: str) -> bool:
@@ -48,7 +44,7 @@ def install(agent: str) -> bool:
     """Say whether the file changed."""
     path = settings_file(agent)
     before = _read(path)
-    wanted = {event: _handler(agent, ours) for event, ours in supported()[agent].EVENTS.items()}
+    wanted = {event: _handler(agent, ours) for event, ours in supported()[agent].events.items()}
     found = [(route[1], handler) for route, handler in _ours(_parsed(path, before))]
     if len(found) == len(wanted) and dict(found) == wanted:
         return False
@@ -81,7 +77,7 @@ def _handler(agent: str, event: str) -> dict[str, object]:
     at_home = python.is_relative_to(Path.home()) and Path.home() != Path("/")
     program = '"$HOME"/' + shlex.quote(str(python.relative_to(Path.home()))) if at_home else shlex.quote(str(python))
     command = f"{program} -P{_MARKER}{event} $PPID >/dev/null 2>&1 || true"
-    return {"type": "command", "command": command, "timeout": supported()[agent].TIMEOUT}
+    return {"type": "command", "command": command, "timeout": supported()[agent].timeout}
 
 
 def _ours(settings: dict[str, Any]) -> Iterator[tuple[json_text.Route, object]]:
@@ -148,7 +144,7 @@ def _parsed(path: Path, text: str | None) -> dict[str, Any]:
     except (json.JSONDecodeError, RecursionError) as error:
         raise AitError(f"{path} is not valid JSON, so it was left alone: {error}.") from error
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    events = {event for part in supported().values() for event in part.EVENTS}
+    events = {event for part in supported().values() for event in part.events}
     if not isinstance(hooks, dict) or any(not isinstance(hooks[event], list) for event in events & hooks.keys()):
         raise AitError(f'{path} was left alone: it should be an object, whose "hooks" has a list for each event.')
     return dict(settings)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 Route = Sequence[str | int]
 
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\r\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?|\A\ufeff')
+_STRING_OR_COMMENT = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*"?)|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|\A\ufeff')
 _GAP = re.compile(r"[\s,:]*")
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 from pathlib import Path
-from types import ModuleType
 
 from ait.capture import plugins, processes
 from ait.capture.agent import Agent
@@ -11,21 +10,21 @@ from ait.capture.panes import programs
 from ait.capture.processes import Process
 from ait.config import nearest
 from ait.models.faults import Fault, ModelError
-from ait.models.invocation import Account, options
+from ait.models.invocation import Account, CliCommands, options
 
 _TAIL_BYTES = 1 << 20
 
 
 def supported() -> list[str]:
-    return [name for name in plugins.names() if plugins.part(name, "commands")]
+    return list(plugins.parts("commands", CliCommands))
 
 
 def installed() -> list[str]:
     return [name for name in supported() if _on_path(name, os.environ.get("PATH", ""))]
 
 
-def commands(cli: str) -> ModuleType:
-    if (part := plugins.part(cli, "commands")) is None:
+def commands(cli: str) -> CliCommands:
+    if (part := plugins.part(cli, "commands", CliCommands)) is None:
         hint = f"Did you mean {nearest(cli, supported())!r}? It can run {', '.join(supported())}."
         raise ModelError(Fault.MISSING, f"ait cannot run {cli!r} as a model. {hint}")
     return part
@@ -39,9 +38,9 @@ def followed(agent: Agent) -> Account | None:
     part = commands(agent.name)
     running = programs.program(process)
     arguments = running.arguments if running else ()
-    if any(word.partition("=")[0] in part.REMOTE for word in arguments):
+    if any(word.partition("=")[0] in part.remote for word in arguments):
         return None
-    flags = options(arguments, part.OPTIONS, part.SWITCHES)
+    flags = options(arguments, part.options, part.switches)
     env.pop("NODE_CHANNEL_FD", None)  # Its line to its own launcher. A Node program that inherits the number crashes.
     # The CLI will run in another folder, where a relative path to its settings would lead nowhere.
     env |= {name: str(Path(agent.cwd, value)) for name, value in env.items() if _names_a_path(name, value, agent)}
@@ -55,13 +54,9 @@ def account_for(cli: str, agent: Agent) -> Account:
     return (followed(agent) if cli == agent.name else None) or Account(_installed(cli, env), env)
 
 
-def spans_vendors(cli: str) -> bool:
-    return getattr(commands(cli), "SPANS_VENDORS", False)
-
-
 def model_in_use(cli: str, agent: Agent) -> str:
     """The followed session's model, where the CLI's own default might be another vendor's. Else empty."""
-    if cli != agent.name or agent.session is None or not spans_vendors(cli):
+    if cli != agent.name or agent.session is None or not commands(cli).spans_vendors:
         return ""
     from ait.capture.transcript import reading
     from ait.capture.transcript.progress import Progress

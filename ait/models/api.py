@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from ait.models.choice import Choice
-from ait.models.invocation import Report
+from ait.models.invocation import AnswerPiece
 
 _BEFORE_IMPORT = {
     # Otherwise litellm fetches price lists and tokenizers, and loads any .env above the package.
@@ -41,7 +41,7 @@ def _runner() -> asyncio.Runner:
     return runner
 
 
-def reports(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[Report, None, None]:
+def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[AnswerPiece, None, None]:
     litellm = _litellm()
     # litellm's own timeout is per read, which a dripping stream outlives.
     deadline = time.monotonic() + timeout
@@ -64,16 +64,18 @@ def reports(choice: Choice, system: str, prompt: str, timeout: float) -> Generat
         while chunk := wait(anext(chunks, None)):
             if chunk.choices:
                 piece = chunk.choices[0]
-                yield Report(piece.delta.content or "", limited=piece.finish_reason in ("length", "content_filter"))
+                yield AnswerPiece(
+                    piece.delta.content or "", limited=piece.finish_reason in ("length", "content_filter")
+                )
             if usage := getattr(chunk, "usage", None):
-                yield Report("", choice.model, usage.prompt_tokens, usage.completion_tokens, _cost(choice, usage))
+                yield AnswerPiece("", choice.model, usage.prompt_tokens, usage.completion_tokens, _cost(choice, usage))
         # The chunks say "stop" even when the server never did.
         if chunks.received_finish_reason or chunks.intermittent_finish_reason:
-            yield Report(done=True)
+            yield AnswerPiece(done=True)
     except TimeoutError:
         raise
     except Exception as error:  # litellm lets its providers' own exceptions through.
-        yield Report(error=f"{type(error).__name__}: {error}")
+        yield AnswerPiece(error=f"{type(error).__name__}: {error}")
     finally:
         if chunks is not None:
             _runner().run(chunks.aclose())

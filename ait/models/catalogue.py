@@ -47,7 +47,7 @@ def _clis() -> list[Option]:
             cli in installed,
         )
         for cli in accounts.supported()
-        for model in ("", *accounts.commands(cli).MODELS)
+        for model in ("", *accounts.commands(cli).models)
     ]
 
 

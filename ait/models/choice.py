@@ -17,7 +17,7 @@ from ait.models.faults import Fault, ModelError
 from ait.models.invocation import Account
 
 HOW_TO_CHOOSE = (
-    "Choose a model with E in the monitor, or set AIT_MODEL to cli/claude, ollama_chat/qwen3 or another litellm name."
+    "Choose a model with E in the monitor, or set AIT_MODEL to cli/AGENT, ollama_chat/qwen3 or another litellm name."
 )
 
 
@@ -66,7 +66,7 @@ def _default(agent: Agent) -> Choice:
     if agent.pane.id and (file := _rerouted_by(agent)):
         raise _no_default(f"{file} gives {name} another endpoint, which ait does not take from a repository")
     model = accounts.model_in_use(cli, agent)
-    if accounts.spans_vendors(cli) and not (model or account.flag("--model")):
+    if accounts.commands(cli).spans_vendors and not (model or account.flag("--model")):
         raise _no_default(f"ait cannot tell which provider this {name} uses until it sees a reply")
     return Choice(model, cli=cli, account=account)
 
@@ -79,9 +79,9 @@ def _rerouted_by(agent: Agent) -> Path | None:
     commands = accounts.commands(agent.name)
     repo = git.locate(agent.cwd)
     for folder in {Path(agent.cwd), Path(repo.root if repo else agent.cwd)} - {Path.home()}:
-        for name in commands.PROJECT_FILES:
+        for name in commands.project_files:
             with suppress(UnreadableError):
-                if re.search(commands.REROUTES, read_text(folder / name)):
+                if re.search(commands.reroutes, read_text(folder / name)):
                     return Path(folder, name)
     return None
 

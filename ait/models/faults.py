@@ -62,7 +62,7 @@ def describe(kind: Fault, label: str, complaint: str, env: Mapping[str, str]) ->
     from ait.privacy import masking
 
     if "provider not provided" in complaint.lower():
-        return f"{label} was not found: a model's name begins with its provider, as in cli/claude or ollama_chat/qwen3."
+        return f"{label} was not found: a model's name begins with its provider, as in cli/AGENT or ollama_chat/qwen3."
     cause = _gist(masking.mask(complaint, masking.secret_values(env)))
     if kind is Fault.AUTH:
         # A key from a CLI's own files is unknown to us, and may look like anything but a variable's name.

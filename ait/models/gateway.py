@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ait.models.choice import Choice
 from ait.models.faults import Fault, ModelError, classify, describe
-from ait.models.invocation import Report
+from ait.models.invocation import AnswerPiece
 from ait.text import plain
 
 MAX_REPLY = 200_000
@@ -33,20 +33,20 @@ def stream(
     `on_text` gets each piece raw, since an escape sequence may span two. The answer's text is plain.
     """
     if choice.cli:
-        from ait.models.headless import reports
+        from ait.models.headless import pieces
     else:
-        from ait.models.api import reports
+        from ait.models.api import pieces
 
     reply = _Reply(choice)
     try:
-        with closing(reports(choice, system, prompt, timeout)) as pieces:
-            for report in pieces:
-                if report.error and not reply.ended:
-                    raise reply.failure(Fault.CUT if reply.size else classify(report.error), report.error)
-                if new := reply.add(report):
+        with closing(pieces(choice, system, prompt, timeout)) as arriving:
+            for piece in arriving:
+                if piece.error and not reply.ended:
+                    raise reply.failure(Fault.CUT if reply.size else classify(piece.error), piece.error)
+                if new := reply.add(piece):
                     on_text(new)
                 if reply.size > MAX_REPLY:
-                    reply.add(Report(limited=True))
+                    reply.add(AnswerPiece(limited=True))
                     break
     except TimeoutError:
         if not reply.ended:  # A CLI may linger after its answer.
@@ -55,43 +55,43 @@ def stream(
 
 
 class _Reply:
-    """The reports so far."""
+    """The pieces so far."""
 
     def __init__(self, choice: Choice) -> None:
         self._choice = choice
-        self._reports: list[Report] = []
-        self._pieces: list[str] = []
+        self._pieces: list[AnswerPiece] = []
+        self._texts: list[str] = []
         self.size = 0
         self.ended = False
 
-    def add(self, report: Report) -> str:
+    def add(self, piece: AnswerPiece) -> str:
         """Returns the text that is new to the reader."""
-        new = report.text or ("" if self.size else report.whole)
-        self._reports.append(report)
-        self._pieces.append(new)
-        if report.whole:
-            self._pieces = [report.whole]
+        new = piece.text or ("" if self.size else piece.whole)
+        self._pieces.append(piece)
+        self._texts.append(new)
+        if piece.whole:
+            self._texts = [piece.whole]
         self.size += len(new)
-        self.ended |= report.done or report.limited
+        self.ended |= piece.done or piece.limited
         return new
 
     @property
     def text(self) -> str:
-        return plain("".join(self._pieces))
+        return plain("".join(self._texts))
 
     def answer(self) -> Answer:
         if not self.text.strip():
             raise self.failure(Fault.EMPTY)
         if not self.ended:
             raise self.failure(Fault.CUT)
-        reports = self._reports
+        pieces = self._pieces
         return Answer(
             self.text,
-            next((report.model for report in reports if report.model), self._choice.label),
-            max(report.input_tokens for report in reports),
-            max(report.output_tokens for report in reports),
-            max((report.cost for report in reports if report.cost is not None), default=None),
-            complete=not any(report.limited for report in reports),
+            next((piece.model for piece in pieces if piece.model), self._choice.label),
+            max(piece.input_tokens for piece in pieces),
+            max(piece.output_tokens for piece in pieces),
+            max((piece.cost for piece in pieces if piece.cost is not None), default=None),
+            complete=not any(piece.limited for piece in pieces),
         )
 
     def failure(self, kind: Fault, complaint: str = "") -> ModelError:

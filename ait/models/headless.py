@@ -18,7 +18,7 @@ from ait.errors import AitError
 from ait.models import accounts
 from ait.models.choice import Choice
 from ait.models.faults import Fault, ModelError
-from ait.models.invocation import Launch, Report
+from ait.models.invocation import AnswerPiece, Launch
 from ait.paths import state_dir
 
 # Waits for its input to close, which happens however we end, kill -9 included. Then it clears up.
@@ -29,7 +29,7 @@ rm -rf -- "$1"
 """
 
 
-def reports(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[Report, None, None]:
+def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[AnswerPiece, None, None]:
     assert choice.account is not None
     commands = accounts.commands(choice.cli)
     deadline = time.monotonic() + timeout
@@ -54,7 +54,7 @@ def reports(choice: Choice, system: str, prompt: str, timeout: float) -> Generat
             with suppress(subprocess.TimeoutExpired):
                 child.wait(1)
     if child.returncode:
-        yield Report(error="\n".join(complaints) or f"exit status {child.returncode}")
+        yield AnswerPiece(error="\n".join(complaints) or f"exit status {child.returncode}")
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def _scratch() -> Iterator[tuple[Path, IO[bytes]]]:
 def _start(launch: Launch, prompt: str) -> subprocess.Popen[bytes]:
     # With a pane's id, the CLI's hooks and status file would speak for the followed agent.
     env = {name: value for name, value in launch.env.items() if name not in ("TMUX", "TMUX_PANE")}
-    # Gemini CLI writes the prompt of a failed call to TMPDIR.
+    # A CLI may write the prompt of a failed call to TMPDIR.
     env |= {"AIT_ROLE": "reviewer", "PWD": launch.cwd, "TMPDIR": launch.cwd, "NO_COLOR": "1"}
     with tempfile.TemporaryFile(dir=launch.cwd) as stdin:
         stdin.write(prompt.encode(errors="replace"))

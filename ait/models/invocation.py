@@ -1,7 +1,8 @@
 """What each agent's `commands` part shares: how its CLI is started, and what it reports when run headless."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -54,7 +55,7 @@ class Launch(Struct, frozen=True):
         return f"Launch({self.argv!r})"
 
 
-class Report(Struct, frozen=True):
+class AnswerPiece(Struct, frozen=True):
     """What one piece of a model's output adds to its answer."""
 
     text: str = ""
@@ -70,6 +71,32 @@ class Report(Struct, frozen=True):
     """The reply has ended, and was not cut off on the way."""
     limited: bool = False
     """The reply ended at a limit or a filter."""
+
+
+class CliCommands(Struct, frozen=True, kw_only=True):
+    """An agent's `COMMANDS`. An empty model stands for the account's own."""
+
+    endpoint: Callable[[Account], str]
+    """Where a prompt would go, in words."""
+    review: Callable[[Account, str, str, Path], Launch]
+    """From a model, a system prompt and a scratch folder: one run with no tools, which reads its prompt as input."""
+    read: Callable[[dict[str, Any]], AnswerPiece]
+    """One line of that run's JSON output. Any other line comes as `{"stderr": line}`."""
+    shadow: Callable[[Account, str, Shadowing], Launch]
+    """From a model: an interactive agent that can only read."""
+    models: tuple[str, ...] = ()
+    """Those to offer besides its default."""
+    options: dict[str, str] = {}
+    """From each spelling of an option that bears on the account to its long name."""
+    switches: tuple[str, ...] = ()
+    """The same, for options that take no value."""
+    remote: tuple[str, ...] = ()
+    """Arguments which mean that the work is done elsewhere, under an account that we cannot see."""
+    project_files: tuple[str, ...]
+    reroutes: str
+    """A pattern for what, in one of `project_files`, gives it another endpoint."""
+    spans_vendors: bool = False
+    """Its default model may be another vendor's than that of the followed session."""
 
 
 def options(argv: Sequence[str], wanted: dict[str, str], switches: Collection[str] = ()) -> dict[str, list[str]]:

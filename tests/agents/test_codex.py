@@ -144,7 +144,13 @@ def test_each_way_of_patching(tmp_path, asked):
         ("const cmd = 'make test'; await tools.exec_command({cmd})", ["make test"]),
         ("// tools.exec_command({cmd:'rm -rf x'})\ntext('tools.exec_command({cmd:1})')", []),
         ("for (const cmd of ['go vet', 'go test']) await tools.exec_command({cmd})", ["go vet\ngo test"]),
-        ('tools.exec_command({cmd:"ls"', ["ls"]),
+        ("const quote = /['`]/; tools.exec_command({cmd: 'ls'})", ["ls"]),
+        (r"tools.exec_command({cmd: String.raw`grep '\bx\n' f`})", [r"grep '\bx\n' f"]),
+        ("const run = 'make'; tools.exec_command({cmd: run + ' test ' + name})", ["make test ${name}"]),
+        ("tools.exec_command({cmd: ['make', 'make test'].join(' && '), env: {cmd: 'no'}})", ["make && make test"]),
+        ("let cmd = 'ls'; cmd = next(); tools.exec_command({cmd})", [""]),
+        pytest.param("let cmd = 'ab';" + "cmd = cmd + cmd;" * 99 + "tools.exec_command({cmd})", [""], id="doubling"),
+        pytest.param("f(" * 5000 + "tools.exec_command({cmd: 'ls'})" + ")" * 5000, ["ls"], id="deep"),
     ],
 )
 def test_the_commands_in_a_script(source, commands):

@@ -2,4 +2,4 @@
 
 from ait.capture.screen.style import Style
 
-STYLE = Style(hides_prompt=True, line_prompt=r"(?:[\w-]+ ?){0,2}>(?: |$)")
+SCREEN = Style(hides_prompt=True, line_prompt=r"(?:[\w-]+ ?){0,2}>(?: |$)")

@@ -13,4 +13,6 @@ PROFILE = Profile(
         r"|^[✢✳✶✻✽] \w+(?:…| for \d).*\n(?:.*\n){0,4}[─╭]"
         r"|^(?:❯|│ >).*\n[─╰].*\n  (?:\? for shortcuts|esc to interrupt)"
     ),
+    rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+    settings_folder=".claude",
 )

@@ -9,8 +9,14 @@ from msgspec.structs import replace
 from ait.agents.claude.entries import Block, Entry, tagged, text_of
 from ait.bounded import remember
 from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult
-from ait.capture.transcript.tools import argument, tool_call, tool_result
+from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
 
+_NAMES = ArgumentNames(
+    path=("file_path", "notebook_path", "path"),
+    task=("prompt", "description"),
+    old=("old_string",),
+    new=("new_string", "new_source"),
+)
 _KINDS = {
     **dict.fromkeys(("Bash", "PowerShell"), ToolKind.SHELL),
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), ToolKind.READ),
@@ -46,7 +52,7 @@ class Calls(Struct, omit_defaults=True):
                 remember(self.polled_task_ids, block.id, task)
         elif kind is ToolKind.ASK and not nested and (plan := argument(arguments, "plan")):
             yield Plan(plan, line=line, time=time)
-        call = tool_call(block.id, block.name, kind, arguments, line, time, cwd)
+        call = tool_call(block.id, block.name, kind, arguments, _NAMES, line, time, cwd)
         yield replace(call, nested=True) if nested else call
 
     def result(self, block: Block, entry: Entry, line: int, time: float | None) -> Iterator[ToolResult]:

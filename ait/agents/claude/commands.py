@@ -6,14 +6,7 @@ from typing import Any
 
 from ait.capture.repo.files import read_text
 from ait.errors import AitError
-from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, Report, Shadowing, put
-
-MODELS = ("haiku", "sonnet", "opus")
-OPTIONS = {name: name for name in ("--model", "--settings", "--setting-sources")}
-SWITCHES = ("--bare",)
-REMOTE = ("--cloud",)
-PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
-REROUTES = r"ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)"
+from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
 
 _QUIET = {
     # Otherwise "@path" in a transcript would attach that file, unmasked.
@@ -27,13 +20,13 @@ _YES = ("1", "true", 1)
 _GRANTING = ("permissions", "hooks", "sandbox", "agent", "enabledPlugins", "statusLine", "outputStyle")
 
 
-def endpoint(account: Account) -> str:
+def _endpoint(account: Account) -> str:
     env = account.env | _settings(account).get("env", {})
     clouds = (name for name in ("Bedrock", "Vertex", "Foundry") if env.get(f"CLAUDE_CODE_USE_{name.upper()}") in _YES)
     return next(clouds, None) or env.get("ANTHROPIC_BASE_URL") or "Anthropic"
 
 
-def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
+def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     argv = [
         *_restricted(account, model, scratch),
         *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
@@ -43,18 +36,18 @@ def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     return Launch(argv, account.env | _QUIET, str(scratch))
 
 
-def read(event: dict[str, Any]) -> Report:
+def _read(event: dict[str, Any]) -> AnswerPiece:
     match event:
         case {"type": "stream_event", "event": {"delta": {"text": str(text)}}}:
-            return Report(text)
+            return AnswerPiece(text)
         case {"type": "system", "subtype": "init", "model": str(model)}:
-            return Report(model=model)
+            return AnswerPiece(model=model)
         case {"type": "result", "is_error": True} if event.get("api_error") != "max_output_tokens":
-            return Report(error=str(event.get("result") or event.get("errors") or event.get("subtype")))
+            return AnswerPiece(error=str(event.get("result") or event.get("errors") or event.get("subtype")))
         case {"type": "result"}:
             usage = event.get("usage", {})
             limited = bool(event.get("is_error")) or event.get("stop_reason") in ("max_tokens", "refusal")
-            return Report(
+            return AnswerPiece(
                 input_tokens=sum(
                     usage.get(f"{kind}input_tokens", 0) for kind in ("", "cache_read_", "cache_creation_")
                 ),
@@ -65,10 +58,10 @@ def read(event: dict[str, Any]) -> Report:
                 done=True,
                 limited=limited,
             )
-    return Report()
+    return AnswerPiece()
 
 
-def shadow(account: Account, model: str, job: Shadowing) -> Launch:
+def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
     argv = [
         *_restricted(account, model, job.scratch),
         *("--append-system-prompt-file", put(job.scratch / "system.md", job.instructions)),
@@ -104,3 +97,17 @@ def _settings(account: Account) -> dict[str, Any]:
         except (ValueError, TypeError, AttributeError) as error:
             raise AitError(f"Claude Code's settings in {'--settings' if inline else source} are not valid.") from error
     return {name: value for name, value in merged.items() if name not in _GRANTING}
+
+
+COMMANDS = CliCommands(
+    endpoint=_endpoint,
+    review=_review,
+    read=_read,
+    shadow=_shadow,
+    models=("haiku", "sonnet", "opus"),
+    options={name: name for name in ("--model", "--settings", "--setting-sources")},
+    switches=("--bare",),
+    remote=("--cloud",),
+    project_files=(".claude/settings.json", ".claude/settings.local.json"),
+    reroutes=r"ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)",
+)

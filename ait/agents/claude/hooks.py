@@ -3,10 +3,15 @@
 import os
 from pathlib import Path
 
-EVENTS = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "end"}
-TIMEOUT = 5
-"""Seconds."""
+from ait.hooks.settings import HookSettings
 
 
-def settings_file() -> Path:
+def _settings_file() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
+
+
+HOOKS = HookSettings(
+    _settings_file,
+    {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop", "SessionEnd": "end"},
+    timeout=5,  # Seconds.
+)

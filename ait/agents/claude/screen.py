@@ -52,6 +52,6 @@ def _is_turn_mark(text: str) -> bool:
     return text[0] in _USER + _REPLY or (text[0] == "✻" and " · done " in text)
 
 
-STYLE = Style(
+SCREEN = Style(
     margin=0, overlays=False, failure=_failure, unfinished=_unfinished, titles=(("[⠁-⣿◐◑◒◓] ", State.WORKING),)
 )

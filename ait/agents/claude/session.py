@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ait.capture.agent import Session, State, Verdict
+from ait.capture.agent import Session, Sighting, State, Verdict
 from ait.capture.processes import Process
 from ait.capture.sessions.by_hook import hooked_session, hooked_status
-from ait.capture.sessions.candidates import Candidates, Local, excerpt, modified, only, written_since
+from ait.capture.sessions.candidates import Candidates, SessionFinder, excerpt, modified, only, written_since
+from ait.capture.sessions.environment import flag, own_path
 from ait.capture.transcript.decoding import decode
 
 # "shell" is a finished turn that has left a command running.
@@ -29,15 +30,15 @@ class _Status(Struct, frozen=True, rename="camel"):
 _STATUS = msgspec.json.Decoder(_Status)
 
 
-def candidates(agents: list[Local]) -> dict[str, Candidates]:
-    return {agent.pane: _candidates_of(agent) for agent in agents}
+def _candidates(agents: list[Sighting]) -> dict[str, Candidates]:
+    return {agent.pane.id: _candidates_of(agent) for agent in agents}
 
 
-def status_file(agent: Local) -> Path:
-    return _path(agent, f"sessions/{agent.process.pid}.json")
+def _status_file(agent: Sighting) -> Path:
+    return _path(agent, f"sessions/{agent.pid}.json")
 
 
-def status(agent: Local) -> Verdict | None:
+def _status(agent: Sighting) -> Verdict | None:
     own = _read_status(agent)
     if own is None or own.status not in _STATES:
         return hooked_status(agent)
@@ -46,32 +47,32 @@ def status(agent: Local) -> Verdict | None:
     return Verdict(state, detail, "status-file", own.status_updated_at / 1000 if own.status_updated_at else None)
 
 
-def _candidates_of(agent: Local) -> Candidates:
+def _candidates_of(agent: Sighting) -> Candidates:
     if (own := _read_status(agent)) and re.fullmatch(r"[\w-]+", own.session_id):
-        return Candidates(_session(status_file(agent), own))
-    if hooked := hooked_session("claude", agent):
+        return Candidates(_session(_status_file(agent), own))
+    if hooked := hooked_session(agent):
         return Candidates(hooked)
-    files = written_since(_project(_path(agent), agent.cwd), agent.process.started, (".jsonl",))
+    files = written_since(_project(_path(agent), agent.cwd), agent.started, (".jsonl",))
     possible = tuple(Session("claude", f.stem, str(f)) for f in files if not f.name.startswith("agent-"))
-    named = agent.flag("--session-id") or agent.flag("--resume", "-r")
+    named = flag(agent, "--session-id") or flag(agent, "--resume", "-r")
     return Candidates(only(Session(s.agent, s.id, s.path, "command line") for s in possible if s.id == named), possible)
 
 
-def _path(agent: Local, inside: str = "") -> Path:
-    return agent.path("CLAUDE_CONFIG_DIR", ".claude", inside)
+def _path(agent: Sighting, inside: str = "") -> Path:
+    return own_path(agent, "CLAUDE_CONFIG_DIR", ".claude", inside)
 
 
 def _project(home: Path, cwd: str) -> Path:
     return home / "projects" / re.sub(r"[^a-zA-Z0-9]", "-", cwd)
 
 
-def _read_status(agent: Local) -> _Status | None:
+def _read_status(agent: Sighting) -> _Status | None:
     """The file stays behind after `kill -9`, and the pid can be given out again."""
-    path = status_file(agent)
+    path = _status_file(agent)
     own = decode(_STATUS, excerpt(path, 1 << 16))
-    if own and (ticks := _start_ticks(agent.process)) and str(own.proc_start).isdecimal():
+    if own and agent.process and (ticks := _start_ticks(agent.process)) and str(own.proc_start).isdecimal():
         return own if str(own.proc_start) == ticks else None
-    return own if modified(path) >= agent.process.started else None
+    return own if modified(path) >= agent.started else None
 
 
 @lru_cache(maxsize=1024)
@@ -90,3 +91,6 @@ def _session(status_path: Path, own: _Status) -> Session:
         # A long path is shortened with a hash, and a session can be resumed from another folder.
         path = max(home.glob(f"projects/*/{name}"), key=modified, default=path)
     return Session("claude", own.session_id, str(path), "status file")
+
+
+SESSION = SessionFinder(_candidates, _status_file, _status)

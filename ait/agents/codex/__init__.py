@@ -11,4 +11,8 @@ PROFILE = Profile(
         r"OpenAI Codex|Welcome to Codex|Ask Codex to|tell Codex what|^  Implement this plan\?$|⏎ send"
         r"|^› .*\n(?:.*\n){1,4}  (?:\d+% context left|(?i:gpt)-\d)"
     ),
+    rule_files=("AGENTS.md",),
+    settings_folder=".codex",
+    # One daemon runs every pane's commands. Its TMUX_PANE and its parent are those of the first Codex started.
+    session_variable="CODEX_THREAD_ID",
 )

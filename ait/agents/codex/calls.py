@@ -11,15 +11,21 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ait.agents.codex import scripts
 from ait.agents.codex.entries import ENTRY, Payload, texts
 from ait.agents.codex.outputs import ToolOutput, read_output, read_result
 from ait.bounded import digest, remember
 from ait.capture.transcript.decoding import decode
 from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind
 from ait.capture.transcript.file_stream import Recall
-from ait.capture.transcript.tools import Arguments, hunk_edits, tool_call, tool_result
+from ait.capture.transcript.patch_format import hunk_edits
+from ait.capture.transcript.tools import ArgumentNames, Arguments, tool_call, tool_result
 
+_NAMES = ArgumentNames(
+    path=("file_path", "path", "dir_path"),
+    task=("message", "prompt"),
+    folder=("workdir",),
+    patch=("patch", "input"),
+)
 _KINDS = {
     **dict.fromkeys(("shell", "shell_command", "exec_command", "container.exec", "local_shell_call"), ToolKind.SHELL),
     **dict.fromkeys(("read_file", "list_dir", "grep_files", "view_image"), ToolKind.READ),
@@ -81,7 +87,7 @@ class Calls:
         given = decode(_ARGUMENTS, item.arguments) if isinstance(item.arguments, str) else item.action
         arguments: Arguments = given or {"input": item.input}
         script = name == "exec" and bool(item.input)
-        acts: list[tuple[str, Arguments]] = [*islice(scripts.acts(item.input), _MAX_ACTS)] if script else []
+        acts: list[tuple[str, Arguments]] = _script_acts(item.input) if script else []
         call = _OpenCall([], script, _handle(arguments.get("cell_id")))
         remember(self._state.unanswered, call_id, call)
         for index, (tool, values) in enumerate(acts or [(name, arguments)]):
@@ -151,7 +157,7 @@ class Calls:
             arguments = {**arguments, "command": command}
             if command.startswith(("apply_patch", "applypatch")) and "*** Begin Patch" in command:
                 kind, arguments = ToolKind.EDIT, {"input": command}
-        return tool_call(id, tool, kind, arguments, line, time, self._cwd)
+        return tool_call(id, tool, kind, arguments, _NAMES, line, time, self._cwd)
 
     def _settle(self, act_id: str, output: ToolOutput, line: int, time: float | None) -> Iterator[Event]:
         """What a poll brings belongs to the act that started the process. If that is unknown, the poll stands in."""
@@ -176,6 +182,12 @@ class Calls:
             del self._state.acts[act_id]
             processes |= {process: "" for process, starter_id in processes.items() if starter_id == act_id}
         yield tool_result(act_id, output.outcome, output.text, line, time, output.exit_code, output.truncated)
+
+
+def _script_acts(script: str) -> list[tuple[str, Arguments]]:
+    from ait.agents.codex.scripts import acts  # Only some models write scripts, and the grammar takes time to load.
+
+    return list(islice(acts(script), _MAX_ACTS))
 
 
 def _handle(value: object) -> str:

@@ -8,19 +8,7 @@ from typing import Any
 
 from ait.capture.repo.files import read_text
 from ait.errors import AitError
-from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, Report, Shadowing, put
-
-MODELS = ()
-OPTIONS = {
-    **dict.fromkeys(("-m", "--model"), "--model"),
-    **dict.fromkeys(("-p", "--profile"), "--profile"),
-    **dict.fromkeys(("-c", "--config"), "--config"),
-    "--local-provider": "--local-provider",
-}
-SWITCHES = ("--oss",)
-REMOTE = ("--remote", "--cloud")
-PROJECT_FILES = (".codex/config.toml",)
-REROUTES = r"model_provider|base_url"
+from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
 
 _ACCOUNT_KEY = re.compile(r"\s*(model|model_providers?|\w+_base_url|oss_provider|forced_\w+|cli_auth_\w+)\s*[.=]")
 # Set by -c, because --disable fails on a feature that the installed version does not know.
@@ -37,7 +25,7 @@ prefix_rule(pattern = ["ait", {verbs}], decision = "allow")
 """
 
 
-def endpoint(account: Account) -> str:
+def _endpoint(account: Account) -> str:
     if "--oss" in account.flags:
         return account.flag("--local-provider", "a local model server")
     layers = _layers(account)
@@ -46,7 +34,7 @@ def endpoint(account: Account) -> str:
     return url or (_last(layers, "openai_base_url") or "OpenAI" if provider == "openai" else provider)
 
 
-def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
+def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     settings = {
         "model_instructions_file": put(scratch / "system.md", system),
         "project_doc_max_bytes": 0,
@@ -59,18 +47,18 @@ def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     return Launch([*argv, "-"], account.env, str(scratch))
 
 
-def read(event: dict[str, Any]) -> Report:
+def _read(event: dict[str, Any]) -> AnswerPiece:
     match event:
         case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
-            return Report(text, whole=text)  # Of several messages, the last is the answer.
+            return AnswerPiece(text, whole=text)  # Of several messages, the last is the answer.
         case {"type": "turn.completed", "usage": dict(usage)}:
-            return Report("", "", usage.get("input_tokens", 0), usage.get("output_tokens", 0), done=True)
+            return AnswerPiece("", "", usage.get("input_tokens", 0), usage.get("output_tokens", 0), done=True)
         case {"type": "turn.failed", "error": {"message": str(message)}}:
-            return Report(limited=True) if "max_output_tokens" in message else Report(error=message)
-    return Report()
+            return AnswerPiece(limited=True) if "max_output_tokens" in message else AnswerPiece(error=message)
+    return AnswerPiece()
 
 
-def shadow(account: Account, model: str, job: Shadowing) -> Launch:
+def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
     """Codex takes rules only from a settings folder, so the scratch folder becomes its project."""
     project = job.scratch / "codex"
     put(project / ".codex/config.toml", f"developer_instructions = {_toml(job.instructions)}\n")
@@ -146,3 +134,21 @@ def _toml(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ",".join(f"{_toml(key)}={_toml(item)}" for key, item in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False)
+
+
+COMMANDS = CliCommands(
+    endpoint=_endpoint,
+    review=_review,
+    read=_read,
+    shadow=_shadow,
+    options={
+        **dict.fromkeys(("-m", "--model"), "--model"),
+        **dict.fromkeys(("-p", "--profile"), "--profile"),
+        **dict.fromkeys(("-c", "--config"), "--config"),
+        "--local-provider": "--local-provider",
+    },
+    switches=("--oss",),
+    remote=("--remote", "--cloud"),
+    project_files=(".codex/config.toml",),
+    reroutes=r"model_provider|base_url",
+)

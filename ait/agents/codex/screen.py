@@ -17,7 +17,7 @@ def _failure(rows: Sequence[ScreenRow]) -> str:
     return entry if entry.startswith(_ERRORS) and "interrupted" not in entry[:40] else ""
 
 
-STYLE = Style(
+SCREEN = Style(
     margin=1,
     overlays=False,
     # Some early versions indent it like a reply, and give it no glyph.

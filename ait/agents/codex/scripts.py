@@ -1,68 +1,123 @@
-"""The acts inside the JavaScript that newer Codex models pass to their one `exec` tool. Nothing is evaluated."""
+"""The acts inside the JavaScript that newer Codex models pass to their one `exec` tool. Nothing is run."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cache
 
-_TOKEN = re.compile(
-    r"""//[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
-    r"""|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?|[\w$.]+|[^\s]""",
-    re.DOTALL,
-)
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
+
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
-_QUOTES = ('"', "'", "`")
+_STRINGS = ("string", "template_string")
 
 
 def acts(script: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each `tools.name(...)` in the order written, with those of its arguments that are literal."""
-    tokens = [token for token in _TOKEN.findall(script) if not token.startswith(("//", "/*"))]
-    starts = [at for at, (token, then) in enumerate(pairwise(tokens)) if token.startswith("tools.") and then == "("]
-    constants: dict[str, str] = {}
-    for previous, start, stop in zip([0, *starts], starts, [*starts[1:], len(tokens)], strict=False):
-        constants |= _bindings(tokens[previous:start], "=", constants)
-        name, inside = tokens[start].removeprefix("tools."), _enclosed(tokens[start + 1 : stop])
-        if name == "apply_patch":
-            patches = (_value(token, constants) or "" for token in inside)
-            yield name, {"input": "\n".join(patches)}
-            continue
-        # In `{cmd, workdir}`, each name stands for itself.
-        arguments = {token: constants[token] for token in inside if token in constants}
-        arguments |= _bindings(inside, ":", constants)
-        if name == "exec_command" and "cmd" not in arguments:
-            # A loop over a list of commands: the list is the best account of what ran.
-            listed = (token for before, token in pairwise(tokens[previous:start]) if before in ("[", ","))
-            arguments["cmd"] = "\n".join(text for token in listed if " " in (text := _value(token, {}) or ""))
-        yield name, arguments
+    """Each `tools.name(...)` in the order written, with those of its arguments that the text alone gives."""
+    values = _Values(room=4 * len(script))
+    listed: list[Node] = []
+    for node in _walk(Parser(_javascript()).parse(script.encode(errors="replace")).root_node):
+        if node.type == "variable_declarator":
+            values.bind(node.child_by_field_name("name"), node.child_by_field_name("value"))
+        elif node.type == "assignment_expression":
+            values.bind(node.child_by_field_name("left"), node.child_by_field_name("right"))
+        elif node.type == "array":
+            listed += (item for item in node.named_children if item.type in _STRINGS)
+        elif (call := _method_call(node)) and call[0].type == "identifier" and _text(call[0]) == "tools":
+            _, name, given = call
+            arguments = values.arguments(given[0]) if given else {}
+            if name == "exec_command" and "cmd" not in arguments:
+                # A loop over a list of commands: the list is the best account of what ran.
+                arguments["cmd"] = "\n".join(text for text in map(_string, listed) if " " in text)
+            listed = []
+            yield name, arguments
 
 
-def _enclosed(tokens: list[str]) -> list[str]:
-    depth = 0
-    for at, token in enumerate(tokens):
-        depth += (token == "(") - (token == ")")
-        if not depth:
-            return tokens[1:at]
-    return tokens[1:]
+class _Values:
+    """What a script's expressions come to, as far as they are made of literals."""
+
+    def __init__(self, room: int) -> None:
+        self._named: dict[str, str | None] = {}
+        self._room = room
+        """How much more text may be put together. A few lines can double a string without end."""
+
+    def bind(self, name: Node | None, value: Node | None) -> None:
+        if name and value and name.type == "identifier":
+            self._named[_text(name)] = self._of(value)
+
+    def arguments(self, node: Node) -> dict[str, str]:
+        found = {} if node.type == "object" else {"input": self._of(node)}
+        for member in node.named_children if node.type == "object" else ():
+            if member.type == "shorthand_property_identifier":
+                found[_text(member)] = self._named.get(_text(member))
+            elif (key := member.child_by_field_name("key")) and (value := member.child_by_field_name("value")):
+                found[_text(key).strip("\"'")] = self._of(value)
+        return {name: value for name, value in found.items() if value is not None}
+
+    def _of(self, node: Node) -> str | None:
+        if (call := _method_call(node)) and call[0].type == "array" and call[1] == "join":
+            return self._joined(self._single(call[2][0]) if call[2] else ",", _operands(call[0]))
+        terms = []
+        while node.type == "binary_expression" and any(child.type == "+" for child in node.children):
+            node, *rest = _operands(node)
+            terms += rest
+        return self._joined("", [node, *reversed(terms)]) if terms else self._single(node)
+
+    def _joined(self, separator: str | None, nodes: list[Node]) -> str | None:
+        """As in a template, a piece that only a run would give stands as `${its source}`."""
+        texts = [self._single(node) for node in nodes] if self._room >= 0 else []
+        if separator is None or not any(texts):
+            return None
+        pieces = [f"${{{_text(node)}}}" if text is None else text for node, text in zip(nodes, texts, strict=True)]
+        self._room -= sum(map(len, pieces)) + len(separator) * len(pieces)
+        return separator.join(pieces) if self._room >= 0 else None
+
+    def _single(self, node: Node) -> str | None:
+        if node.type in _STRINGS:
+            return _string(node)
+        if node.type == "identifier":
+            return self._named.get(_text(node))
+        if node.type == "call_expression" and _text(node.children[0]) == "String.raw":
+            return _text(node.children[-1])[1:-1]
+        return _text(node) if node.type == "number" else None
 
 
-def _bindings(tokens: list[str], sign: str, constants: dict[str, str]) -> dict[str, str]:
-    """The literal values in `name = value` or `name: value`."""
-    tokens = [token for token in tokens if token != "String.raw"]
-    return {
-        name.strip("\"'"): value
-        for name, between, token in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if between == sign and (value := _value(token, constants)) is not None
-    }
+@cache
+def _javascript() -> Language:
+    return Language(tree_sitter_javascript.language())
 
 
-def _value(token: str, constants: dict[str, str]) -> str | None:
-    if token.startswith(_QUOTES):
-        return _ESCAPE.sub(_unescaped, token[1:-1])
-    return token if token.isdecimal() else constants.get(token)
+def _walk(root: Node) -> Iterator[Node]:
+    stack = [root]
+    while stack:
+        yield (node := stack.pop())
+        if node.type != "string":
+            stack += reversed(node.named_children)
+
+
+def _method_call(node: Node) -> tuple[Node, str, list[Node]] | None:
+    """The three parts of `owner.name(arguments)`."""
+    if node.type != "call_expression" or (function := node.child_by_field_name("function")) is None:
+        return None
+    owner, name = function.child_by_field_name("object"), function.child_by_field_name("property")
+    given = node.children[-1]
+    return (owner, _text(name), _operands(given) if given.type == "arguments" else [given]) if owner and name else None
+
+
+def _operands(node: Node) -> list[Node]:
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _string(node: Node) -> str:
+    return _ESCAPE.sub(_unescaped, _text(node)[1:-1])
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    if escape[1]:
-        code = int(escape[1], 16)
+    if digits := escape[1] or escape[2]:
+        code = int(digits, 16)
         return "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)
-    return _ESCAPED.get(escape[2], escape[2])
+    return _ESCAPED.get(escape[3], escape[3])

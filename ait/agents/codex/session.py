@@ -7,8 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from ait.capture import processes
-from ait.capture.agent import Session
-from ait.capture.sessions.candidates import Candidates, Local, excerpt, modified, only
+from ait.capture.agent import Session, Sighting
+from ait.capture.sessions.candidates import Candidates, SessionFinder, excerpt, modified, only
+from ait.capture.sessions.environment import own_path, variable
 
 _ID = r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
 _THREADS = """
@@ -36,13 +37,13 @@ class _Thread(Struct, frozen=True):
         return Session("codex", self.id, self.path, how)
 
 
-def candidates(agents: list[Local]) -> dict[str, Candidates]:
-    return {agent.pane: _held(agent) or _titled(agent) for agent in agents}
+def _candidates(agents: list[Sighting]) -> dict[str, Candidates]:
+    return {agent.pane.id: _held(agent) or _titled(agent) for agent in agents}
 
 
-def _held(agent: Local) -> Candidates | None:
+def _held(agent: Sighting) -> Candidates | None:
     """A thread's lock is open from its start, and its rollout from the first prompt. Both stay open after /new."""
-    files = processes.open_files(agent.process.pid)
+    files = processes.open_files(agent.pid)
     rollouts = _by_id([file for file in files if file.name.startswith("rollout-") and file.suffix == ".jsonl"])
     locks = _by_id([file for file in files if file.parent.name == "thread-writer-locks"])
     if not rollouts and not locks:
@@ -62,11 +63,11 @@ def _is_side_thread(rollout: Path) -> bool:
     return re.search(rb'"source"\s*:\s*(?:\{\s*"(?:subagent|internal)"|"exec")', excerpt(rollout, 4096)) is not None
 
 
-def _titled(agent: Local) -> Candidates:
+def _titled(agent: Sighting) -> Candidates:
     # The title is `<name> | <project>` after a sign of activity, and has no name before the first prompt.
-    parts = re.sub(r"^(?:[\u2800-\u28ff] |\[ . \] [^|]*\| )", "", agent.title.strip()).split(" | ")
+    parts = re.sub(r"^(?:[\u2800-\u28ff] |\[ . \] [^|]*\| )", "", agent.pane.title.strip()).split(" | ")
     name, project = " | ".join(parts[:-1]), parts[-1]
-    if prefix := re.search(_ID[:-4] + "{5,}", agent.title):
+    if prefix := re.search(_ID[:-4] + "{5,}", agent.pane.title):
         threads = _threads(agent, "id BETWEEN ?1 AND ?1 || 'g'", prefix[0])
     elif name:
         stem = name.removesuffix("...").removesuffix("…")
@@ -81,15 +82,15 @@ def _titled(agent: Local) -> Candidates:
     if not threads:
         # The user may have given the title another form. In the usual one, no name means a thread that has none.
         unnamed = not name and project in Path(agent.cwd).parts
-        recent = _threads(agent, "cwd = ? AND updated_at >= ?", agent.cwd, int(agent.process.started))
+        recent = _threads(agent, "cwd = ? AND updated_at >= ?", agent.cwd, int(agent.started))
         threads = [thread for thread in recent if not (unnamed and thread.name)]
     return Candidates(_by_time(agent, threads) if threads else None, tuple(thread.session() for thread in threads))
 
 
-def _by_time(agent: Local, threads: list[_Thread]) -> Session | None:
+def _by_time(agent: Sighting, threads: list[_Thread]) -> Session | None:
     """A new thread connects back to its pane's process at once, which notes that in the debug log."""
-    pid = agent.process.pid
-    found = _ask(agent, "logs", _CONNECTED, f"pid:{pid}:", f"pid:{pid};", int(agent.process.started))
+    pid = agent.pid
+    found = _ask(agent, "logs", _CONNECTED, f"pid:{pid}:", f"pid:{pid};", int(agent.started))
     connected = found[0][0] if found else None
     if not isinstance(connected, float):
         return None
@@ -99,16 +100,19 @@ def _by_time(agent: Local, threads: list[_Thread]) -> Session | None:
     return only(thread.session("start time") for thread in threads if 0 <= newest - thread.created < _CLEAR_LEAD)
 
 
-def _threads(agent: Local, condition: str, *values: object) -> list[_Thread]:
+def _threads(agent: Sighting, condition: str, *values: object) -> list[_Thread]:
     rows = _ask(agent, "state", _THREADS.format(condition), *values)
     return [_Thread(id, path, name, cwd, created or 0) for id, path, name, cwd, created in rows]
 
 
-def _ask(agent: Local, database: str, query: str, *values: object) -> list[Any]:
+def _ask(agent: Sighting, database: str, query: str, *values: object) -> list[Any]:
     from ait.capture.transcript import sqlite
 
-    variable = "CODEX_SQLITE_HOME" if agent.setting("CODEX_SQLITE_HOME") else "CODEX_HOME"
+    named_by = "CODEX_SQLITE_HOME" if variable(agent, "CODEX_SQLITE_HOME") else "CODEX_HOME"
     # The name holds the version of the schema, and older ones stay behind.
-    versions = agent.path(variable, ".codex").glob(f"{database}_*.sqlite")
+    versions = own_path(agent, named_by, ".codex").glob(f"{database}_*.sqlite")
     newest = max(versions, key=lambda path: (len(path.name), path.name), default=None)
     return sqlite.rows(newest, query, *values) if newest else []
+
+
+SESSION = SessionFinder(_candidates)

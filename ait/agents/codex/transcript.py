@@ -1,4 +1,4 @@
-"""Codex's rollout file: JSON Lines, with most messages recorded twice, as an event and as a response item."""
+"""Codex's rollout file: JSON Lines, with most messages written twice, as an event and as a response item."""
 
 import re
 from collections.abc import Iterator

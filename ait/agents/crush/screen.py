@@ -3,4 +3,4 @@
 from ait.capture.screen.style import Style
 
 # Its dialogs float over the conversation, with hatching after the title.
-STYLE = Style(floating=r"(?:.*│ +)?[A-Z][\w ]{2,30} ╱{3}")
+SCREEN = Style(floating=r"(?:.*│ +)?[A-Z][\w ]{2,30} ╱{3}")

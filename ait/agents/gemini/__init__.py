@@ -8,4 +8,6 @@ PROFILE = Profile(
     folders=("@google/gemini-cli",),
     title="◇ +Ready|✦ +Working|✋ +Action Required|Gemini - ",
     marks=r"Gemini CLI v\d|GEMINI\.md files?\b|sandbox.* gemini-\d|workspace \(/directory\)",
+    rule_files=("GEMINI.md",),
+    settings_folder=".gemini",
 )

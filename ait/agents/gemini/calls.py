@@ -7,9 +7,16 @@ from msgspec import Struct
 
 from ait.capture.transcript.decoding import LineFinder, seconds
 from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
-from ait.capture.transcript.tools import argument, tool_call, tool_result
+from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
 
 _READS = ("read_file", "read_many_files", "list_directory", "glob", "grep_search", "search_file_content")
+_NAMES = ArgumentNames(
+    path=("file_path", "absolute_path", "path", "dir_path"),
+    task=("prompt", "objective", "request", "query", "description"),
+    folder=("dir_path", "directory"),
+    old=("old_string",),
+    new=("new_string",),
+)
 _KINDS = {
     "run_shell_command": ToolKind.SHELL,
     **dict.fromkeys(_READS, ToolKind.READ),
@@ -45,7 +52,7 @@ class CallEntry(Struct):
 def call_event(call: CallEntry, place: LineFinder, time: float | None) -> ToolCall:
     kind = _KINDS.get(call.name, ToolKind.OTHER)
     line = place.after("args", "command") if kind is ToolKind.SHELL else place.after("args")
-    return tool_call(call.id, call.name, kind, call.args or {}, line, time)
+    return tool_call(call.id, call.name, kind, call.args or {}, _NAMES, line, time)
 
 
 def result_event(call: CallEntry, place: LineFinder, time: float | None) -> ToolResult:

@@ -36,7 +36,7 @@ class Move(Struct, frozen=True):
     clears: bool
 
 
-class Log(Struct, frozen=True):
+class InputLog(Struct, frozen=True):
     exists: bool
     ids: frozenset[str]
     """The chats that somebody typed in, which leaves out headless runs."""
@@ -68,7 +68,7 @@ def project_hash(folder: str) -> str:
     return hashlib.sha256(folder.encode(errors="replace")).hexdigest()
 
 
-def read_project(folder: Path, since: float) -> tuple[list[Chat], Log]:
+def read_project(folder: Path, since: float) -> tuple[list[Chat], InputLog]:
     log = _log(folder / "logs.json", file_stamp(folder / "logs.json"))
     files = written_since(folder / "chats", since, (".json", ".jsonl"))
     return [chat for file in files if (chat := _chat(file, file_stamp(file), log.ids))], log
@@ -94,11 +94,11 @@ def _chat(path: Path, _unchanged_since: Stamp, known_ids: frozenset[str]) -> Cha
 
 
 @lru_cache(maxsize=256)
-def _log(path: Path, version: Stamp) -> Log:
+def _log(path: Path, version: Stamp) -> InputLog:
     entries = decode(_TYPED, excerpt(path, ENTRY_LIMIT)) or ()
     moves = (
         Move(entry.session_id, seconds(entry.timestamp) or 0, command[1] is not None)
         for entry in entries
         if (command := re.match(r"/(?:(clear|new)\b|(?:resume|chat)(?: resume\b| load\b|\s*$))", entry.message))
     )
-    return Log(version is not None, frozenset(entry.session_id for entry in entries), tuple(moves))
+    return InputLog(version is not None, frozenset(entry.session_id for entry in entries), tuple(moves))

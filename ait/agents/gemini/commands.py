@@ -7,15 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ait.capture.repo.files import read_text
-from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, Report, Shadowing, put
+from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
 
-MODELS = ("flash", "pro")
-OPTIONS = dict.fromkeys(("-m", "--model"), "--model")
-SWITCHES = ()
-REMOTE = ()
-PROJECT_FILES = (".gemini/.env", ".env")
-REROUTES = r"""(?m)^[ \t]*(?:export )?(?:GOOGLE_(?:GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT) ?= ?["']?([^"'\s]+)"""
-
+_PROJECT_FILES = (".gemini/.env", ".env")
+_REROUTES = r"""(?m)^[ \t]*(?:export )?(?:GOOGLE_(?:GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT) ?= ?["']?([^"'\s]+)"""
 _SETTINGS = {
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
@@ -45,32 +40,32 @@ priority = 999
 """
 
 
-def endpoint(account: Account) -> str:
-    files = [file for name in PROJECT_FILES if (file := account.folder("GEMINI_CLI_HOME", "") / name).is_file()]
+def _endpoint(account: Account) -> str:
+    files = [file for name in _PROJECT_FILES if (file := account.folder("GEMINI_CLI_HOME", "") / name).is_file()]
     lines = [f"{name}={value}" for name, value in account.env.items()] + [read_text(file) for file in files[:1]]
-    found = re.search(REROUTES, "\n".join(lines))
+    found = re.search(_REROUTES, "\n".join(lines))
     return found[1] if found else "Google"
 
 
-def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
+def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     settings = _SETTINGS | {"general": {"maxAttempts": 1}, "context": {"includeDirectoryTree": False}}
     return _apart(account, model, system, scratch, settings, _DENY_ALL, "--output-format=stream-json", "-p", "")
 
 
-def read(event: dict[str, Any]) -> Report:
+def _read(event: dict[str, Any]) -> AnswerPiece:
     match event:
         case {"type": "message", "role": "assistant", "content": str(text)}:
-            return Report(text)
+            return AnswerPiece(text)
         case {"type": "init", "model": str(model)}:
-            return Report(model=model)
+            return AnswerPiece(model=model)
         case {"type": "result", "error": {"message": str(message)}} | {"severity": "error", "message": str(message)}:
-            return Report(error=message)
+            return AnswerPiece(error=message)
         case {"type": "result", "status": "success", "stats": dict(stats)}:
-            return Report("", "", stats.get("input_tokens", 0), stats.get("output_tokens", 0), done=True)
-    return Report()
+            return AnswerPiece("", "", stats.get("input_tokens", 0), stats.get("output_tokens", 0), done=True)
+    return AnswerPiece()
 
 
-def shadow(account: Account, model: str, job: Shadowing) -> Launch:
+def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
     # The project is only an added folder, whose settings are not read. Trusting it spares the user a dialog.
     put(job.scratch / "home/.gemini/trustedFolders.json", json.dumps({job.project: "TRUST_FOLDER"}))
     settings = _SETTINGS | {"context": {"includeDirectories": [job.project]}}
@@ -106,3 +101,15 @@ def _apart(
         "GEMINI_CLI_NO_RELAUNCH": "true",
     }
     return Launch(argv, account.env | env, str(project))
+
+
+COMMANDS = CliCommands(
+    endpoint=_endpoint,
+    review=_review,
+    read=_read,
+    shadow=_shadow,
+    models=("flash", "pro"),
+    options=dict.fromkeys(("-m", "--model"), "--model"),
+    project_files=_PROJECT_FILES,
+    reroutes=_REROUTES,
+)

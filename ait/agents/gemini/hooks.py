@@ -3,10 +3,15 @@
 import os
 from pathlib import Path
 
-EVENTS = {"SessionStart": "start", "BeforeAgent": "prompt", "AfterAgent": "stop", "SessionEnd": "end"}
-TIMEOUT = 5000
-"""Milliseconds."""
+from ait.hooks.settings import HookSettings
 
 
-def settings_file() -> Path:
+def _settings_file() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "settings.json"
+
+
+HOOKS = HookSettings(
+    _settings_file,
+    {"SessionStart": "start", "BeforeAgent": "prompt", "AfterAgent": "stop", "SessionEnd": "end"},
+    timeout=5000,  # Milliseconds.
+)

@@ -17,7 +17,7 @@ def _failure(rows: Sequence[ScreenRow]) -> str:
     return entry if entry.startswith(("✕", "ℹ")) and ("error" in entry.lower() or cause(entry)) else ""
 
 
-STYLE = Style(
+SCREEN = Style(
     margin=1,
     overlays=False,
     failure=_failure,

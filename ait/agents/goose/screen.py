@@ -2,7 +2,7 @@
 
 from ait.capture.screen.style import Style
 
-STYLE = Style(
+SCREEN = Style(
     heading="◆  ",
     hides_prompt=True,
     error="Ran into this error:|The error above was an exception",

@@ -1,5 +1,5 @@
 """Kilo Code's screen, which is built on opencode's."""
 
-from ait.agents.opencode.screen import STYLE
+from ait.agents.opencode.screen import SCREEN
 
-__all__ = ["STYLE"]
+__all__ = ["SCREEN"]

@@ -2,4 +2,4 @@
 
 from ait.capture.screen.style import Style
 
-STYLE = Style(hides_prompt=True)
+SCREEN = Style(hides_prompt=True)

@@ -2,4 +2,4 @@
 
 from ait.capture.screen.style import Style
 
-STYLE = Style(hides_prompt=True, error=r"(?:Amazon Q|Kiro) is having trouble|Monthly request limit")
+SCREEN = Style(hides_prompt=True, error=r"(?:Amazon Q|Kiro) is having trouble|Monthly request limit")

@@ -4,4 +4,4 @@ from ait.capture.agent import State
 from ait.capture.screen.style import Style
 
 # Its title also has a sign for waiting, but keeps it while the approved command runs.
-STYLE = Style(titles=(("π [⠁-⣿] ", State.WORKING),))
+SCREEN = Style(titles=(("π [⠁-⣿] ", State.WORKING),))

@@ -8,4 +8,6 @@ PROFILE = Profile(
     folders=("opencode-ai", ".opencode/bin"),
     title=r"OpenCode$|OC \| ",
     marks=r"╹▀▀▀.*\n.*ctrl\+p|△ Permission required|▣  \w+ · ",
+    rule_files=("AGENTS.md",),
+    settings_folder=".opencode",
 )

@@ -4,15 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, Report, Shadowing, put
-
-MODELS = ()
-OPTIONS = dict.fromkeys(("-m", "--model"), "--model")
-SWITCHES = ()
-REMOTE = ("attach",)
-PROJECT_FILES = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
-REROUTES = r'"baseURL"'
-SPANS_VENDORS = True
+from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
 
 _AGENT = "ait-shadow"
 # opencode's rules see only a line's commands, and `> file` alone has none. So its shell runs nothing else.
@@ -25,35 +17,37 @@ exit 126
 """
 
 
-def endpoint(account: Account) -> str:
+def _endpoint(account: Account) -> str:
     return "the model's provider"
 
 
-def review(account: Account, model: str, system: str, scratch: Path) -> Launch:
+def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     words = ("run", "--format=json", "--title=review", "--print-logs", "--log-level=ERROR")
     return _apart(account, model, system, scratch, {"*": "deny"}, {}, *words)
 
 
-def read(event: dict[str, Any]) -> Report:
+def _read(event: dict[str, Any]) -> AnswerPiece:
     match event:
         case {"type": "text", "part": {"text": str(text)}}:
-            return Report(text)
+            return AnswerPiece(text)
         case {"type": "step_finish", "part": {"reason": "stop" | "length" | "content-filter" as reason} as part}:
             tokens = part.get("tokens", {})
             read = tokens.get("input", 0) + sum(tokens.get("cache", {}).values())
-            return Report("", "", read, tokens.get("output", 0), part.get("cost"), done=True, limited=reason != "stop")
+            return AnswerPiece(
+                "", "", read, tokens.get("output", 0), part.get("cost"), done=True, limited=reason != "stop"
+            )
         case {"type": "step_finish"}:
             # It would ask again at once, hundreds of times over.
-            return Report(error="The stream ended before the reply did.")
+            return AnswerPiece(error="The stream ended before the reply did.")
         case {"type": "error", "error": error}:
-            return Report(error=json.dumps(error))
+            return AnswerPiece(error=json.dumps(error))
         case {"stderr": str(line)} if 'message="stream error"' in line:
             # While it retries, only its log says why.
-            return Report(error=line.rpartition("error.error=")[2].strip('"'))
-    return Report()
+            return AnswerPiece(error=line.rpartition("error.error=")[2].strip('"'))
+    return AnswerPiece()
 
 
-def shadow(account: Account, model: str, job: Shadowing) -> Launch:
+def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
     permission = {
         "*": "deny",
         "read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"},
@@ -88,3 +82,16 @@ def _apart(
     return Launch(
         argv + ([f"--model={model}"] if model else account.repeat("--model")), account.env | env, str(project)
     )
+
+
+COMMANDS = CliCommands(
+    endpoint=_endpoint,
+    review=_review,
+    read=_read,
+    shadow=_shadow,
+    options=dict.fromkeys(("-m", "--model"), "--model"),
+    remote=("attach",),
+    project_files=("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
+    reroutes=r'"baseURL"',
+    spans_vendors=True,
+)

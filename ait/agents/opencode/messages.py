@@ -20,8 +20,16 @@ from ait.capture.transcript.events import (
     TurnEnd,
     Usage,
 )
-from ait.capture.transcript.tools import argument, tool_call, tool_result
+from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
 
+_NAMES = ArgumentNames(
+    path=("filePath", "path"),
+    task=("prompt", "description"),
+    folder=("workdir",),
+    old=("oldString",),
+    new=("newString",),
+    patch=("patchText",),
+)
 _KINDS = {
     **dict.fromkeys(("bash", "shell"), ToolKind.SHELL),
     **dict.fromkeys(("read", "grep", "glob", "list"), ToolKind.READ),
@@ -169,7 +177,7 @@ class Conversation(Struct, omit_defaults=True):
             return
         # A pending call's arguments are still arriving.
         if state.status != "pending" and _first(given, name):
-            yield tool_call(part.call_id, part.tool, kind, state.input, line, began, self.cwd)
+            yield tool_call(part.call_id, part.tool, kind, state.input, _NAMES, line, began, self.cwd)
         if finished and _first(given, f"{name} result"):
             outcome, facts = CallOutcome.OK, state.metadata or _Metadata()
             if state.status == "error":

@@ -26,7 +26,7 @@ def _failure(rows: Sequence[ScreenRow]) -> str:
     return "" if "operation was aborted" in text else text
 
 
-STYLE = Style(
+SCREEN = Style(
     margin=0,
     heading="△ ",
     # In a narrow pane, a retry's message is written over the bar.

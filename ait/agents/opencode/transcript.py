@@ -58,4 +58,4 @@ class _Parser:
             yield from self._conversation.message(message.info, message.parts, place, whole=True)
 
 
-TRANSCRIPT = TranscriptFormat(_session_id, _open_stream, _watch_paths)
+TRANSCRIPT = TranscriptFormat(_session_id, _open_stream, _watch_paths, export_command="opencode export ID")

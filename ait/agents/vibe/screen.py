@@ -2,4 +2,4 @@
 
 from ait.capture.screen.style import Style
 
-STYLE = Style(margin=1, overlays=False)
+SCREEN = Style(margin=1, overlays=False)

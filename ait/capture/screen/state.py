@@ -104,5 +104,4 @@ def from_title(agent: str, title: str) -> Verdict | None:
 
 @cache
 def _style(agent: str) -> Style:
-    module = plugins.part(agent, "screen")
-    return module.STYLE if module else Style()
+    return plugins.part(agent, "screen", Style) or Style()

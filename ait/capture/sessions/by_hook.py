@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ait.capture.agent import Session, State, Verdict
-from ait.capture.sessions.candidates import Local, excerpt, modified
+from ait.capture.agent import Session, Sighting, State, Verdict
+from ait.capture.sessions.candidates import excerpt, modified
 from ait.capture.transcript.decoding import decode
 from ait.hook import note_file
 
@@ -24,21 +24,21 @@ class _Note(Struct):
 _NOTE = msgspec.json.Decoder(_Note)
 
 
-def hooked_file(running: Local) -> Path | None:
+def hooked_file(sighting: Sighting) -> Path | None:
     try:
-        return note_file(running.process.pid)
+        return note_file(sighting.pid)
     except OSError:  # The state folder cannot be made, so no hook has written there.
         return None
 
 
-def hooked_session(agent: str, running: Local) -> Session | None:
-    note = _read(running)
-    return Session(agent, note.session, note.transcript, "hook") if note and note.transcript else None
+def hooked_session(sighting: Sighting) -> Session | None:
+    note = _read(sighting)
+    return Session(sighting.agent, note.session, note.transcript, "hook") if note and note.transcript else None
 
 
-def hooked_status(running: Local) -> Verdict | None:
+def hooked_status(sighting: Sighting) -> Verdict | None:
     """No hook fires on Esc or on a denial, so a prompt counts only briefly, and a stop until the transcript grows."""
-    note = _read(running)
+    note = _read(sighting)
     if note and note.event == "prompt" and time.time() < note.time + _GRACE:
         return Verdict(State.WORKING, rule="hook:prompt", since=note.time)
     if note and note.event == "stop" and modified(Path(note.transcript)) < note.time + _GRACE:
@@ -46,8 +46,8 @@ def hooked_status(running: Local) -> Verdict | None:
     return None
 
 
-def _read(running: Local) -> _Note | None:
-    path = hooked_file(running)
+def _read(sighting: Sighting) -> _Note | None:
+    path = hooked_file(sighting)
     note = decode(_NOTE, excerpt(path, 1 << 16)) if path else None
     # An older note was left by a killed process that had the same pid.
-    return note if note and note.time >= running.process.started else None
+    return note if note and note.time >= sighting.started else None

@@ -1,7 +1,4 @@
-"""Joining panes to their transcripts by evidence. A pane that is in doubt gets none.
-
-An agent's `session` part has `candidates(agents)`, and may have `status_file(agent)` and `status(agent)`.
-"""
+"""Joining panes to their transcripts by evidence. A pane that is in doubt gets none."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -13,7 +10,7 @@ from msgspec.structs import replace
 from ait.capture import plugins
 from ait.capture.agent import Session, Sighting, Verdict
 from ait.capture.panes import listing
-from ait.capture.sessions.candidates import Candidates, Local, local
+from ait.capture.sessions.candidates import Candidates, SessionFinder
 from ait.tmux.server import Tmux
 
 if TYPE_CHECKING:
@@ -81,26 +78,24 @@ def join(sightings: Iterable[Sighting], tmux: Tmux | None = None) -> dict[str, S
 
 def status_file(sighting: Sighting) -> Path | None:
     """The file whose change brings a new `status`. It need not exist yet."""
-    find = getattr(plugins.part(sighting.agent, "session"), "status_file", None)
-    return find(running) if find and (running := local(sighting)) else None
+    return finder.status_file(sighting) if (finder := _finder(sighting)) else None
 
 
 def status(sighting: Sighting) -> Verdict | None:
     """The state that the agent itself reports, in a status file or through a hook."""
-    read = getattr(plugins.part(sighting.agent, "session"), "status", None)
-    return read(running) if read and (running := local(sighting)) else None
+    return finder.status(sighting) if (finder := _finder(sighting)) else None
+
+
+def _finder(sighting: Sighting) -> SessionFinder | None:
+    return plugins.part(sighting.agent, "session", SessionFinder) if sighting.process else None
 
 
 def _candidates(sightings: Iterable[Sighting]) -> dict[str, Candidates]:
-    by_agent: defaultdict[str, list[Local]] = defaultdict(list)
+    groups: defaultdict[SessionFinder, list[Sighting]] = defaultdict(list)
     for sighting in sightings:
-        if running := local(sighting):
-            by_agent[sighting.agent].append(running)
-    by_pane: dict[str, Candidates] = {}
-    for agent, group in by_agent.items():
-        if part := plugins.part(agent, "session"):
-            by_pane |= part.candidates(group)
-    return by_pane
+        if finder := _finder(sighting):
+            groups[finder].append(sighting)
+    return {pane: found for finder, group in groups.items() for pane, found in finder.candidates(group).items()}
 
 
 def _bare(session: Session) -> Session:

@@ -40,6 +40,8 @@ class TranscriptFormat(Struct, frozen=True):
     """One of these changes whenever any stream has news."""
     further_stream_ids: Callable[[Session], Iterable[str]] = lambda session: ()
     """The streams that the session has now, besides its main one."""
+    export_command: str = ""
+    """If it keeps its sessions in a database: what saves one as a file."""
 
 
 class TranscriptReader:
@@ -101,13 +103,13 @@ def stamp(session: Session) -> str:
 
 
 def _format(agent: str) -> TranscriptFormat:
-    if (found := plugins.load(agent, "transcript", TranscriptFormat)) is None:
+    if (found := plugins.part(agent, "transcript", TranscriptFormat)) is None:
         raise AitError(f"ait cannot read transcripts of {agent}.")
     return found
 
 
 def events(session: Session, tail_bytes: int | None = None) -> Iterator[Event]:
-    """Every event recorded so far, in bounded memory."""
+    """Every event so far, in bounded memory."""
     reader = TranscriptReader(session, tail_bytes=tail_bytes)
     while reader.behind:
         yield from reader.read()
@@ -130,9 +132,12 @@ def open_file(path: str | Path) -> Session:
         raise AitError(f"Cannot read {path}: {error.strerror}.") from error
     if not head.strip():
         raise AitError(f"{path} is empty. An agent writes its transcript from the first prompt on.")
+    formats = plugins.parts("transcript", TranscriptFormat)
     if head.startswith(b"SQLite format"):
-        raise AitError(f"{path} is a database of many sessions. Save one with `opencode export ID`, or use --pane.")
-    raise AitError(f"{path} is not a transcript of Claude Code, Codex, Gemini CLI or opencode (JSON in UTF-8).")
+        exports = " or ".join(f"`{known.export_command}`" for known in formats.values() if known.export_command)
+        raise AitError(f"{path} is a database of many sessions. Save one with {exports}, or use --pane.")
+    *others, last = map(plugins.label, formats)
+    raise AitError(f"{path} is not a transcript of {', '.join(others)} or {last} (JSON in UTF-8).")
 
 
 def _readable(session: Session) -> Session:
@@ -146,7 +151,7 @@ def _readable(session: Session) -> Session:
 
 def _recognise(path: Path, head: bytes) -> Session | None:
     for agent in plugins.names():
-        known = plugins.load(agent, "transcript", TranscriptFormat)
+        known = plugins.part(agent, "transcript", TranscriptFormat)
         if known and (session_id := known.session_id(head)) is not None:
             if b"\n" not in head and b'"messages"' in head and path.stat().st_size > ENTRY_LIMIT:
                 raise AitError(f"{path} is one line of over {ENTRY_LIMIT >> 20} MB. Indent it, as with `jq .`.")

@@ -1,24 +1,58 @@
-"""Tool calls in vendor-neutral terms. The vendors name their tools differently, but mostly agree on arguments."""
+"""Tool calls in vendor-neutral terms."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import Struct
+
 from ait.capture.transcript.events import CallOutcome, Edit, ToolCall, ToolKind, ToolResult
+from ait.capture.transcript.patch_format import patch_edits
 from ait.text import plain
 
 Arguments = Mapping[str, Any]
 
-_PATHS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path")
-_FOLDERS = ("workdir", "dir_path", "directory")
-_TARGETS = {
-    ToolKind.SHELL: ("command", "cmd"),
-    ToolKind.READ: ("pattern", *_PATHS),
-    ToolKind.EDIT: _PATHS,
-    ToolKind.ASK: ("question",),
-    ToolKind.DELEGATE: ("prompt", "message", "objective", "request", "query", "description"),
-    ToolKind.OTHER: ("command", "url", "query", "skill", "name", "subject", "title", "description", *_PATHS),
-}
+# Any agent can be given any tool, so these are the names that tools commonly use for their subject.
+_SUBJECTS = (
+    "command",
+    "url",
+    "query",
+    "skill",
+    "name",
+    "subject",
+    "title",
+    "description",
+    "file_path",
+    "filePath",
+    "path",
+)
+
+
+class ArgumentNames(Struct, frozen=True, kw_only=True):
+    """What one CLI's own tools call their arguments. Of several names, the first that is given counts."""
+
+    path: tuple[str, ...]
+    task: tuple[str, ...]
+    """What a sub-agent is to do."""
+    folder: tuple[str, ...] = ()
+    """Where a command runs."""
+    old: tuple[str, ...] = ()
+    new: tuple[str, ...] = ()
+    patch: tuple[str, ...] = ()
+
+    def target(self, kind: ToolKind) -> tuple[str, ...]:
+        match kind:
+            case ToolKind.SHELL:
+                return ("command",)
+            case ToolKind.READ:
+                return ("pattern", *self.path)
+            case ToolKind.EDIT:
+                return self.path
+            case ToolKind.ASK:
+                return ("question",)
+            case ToolKind.DELEGATE:
+                return self.task
+            case ToolKind.OTHER:
+                return (*_SUBJECTS, *self.path)
 
 
 def argument(arguments: Arguments, *names: str) -> str:
@@ -30,16 +64,23 @@ def argument(arguments: Arguments, *names: str) -> str:
 
 
 def tool_call(
-    id: str, name: str, kind: ToolKind, arguments: Arguments, line: int, time: float | None, cwd: str = ""
+    id: str,
+    name: str,
+    kind: ToolKind,
+    arguments: Arguments,
+    names: ArgumentNames,
+    line: int,
+    time: float | None,
+    cwd: str = "",
 ) -> ToolCall:
-    target = argument(arguments, *_TARGETS[kind])
+    target = argument(arguments, *names.target(kind))
     edits: tuple[Edit, ...] = ()
     if kind is ToolKind.EDIT:
-        edits = _edits(target, arguments)
+        edits = _edits(target, arguments, names)
         target = target or (edits[0].path if edits else "")
     elif kind is ToolKind.ASK:
         target = "\n".join(argument(item, "question") for item in _tables(arguments, "questions")) or target
-    elif kind is ToolKind.SHELL and (folder := argument(arguments, *_FOLDERS)):
+    elif kind is ToolKind.SHELL and (folder := argument(arguments, *names.folder)):
         cwd = folder if folder.startswith("/") or not cwd else f"{cwd}/{folder}"
     return ToolCall(id, kind, name, target, cwd, edits, line=line, time=time)
 
@@ -61,45 +102,19 @@ def tool_result(
     return ToolResult(call_id, outcome, output, exit_code, truncated, line=line, time=time)
 
 
-def patch_edits(patch: str) -> tuple[Edit, ...]:
-    """The edits in the `*** Begin Patch` format that OpenAI's models write: one for each hunk."""
-    edits: list[Edit] = []
-    pieces = re.split(r"\n\*\*\* (Add|Update|Delete) File: (.*)", "\n" + patch)
-    for action, path, body in zip(pieces[1::3], map(str.strip, pieces[2::3]), pieces[3::3], strict=True):
-        if action == "Delete":
-            edits.append(Edit(path, deleted=True))
-        elif action == "Add":
-            edits.append(Edit(path, new=_side(body, "+"), whole=True))
-        else:
-            moved = re.match(r"\n\*\*\* Move to: (.*)", body)
-            edits += hunk_edits(moved[1].strip() if moved else path, body)
-    return tuple(edits)
-
-
-def hunk_edits(path: str, diff: str) -> list[Edit]:
-    """One edit for each `@@` hunk of a diff of one file."""
-    sides = ((_side(hunk, "-"), _side(hunk, "+")) for hunk in re.split(r"\n@@.*", "\n" + diff))
-    return [Edit(path, old, new) for old, new in sides if old != new] or [Edit(path)]
-
-
-def _side(hunk: str, sign: str) -> str:
-    lines = re.findall(f"\n[ {sign}](.*)", "\n" + hunk)
-    return "\n".join([*lines, ""])
-
-
 def _tables(arguments: Arguments, name: str) -> list[Arguments]:
     items = arguments.get(name)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
-def _edits(path: str, arguments: Arguments) -> tuple[Edit, ...]:
-    if patch := argument(arguments, "patchText", "patch", "input"):
+def _edits(path: str, arguments: Arguments, names: ArgumentNames) -> tuple[Edit, ...]:
+    if patch := argument(arguments, *names.patch):
         return patch_edits(patch)
     if not path:
         return ()
     if "content" in arguments:
         return (Edit(path, new=argument(arguments, "content"), whole=True),)
     return tuple(
-        Edit(path, argument(item, "old_string", "oldString"), argument(item, "new_string", "newString", "new_source"))
+        Edit(path, argument(item, *names.old), argument(item, *names.new))
         for item in _tables(arguments, "edits") or [arguments]
     )

@@ -29,7 +29,7 @@ def command(cli: str, model: str | None, agent: Agent, instructions: str, scratc
     instructions += f"\n\nThe followed agent works in {agent.cwd}.\n"
     job = Shadowing(instructions, OPENING, agent.cwd, scratch, ait)
     model = model or accounts.model_in_use(cli, agent)
-    launch: Launch = accounts.commands(cli).shadow(replace(account, env=env), model, job)
+    launch = accounts.commands(cli).shadow(replace(account, env=env), model, job)
     return replace(launch, env=launch.env | {"PWD": launch.cwd})
 
 

@@ -3,17 +3,16 @@
 import os
 from contextlib import suppress
 
-from ait.capture import processes
+from ait.capture import plugins, processes
 from ait.capture.agent import Agent
 from ait.capture.panes import binding
 from ait.errors import AitError
 
 
 def calling_agent(agents: list[Agent]) -> Agent:
-    # Codex runs every pane's commands in one daemon, whose TMUX_PANE and parent are those of the first Codex started.
-    if thread := os.environ.get("CODEX_THREAD_ID"):
-        candidates = [agent for agent in agents if agent.session and agent.session.id == thread] or [
-            agent for agent in agents if agent.name == "codex" and not agent.session and agent.cwd == os.getcwd()
+    if named := _named_sessions():
+        candidates = [agent for agent in agents if agent.session_id in named.values()] or [
+            agent for agent in agents if agent.name in named and not agent.session and agent.cwd == os.getcwd()
         ]
     else:
         own = binding.own_pane([agent.pane for agent in agents])
@@ -30,7 +29,7 @@ def leave_agent_environment(agent: Agent) -> None:
 
     Agents add a repository's `.env` and settings to their commands' environment, and those may not choose a model.
     """
-    if agent.process and (_started_us(agent) or os.environ.get("CODEX_THREAD_ID")):
+    if agent.process and (_started_us(agent) or _named_sessions()):
         # The leader of its process group is what the user's shell ran; the agent may be a relaunch with more added.
         with suppress(ProcessLookupError):
             if original := processes.environ(os.getpgid(agent.process.pid)):
@@ -38,6 +37,12 @@ def leave_agent_environment(agent: Agent) -> None:
                 os.environ.update(original)
                 return
         raise AitError("Cannot read the agent's environment. Press e in `ait monitor` instead.")
+
+
+def _named_sessions() -> dict[str, str]:
+    """By agent, the session that our environment names. Where there is one, our pane and our parent mislead."""
+    variables = {name: profile.session_variable for name, profile in plugins.profiles().items()}
+    return {name: session for name, variable in variables.items() if (session := os.environ.get(variable))}
 
 
 def _started_us(agent: Agent) -> bool:
