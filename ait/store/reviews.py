@@ -19,7 +19,7 @@ from ait.store.values import Review, ReviewOutcome
 from ait.text import plain
 
 Owner = tuple[int, float]
-"""The pid and start time of the process that runs a review."""
+"""The pid and start stamp of the process that runs a review."""
 
 ABANDONED = "The review's process ended before the review did. Review again."
 _JSON_COLUMNS = ("mark", "receipt", "unparsed")
@@ -43,7 +43,7 @@ class Reviews:
                 cause=review.trigger,
                 mark=as_json(review.mark),
                 owner_pid=me.pid,
-                owner_started=me.started,
+                owner_started=me.start_stamp,
                 **{name: getattr(review, name) for name in ("kind", "skill", "persona", "started")},
                 question=_kept(review.question),
                 **_result(review, ReviewOutcome.RUNNING),
@@ -110,7 +110,7 @@ def owners(db: sqlite3.Connection) -> list[Owner]:
 
 
 def is_alive(owner: Owner) -> bool:
-    return processes.alive(processes.Process(*owner, argv=()))
+    return processes.runs(*owner)
 
 
 def _verdict(db: sqlite3.Connection, review: Review) -> ReviewOutcome:

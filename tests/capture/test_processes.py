@@ -3,10 +3,12 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from msgspec.structs import replace
 
 from ait.capture import processes
+from tests.support.clock import step_clock
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("system")
@@ -52,7 +54,34 @@ def test_a_process_that_ended_is_not_alive_even_before_it_is_reaped(child):
 
 def test_a_reused_pid_is_not_the_same_process(child):
     found = processes.process(child.pid)
-    assert not processes.alive(replace(found, started=found.started - 5))
+    assert not processes.alive(replace(found, start_stamp=found.start_stamp - 0.01))
+
+
+@pytest.mark.parametrize("seconds", [2, 8 * 3600, -3600])
+def test_a_step_of_the_clock_changes_nothing_about_a_known_process(child, monkeypatch, seconds):
+    found = processes.process(child.pid)
+    step_clock(monkeypatch.setattr, seconds)
+    assert processes.alive(found)
+    assert processes.process(child.pid) == found
+
+
+def test_a_process_that_starts_after_a_step_is_dated_by_the_new_clock(monkeypatch):
+    with monkeypatch.context() as before:
+        step_clock(before.setattr, -3600)
+        assert processes.process(os.getppid())
+    processes._started.cache_clear()
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as later:
+        assert abs(processes.process(later.pid).started - time.time()) < 600
+
+
+def test_a_process_first_seen_after_a_step_keeps_its_date(child, monkeypatch, system):
+    true_start = psutil.Process(child.pid).create_time()
+    if system == "portable":
+        # As on macOS, where the kernel's value is the time of day and psutil moves it.
+        monkeypatch.setattr(psutil, "MACOS", True)
+        monkeypatch.setattr(psutil.Process, "_get_ident", lambda process: (process.pid, true_start))
+    step_clock(monkeypatch.setattr, 8 * 3600)
+    assert abs(processes.process(child.pid).started - true_start) < 600
 
 
 def test_a_missing_process_gives_nothing():

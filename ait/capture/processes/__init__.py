@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
@@ -11,21 +11,21 @@ from msgspec import Struct
 
 T = TypeVar("T")
 
-# Start times are counted from the boot time, which moves when the clock is set.
-_CLOCK_DRIFT = 1.5
-
 
 class Process(Struct, frozen=True):
     pid: int
     started: float
-    """Seconds since the epoch."""
+    """The time of day, in seconds since the epoch, to compare with the times of files. It is no identity."""
     argv: tuple[str, ...]
     exe: str = ""
+    start_stamp: float = 0
+    """The kernel's own record of the start, which setting the clock leaves alone. With `pid`, it names the process."""
 
 
 class _System(Protocol):
     """Each function raises OSError for a process that it cannot read."""
 
+    def start_stamp(self, pid: int) -> float: ...
     def started(self, pid: int) -> float: ...
     def argv(self, pid: int) -> list[str]: ...
     def exe(self, pid: int) -> str: ...
@@ -53,14 +53,26 @@ def _ask(question: Callable[[int], T], pid: int, otherwise: T) -> T:
 def process(pid: int) -> Process | None:
     system = _system()
     try:
-        return Process(pid, system.started(pid), tuple(system.argv(pid)), _ask(system.exe, pid, ""))
+        stamp = system.start_stamp(pid)
+        return Process(pid, _started(pid, stamp), tuple(system.argv(pid)), _ask(system.exe, pid, ""), stamp)
     except OSError:
         return None
 
 
+@lru_cache(maxsize=4096)
+def _started(pid: int, _stamp: float) -> float:
+    """Worked out once for each process: the files that it wrote keep their times when the clock steps."""
+    return _system().started(pid)
+
+
 def alive(process: Process) -> bool:
     """Whether this very process still runs, and not another that was given its pid."""
-    return abs(_ask(_system().started, process.pid, float("-inf")) - process.started) < _CLOCK_DRIFT
+    return runs(process.pid, process.start_stamp)
+
+
+def runs(pid: int, start_stamp: float) -> bool:
+    """As `alive`, for a process of which only its identity was kept."""
+    return _ask(_system().start_stamp, pid, float("nan")) == start_stamp
 
 
 def cwd(pid: int) -> Path | None:

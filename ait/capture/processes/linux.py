@@ -3,14 +3,22 @@
 import os
 import time
 from contextlib import suppress
-from functools import cache
 
 # Positions in /proc/<pid>/stat, after the program's name.
 _STATE, _GROUP, _FOREGROUND_GROUP, _START_TICKS = 0, 2, 5, 19
 
 
+def start_stamp(pid: int) -> float:
+    """Seconds after the boot."""
+    return int(_stat(pid)[_START_TICKS]) / os.sysconf("SC_CLK_TCK")
+
+
 def started(pid: int) -> float:
-    return _boot_time() + int(_stat(pid)[_START_TICKS]) / os.sysconf("SC_CLK_TCK")
+    # Not `btime` of /proc/stat: it is cut to whole seconds, so a commit made just before would seem the agent's.
+    boot = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    # A virtual machine's clock jumps over its host's sleep, and the boot then seems that much later. The process's
+    # folder is dated when anybody first looks at it, as tmux does at once, and that date stays.
+    return min(boot + start_stamp(pid), os.stat(f"/proc/{pid}").st_mtime)
 
 
 def argv(pid: int) -> list[str]:
@@ -73,9 +81,3 @@ def _stat(pid: int) -> list[bytes]:
     if not fields or fields[_STATE] in (b"Z", b"X"):
         raise ProcessLookupError(pid)
     return fields
-
-
-@cache
-def _boot_time() -> float:
-    # Not `btime` of /proc/stat: it is cut to whole seconds, so a commit made just before would seem the agent's.
-    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)

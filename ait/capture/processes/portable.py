@@ -21,7 +21,18 @@ def _reader(read: Callable[[psutil.Process], T]) -> Callable[[int], T]:
     return reader
 
 
-started = _reader(psutil.Process.create_time)
+def _unadjusted_start(process: psutil.Process) -> float:
+    # `create_time` is moved by each step of the clock since psutil was imported. The kernel's own value has no public
+    # name: it is the one by which psutil itself tells processes apart.
+    stamp: float | None = process._ident[1]  # type: ignore[attr-defined]
+    if stamp is None:
+        raise psutil.AccessDenied(process.pid)
+    return stamp
+
+
+start_stamp = _reader(_unadjusted_start)
+# macOS records the time of day at the start, and never changes it.
+started = _reader(lambda process: _unadjusted_start(process) if psutil.MACOS else process.create_time())
 # A program that sets its own title leaves empty arguments behind.
 argv = _reader(lambda process: [word for word in process.cmdline() if word])
 exe = _reader(psutil.Process.exe)
