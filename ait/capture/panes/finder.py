@@ -8,19 +8,23 @@ from ait.capture import processes
 from ait.capture.agent import Sighting
 from ait.capture.panes import discovery, listing
 from ait.capture.panes.listing import Pane
+from ait.capture.problems import Problems
 from ait.config import Settings
+from ait.text import one_line
 from ait.tmux.server import Tmux
 
 QUIET_SECONDS = 10.0
 """How often a pane that prints nothing is searched anyway."""
 STARTING_SECONDS = 15.0
 """So young a process may be only the launcher of its agent."""
+_SEARCHING = "looking for the agent"
 
 
 class _Search(Struct, gc=False):
     pane: Pane
     time: float
     found: Sighting | None
+    problems: Problems
 
 
 class Finder:
@@ -37,16 +41,34 @@ class Finder:
             if (last := before.get(pane.id)) and _still_holds(last, pane, now):
                 self._searches[pane.id] = last
                 continue
-            search = self._searches[pane.id] = _Search(pane, now, None)
-            if pane.id == self._shadow or not discovery.is_shadow_or_monitor(pane):
-                search.found = discovery.identify(pane, self._settings)
-                if search.found is None and discovery.hides_processes(pane):
+            # If the search fails, what the last one found stands.
+            known = last.found if last and _occupant(last.pane) == _occupant(pane) else None
+            search = self._searches[pane.id] = _Search(pane, now, known, last.problems if last else Problems(pane.id))
+            with search.problems.guard(_SEARCHING):
+                ours = pane.id != self._shadow and discovery.is_shadow_or_monitor(pane)
+                found = None if ours else discovery.identify(pane, self._settings)
+                if not ours and found is None and discovery.hides_processes(pane):
                     # Many dialogs do not name their agent, so one that we know has the benefit of the doubt.
                     hidden[pane.id] = last.found.agent if last and last.found else None
+                search.found = found
         for id_, screen in listing.screens(self._tmux, hidden).items():
             search = self._searches[id_]
-            search.found = discovery.recognise(search.pane, screen, hidden[id_])
-        return {id_: search.found for id_, search in self._searches.items() if search.found}
+            with search.problems.guard(_SEARCHING):
+                search.found = discovery.recognise(search.pane, screen, hidden[id_])
+        return {
+            id_: search.found or _possible_agent(search.pane)
+            for id_, search in self._searches.items()
+            if search.found or search.problems.first
+        }
+
+    def problem(self, pane: str) -> str:
+        """Why the pane's latest search failed, if it did."""
+        return self._searches[pane].problems.first
+
+
+def _possible_agent(pane: Pane) -> Sighting:
+    """A pane that cannot be searched may hold an agent, so it is listed under its command's name."""
+    return Sighting(pane, one_line(pane.command), None, "", pane.pid)
 
 
 def _still_holds(last: _Search, pane: Pane, now: float) -> bool:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Agent, Session, Sighting, State, Verdict
 from ait.capture.panes.listing import Pane
+from ait.capture.problems import Problems
 from ait.capture.screen import state
 from ait.capture.sessions import joining
 from ait.capture.sessions.candidates import modified
@@ -14,9 +15,11 @@ from ait.capture.sessions.candidates import modified
 
 class TrackedPane:
     def __init__(self, sighting: Sighting) -> None:
+        self.problems = Problems(sighting.pane.id)
+        self.search_problem = ""
         self.adopt(sighting)
         self.pane = sighting.pane
-        self.title = sighting.pane.title
+        self._read_title(sighting.pane.title)
         self.status: Verdict | None = None
         self.session: Session | None = None
         self.transcript: Verdict | None = None
@@ -35,7 +38,9 @@ class TrackedPane:
 
     def adopt(self, sighting: Sighting) -> None:
         self.found = sighting
-        self.status_file = joining.status_file(sighting)
+        self.status_file: Path | None = None
+        with self.problems.guard("finding the status file"):
+            self.status_file = joining.status_file(sighting)
         self.status_folder = self.status_file.parent if self.status_file else None
 
     @property
@@ -51,10 +56,34 @@ class TrackedPane:
         return self.verdict is not None and self.verdict.state is State.WORKING
 
     @property
-    def title_tells(self) -> bool:
+    def problem(self) -> str:
+        return self.search_problem or self.problems.first
+
+    def take_title(self, title: str) -> bool:
+        """Say whether the title signals another state, in which case the screen is read at once."""
+        if title == self.title:
+            return False
+        before = self._title_state
+        self._read_title(title)
+        if signalled := self._title_state is not before:
+            self.recapture_at = 0.0
+        return signalled
+
+    def _read_title(self, title: str) -> None:
+        self.title = title
+        self._title_state: State | None = None
+        self.title_tells = False
         """Whether its title will show a dialog. Old versions set none, and users can switch it off."""
-        agent = self.found.agent
-        return state.title_signals(agent) and state.from_title(agent, self.title) is not None
+        with self.problems.guard("reading the title"):
+            if verdict := state.from_title(self.found.agent, title):
+                self._title_state, self.title_tells = verdict.state, state.title_signals(self.found.agent)
+
+    def read_status(self) -> bool:
+        """Say whether it changed."""
+        before, self.status = self.status, None
+        with self.problems.guard("reading the status file"):
+            self.status = joining.status(self.found)
+        return self.status != before
 
     def move(self, pane: Pane, shadow: str | None) -> None:
         # tmux does not count a resize as activity, though it rewraps the screen.
@@ -69,10 +98,9 @@ class TrackedPane:
         if self.screen is None or evidence == self._evidence:
             return False
         self._evidence = evidence
-        before, after = (
-            self.verdict,
-            state.decide(self.found.agent, self.screen, self.title, self.status, self.transcript),
-        )
+        before, after = self.verdict, Verdict()
+        with self.problems.guard("reading the screen"):
+            after = state.decide(self.found.agent, self.screen, self.title, self.status, self.transcript)
         self.verdict = after
         if before is None:
             self._since_is_a_guess = not after.since and after.state is not State.WORKING
@@ -96,5 +124,5 @@ class TrackedPane:
         pane = replace(self.pane, activity=0, title="")
         return Agent(
             self.key, found.agent, found.cwd, self.session, pane, found.process, self.verdict or Verdict(), self.since,
-            self.shadow, self.unseen, *self.place,
+            self.shadow, self.unseen, *self.place, problem=self.problem,
         )  # fmt: skip

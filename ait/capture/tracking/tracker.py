@@ -5,20 +5,20 @@ only a working agent with no status file is looked at: its title where that tell
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from ait.capture.agent import Agent, Sighting, State
+from ait.capture.agent import Agent, Session, Sighting, State
 from ait.capture.panes import listing
 from ait.capture.panes.finder import Finder
 from ait.capture.panes.listing import Pane
 from ait.capture.repo import aitasks, git
-from ait.capture.screen import state
 from ait.capture.sessions import joining
 from ait.capture.tracking.tracked_pane import TrackedPane
 from ait.config import Settings
 from ait.text import one_line
-from ait.tmux.server import Tmux
+from ait.tmux.server import Tmux, TmuxError
 
 SWEEP = 1.0
 GLANCE = 0.25
@@ -27,6 +27,7 @@ SETTLE = 0.15
 """An agent announces a new state a moment before it has drawn it."""
 REVIEW = 5.0
 """How often joins and branches are looked at again."""
+_JOINING = "finding the transcript"
 
 
 class Tracker:
@@ -89,7 +90,9 @@ class Tracker:
             self._sweep_at = now + SWEEP
             # A status file can change after the last repaint, and not every folder can be watched.
             for tracked in self.tracked_panes.values():
-                if tracked.status and (tracked.status.state is not State.IDLE or now >= self._review_at):
+                if tracked.problem or (
+                    tracked.status and (tracked.status.state is not State.IDLE or now >= self._review_at)
+                ):
                     self._read_status(tracked)
         # What was printing at the last sweep most likely still is, so its screen comes in the same call as the list.
         due = {
@@ -140,7 +143,7 @@ class Tracker:
                 self.hurry()  # A pane has gone.
             if id_ in reading.screens:
                 self._take_screen(tracked, reading.screens[id_], started)
-            if self._take_title(tracked, reading.titles.get(id_, tracked.title)) and id_ not in screens:
+            if tracked.take_title(reading.titles.get(id_, tracked.title)) and id_ not in screens:
                 continue  # Judged when its screen has been read too.
             since = tracked.since
             if tracked.judge():
@@ -153,22 +156,12 @@ class Tracker:
         signalled = tracked.recapture_at == 0.0 and tracked.screen is not None
         tracked.recapture_at = time.monotonic() + SETTLE if signalled else None
         if screen != tracked.screen:
-            tracked.status = joining.status(tracked.found)
+            tracked.read_status()
         tracked.screen, tracked.captured_at = screen, started
 
-    def _take_title(self, tracked: TrackedPane, title: str) -> bool:
-        """Say whether the title signals another state, in which case the screen is read at once."""
-        if title == tracked.title:
-            return False
-        before, after = (state.from_title(tracked.found.agent, text) for text in (tracked.title, title))
-        tracked.title = title
-        if signalled := (before and before.state) != (after and after.state):
-            tracked.recapture_at = 0.0
-        return signalled
-
     def _read_status(self, tracked: TrackedPane) -> None:
-        if (status := joining.status(tracked.found)) != tracked.status:
-            tracked.status, tracked.recapture_at = status, 0.0
+        if tracked.read_status():
+            tracked.recapture_at = 0.0
 
     def _reconcile(self, listed: list[Pane]) -> None:
         self.panes = listed
@@ -188,28 +181,52 @@ class Tracker:
                 continue
             self.tracked_panes[pane.id] = tracked
             tracked.move(pane, shadows.get(pane.id))
-            self._take_title(tracked, pane.title)
+            tracked.take_title(pane.title)
             self._changed.add(pane.id)
+        for id_, tracked in self.tracked_panes.items():
+            tracked.search_problem = self._finder.problem(id_)
         self._changed |= before.keys() - self.tracked_panes.keys()
 
     def _review(self, now: float) -> None:
         everything = now >= self._review_at
         self._review_at, self._join_due = now + REVIEW if everything else self._review_at, False
-        joined = self._joiner.join([tracked.sighting for tracked in self.tracked_panes.values()])
+        joined = self._join()
         repos: dict[str, git.Repo | None] = {}
         for id_, tracked in self.tracked_panes.items():
-            if joined.get(id_) != tracked.session:
-                tracked.join(joined.get(id_))
-                self.touch(tracked)
+            if id_ in joined:
+                with tracked.problems.guard(_JOINING):
+                    if joined[id_] != tracked.session:
+                        tracked.join(joined[id_])
+                        self.touch(tracked)
             if (everything or id_ not in self._agents) and self._only in (None, id_):
-                if (cwd := tracked.found.cwd) not in repos:
-                    repos[cwd] = git.locate(cwd) if cwd else None
-                if (place := _place(tracked, repos[cwd])) != tracked.place:
+                cwd = tracked.found.cwd
+                place = one_line(Path(cwd).name), "", ""
+                with tracked.problems.guard("reading the repository"):
+                    if cwd not in repos:
+                        repos[cwd] = git.locate(cwd) if cwd else None
+                    place = _place(tracked, repos[cwd])
+                if place != tracked.place:
                     tracked.place = place
                     self._changed.add(id_)
 
+    def _join(self) -> dict[str, Session | None]:
+        """Each pane's session, if it has one. A pane for which that could not be worked out is left out."""
+        everyone = list(self.tracked_panes.values())
+        if (joined := _try_to_join(self._joiner, everyone, blame=False)) is not None:
+            return joined
+        # Agents of one CLI in one folder fail together: without its rival, one might take the other's transcript.
+        rivals: defaultdict[tuple[str, str], list[TrackedPane]] = defaultdict(list)
+        for tracked in everyone:
+            rivals[tracked.found.agent, tracked.found.cwd].append(tracked)
+        tmux = self.reader.tmux
+        sound = [t for group in rivals.values() if _try_to_join(joining.Joiner(tmux), group, blame=True) for t in group]
+        return _try_to_join(self._joiner, sound, blame=True) or {}
+
     def _publish(self) -> bool:
         changed = False
+        for id_, tracked in self.tracked_panes.items():
+            if id_ in self._agents and tracked.problem != self._agents[id_].problem:
+                self._changed.add(id_)
         for id_ in self._changed:
             agent = self.tracked_panes[id_].agent() if id_ in self.tracked_panes else None
             if agent != self._agents.get(id_):
@@ -222,8 +239,21 @@ class Tracker:
         return changed
 
 
+def _try_to_join(joiner: joining.Joiner, group: list[TrackedPane], *, blame: bool) -> dict[str, Session | None] | None:
+    try:
+        sessions = joiner.join([tracked.sighting for tracked in group])
+    except TmuxError:
+        raise
+    except Exception as error:
+        for tracked in group if blame else ():
+            tracked.problems.note(_JOINING, error)
+        return None
+    return {tracked.pane.id: sessions.get(tracked.pane.id) for tracked in group}
+
+
 def _printed_since_capture(tracked: TrackedPane) -> bool:
-    return tracked.pane.activity >= int(tracked.captured_at)
+    # After the clock is set back, new output seems older than the capture.
+    return tracked.pane.activity >= int(tracked.captured_at) or tracked.captured_at > time.time()
 
 
 def _identity(sighting: Sighting) -> object:
