@@ -14,7 +14,7 @@ class FolderWatch:
         self._step_ms = step_ms
         self._folders: set[Path] = set()
         self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._threads: list[threading.Thread] = []
 
     def watch(self, folders: set[Path]) -> None:
         if folders == self._folders:
@@ -22,14 +22,15 @@ class FolderWatch:
         self._stop.set()
         self._folders, self._stop = folders, threading.Event()
         if folders:
-            self._thread = threading.Thread(target=self._run, args=(folders, self._stop), daemon=True)
-            self._thread.start()
+            thread = threading.Thread(target=self._run, args=(folders, self._stop), daemon=True)
+            thread.start()
+            self._threads = [thread, *filter(threading.Thread.is_alive, self._threads)]
 
     def stop(self) -> None:
-        """Wait for the thread: Python aborts if it exits while watchfiles is in native code."""
+        """Wait for the threads: Python aborts if it exits while watchfiles is in native code."""
         self.watch(set())
-        if self._thread:
-            self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
     def _run(self, folders: set[Path], stop: threading.Event) -> None:
         import watchfiles

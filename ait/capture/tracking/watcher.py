@@ -12,6 +12,8 @@ from ait.capture.tracking.tracker import GLANCE, SLOW_GLANCE, SWEEP, Tracker
 from ait.config import Settings
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 
+FIRST_NAP = SWEEP
+"""Whoever should wake it may have missed a short time out of sight, so its naps begin short, and double."""
 NAP = 30.0
 """Asleep, it still looks this often, in case whoever should wake it has stopped."""
 
@@ -28,7 +30,7 @@ class Watcher:
         self._requests: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._files = FolderWatch(lambda paths: self._requests.put(lambda: self._tracker.files_changed(paths)))
         self._following = False
-        self._asleep = False
+        self._asleep_since: float | None = None
         self.busy = False
 
     def run(self) -> None:
@@ -45,7 +47,8 @@ class Watcher:
     def follow_files(self) -> None:
         """Start to listen to status files. It is a separate step so that it need not delay the first paint."""
         self._following = True
-        self._requests.put(lambda: None)
+        # A call to wake up is lost while the program starts, so what it would have told is looked for now.
+        self.refresh()
 
     def refresh(self) -> None:
         self._requests.put(lambda: self._tracker.hurry())
@@ -53,7 +56,7 @@ class Watcher:
     def pace(self, *, seen: bool, asleep: bool) -> None:
         """Unseen, it glances less often. Asleep, it waits to be asked. For the listener to call."""
         self._tracker.glance = GLANCE if seen else SLOW_GLANCE
-        self._asleep = asleep
+        self._asleep_since = (self._asleep_since or time.monotonic()) if asleep else None
 
     def preview(self, pane: str) -> None:
         self._requests.put(lambda: self._tracker.show(pane))
@@ -88,8 +91,10 @@ class Watcher:
             return SWEEP
         self._listener(self._tracker, changed, None)
         if self._following:
-            self._files.watch(set() if self._asleep else self._folders())
-        return NAP if self._asleep else max(0.0, self._tracker.next_tick() - time.monotonic())
+            self._files.watch(set() if self._asleep_since else self._folders())
+        if self._asleep_since:
+            return min(NAP, max(FIRST_NAP, time.monotonic() - self._asleep_since))
+        return max(0.0, self._tracker.next_tick() - time.monotonic())
 
     def _folders(self) -> set[Path]:
         return {
