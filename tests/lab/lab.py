@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -24,11 +23,12 @@ if not os.environ.get("AIT_LAB_SANDBOX"):
 
 AGENTS = tuple(seeds.SEEDERS)
 PATIENCE = 90
+# Each draws its prompt before it can take an Enter. These are drawn last.
 READY = {
     "claude": "shift+tab to cycle|for shortcuts",
-    "codex": "~/shop",
-    "gemini": "Type your message",
-    "opencode": "Ask anything",
+    "codex": " · ~/shop",
+    "gemini": "Authenticated with",
+    "opencode": "Build · Mock 1",
 }
 
 
@@ -55,30 +55,43 @@ class Lab:
     def start(self, agent, *args, **options):
         """Launch a CLI, and return its pane once it takes input."""
         pane = self.launch(agent, *args, **options)
-        self.wait(pane, lambda: any(sign in self.tmux.screen(pane) for sign in READY[agent].split("|")))
+        self.wait_until_ready(agent, pane)
         return pane
+
+    def wait_until_ready(self, agent, pane):
+        self.wait(pane, lambda: any(sign in self.tmux.screen(pane) for sign in READY[agent].split("|")))
+
+    def wait_until_answerable(self, agent, pane):
+        """Claude Code drops an Enter while its dialog is new, and draws no sign of when that ends.
+
+        The bullet of the waiting call blinks by the same clock, and one whole blink is longer.
+        """
+
+        def bullets():
+            return self.tmux.screen(pane).count("●")
+
+        if agent == "claude":
+            self.tmux.wait_for_text(pane, "Do you want")
+            first = bullets()
+            self.wait(pane, lambda: bullets() != first)
+            self.wait(pane, lambda: bullets() == first)
 
     def wait(self, pane, condition):
         return wait_for(condition, PATIENCE, lambda: self.tmux.screen(pane))
 
+    def enter(self, pane, text):
+        """Type a line and press Enter, once."""
+        shown = self.tmux.screen(pane).count(text[-30:])
+        self.tmux.type(pane, text)
+        self.wait(pane, lambda: self.tmux.screen(pane).count(text[-30:]) > shown)
+        # Codex and Gemini CLI take an Enter that closely follows a letter for part of a paste. Another key ends that.
+        self.tmux.press(pane, "End", "Enter")
+
     def submit(self, pane, text):
         """Type a prompt, and return once the model has been asked."""
         asked = len(self.model.turns)
-        self.tmux.type(pane, text)
-        self.wait(pane, lambda: text[:30] in self.tmux.screen(pane))
-        pressed = 0
-
-        def taken():
-            nonlocal pressed
-            if len(self.model.turns) > asked:
-                return True
-            # An Enter that closely follows fast typing is taken for part of a paste.
-            if time.monotonic() > pressed + 1:
-                self.tmux.press(pane, "Enter")
-                pressed = time.monotonic()
-            return False
-
-        self.wait(pane, taken)
+        self.enter(pane, text)
+        self.wait(pane, lambda: len(self.model.turns) > asked)
 
     def prompt(self, pane, text):
         """Type a prompt, and return once the model has given its last reply of the turn."""

@@ -2,19 +2,15 @@
 
 import shutil
 import subprocess
-import time
 
-import psutil
 import pytest
 
-from ait.capture import processes
 from ait.capture.agent import State
 from ait.capture.panes import discovery, listing
 from ait.capture.sessions import joining
 from ait.capture.transcript import reading
 from ait.capture.transcript.events import Prompt, Reply, ToolCall, ToolResult
 from ait.config import Settings
-from tests.lab.lab import READY
 from tests.lab.scenarios import SCENARIOS
 from tests.support.model_steps import Call, Say
 
@@ -58,38 +54,11 @@ def expect(lab, wanted):
     lab.wait(next(iter(wanted)), right)
 
 
-def start(lab, agent, *args, **options):
-    pane = lab.start(agent, *args, **options)
-    await_start(lab, agent, pane)
-    return pane
-
-
-def await_start(lab, agent, pane):
-    lab.wait(pane, lambda: any(sign in lab.tmux.screen(pane) for sign in READY[agent].split("|")))
-    if agent == "gemini":
-        # It draws its prompt before it has set up its chat and its tools.
-        shell = int(lab.tmux.show(pane, "#{pane_pid}"))
-        _launcher, relaunched, *_ = processes.descendants(shell)
-        lab.wait(pane, lambda: psutil.Process(relaunched).cpu_percent(interval=1) < 2)
-
-
 def command(lab, pane, text, done):
-    """Type a slash command, and press Enter through its menus until it is done."""
+    """Give a slash command once the turn is over, and wait until it is done."""
     lab.wait(pane, lambda: "Hello!" in lab.tmux.screen(pane) and "esc to" not in lab.tmux.screen(pane).lower())
-    lab.tmux.type(pane, text)
-    lab.wait(pane, lambda: text in lab.tmux.screen(pane))
-    pressed = time.monotonic()
-
-    def finished():
-        nonlocal pressed
-        if done():
-            return True
-        if time.monotonic() > pressed + 1.5:
-            lab.tmux.press(pane, "Enter")
-            pressed = time.monotonic()
-        return False
-
-    lab.wait(pane, finished)
+    lab.enter(pane, text)
+    lab.wait(pane, done)
 
 
 def clear(lab, agent, pane):
@@ -99,19 +68,19 @@ def clear(lab, agent, pane):
 def test_agents_started_one_after_another_in_one_folder(lab, agent):
     wanted = {}
     for number in range(3):
-        pane = start(lab, agent)
+        pane = lab.start(agent)
         wanted[pane] = [ALIKE.format(number)]
         lab.prompt(pane, *wanted[pane])
-    expect(lab, wanted | {start(lab, agent): []})
+    expect(lab, wanted | {lab.start(agent): []})
 
 
 @pytest.mark.timeout(400)
 def test_five_agents_started_at_once_in_one_folder(lab, agent):
     # The first run of a CLI sets up files that five at once would fight over.
-    wanted = {start(lab, agent): ["say hello Ann"]}
+    wanted = {lab.start(agent): ["say hello Ann"]}
     wanted |= {lab.launch(agent): [f"say hello {name}"] for name in ("Bob", "Cy", "Di", "Ed")}
     for pane, (text,) in wanted.items():
-        await_start(lab, agent, pane)
+        lab.wait_until_ready(agent, pane)
         lab.prompt(pane, text)
     expect(lab, wanted)
 
@@ -121,7 +90,7 @@ def test_a_new_conversation_in_the_same_process(lab, variant):
     agent, *flags = variant.split()
     wanted = {}
     for number in range(2):
-        pane = start(lab, agent, *flags)
+        pane = lab.start(agent, *flags)
         wanted[pane] = [ALIKE.format(number)]
         lab.prompt(pane, *wanted[pane])
     first = next(iter(wanted))
@@ -135,9 +104,9 @@ def test_a_new_conversation_in_the_same_process(lab, variant):
 @pytest.mark.parametrize("variant", ["claude", "codex", "codex --no-daemon", "gemini", "opencode"])
 def test_a_resumed_conversation(lab, variant):
     agent, *flags = variant.split()
-    other = start(lab, agent, *flags)
+    other = lab.start(agent, *flags)
     lab.prompt(other, "say hello Ann")
-    pane = start(lab, agent, *flags)
+    pane = lab.start(agent, *flags)
     lab.prompt(pane, "say hello Bob")
     expect(lab, {pane: ["say hello Bob"], other: ["say hello Ann"]})
     command(lab, pane, QUIT[agent], lambda: lab.tmux.show(pane, "#{pane_current_command}") == "bash")
@@ -159,14 +128,14 @@ def test_the_agents_own_environment_says_where_its_files_are(lab, agent):
         if agent == "gemini":
             shutil.move(lab.home / ".gemini", elsewhere)
     variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME"}
-    pane = start(lab, agent, env={variable.get(agent, "XDG_DATA_HOME"): elsewhere})
+    pane = lab.start(agent, env={variable.get(agent, "XDG_DATA_HOME"): elsewhere})
     lab.prompt(pane, "say hello")
     expect(lab, {pane: ["say hello"]})
     assert joined(lab)[pane].path.startswith(f"{elsewhere}/")
 
 
 def test_a_headless_run_in_the_same_folder_is_never_joined(lab, agent):
-    pane = start(lab, agent)
+    pane = lab.start(agent)
     headless = {"claude": ["-p"], "codex": ["exec"], "gemini": ["-p"], "opencode": ["run"]}[agent]
     variables = [f"{name}={value}" for name, value in lab.environments[agent].items()]
     argv = ["env", *variables, f"PWD={lab.project}", agent, *headless, "say hello script"]
@@ -183,7 +152,7 @@ def test_a_headless_run_in_the_same_folder_is_never_joined(lab, agent):
 @pytest.mark.parametrize("agent", DELEGATE)
 def test_a_sub_agents_session_is_never_joined(lab, agent, monkeypatch):
     monkeypatch.setitem(SCENARIOS, "delegate it", [[DELEGATE[agent]], [Say("The helper is back.")]])
-    pane = start(lab, agent, *{"gemini": ["--yolo"], "claude": ["--permission-mode", "acceptEdits"]}.get(agent, []))
+    pane = lab.start(agent, *{"gemini": ["--yolo"], "claude": ["--permission-mode", "acceptEdits"]}.get(agent, []))
     lab.submit(pane, "delegate it")
     expect(lab, {pane: ["delegate it"]})
     lab.wait(pane, lambda: any("say hello" in request.prompt for request in lab.model.turns))
@@ -196,7 +165,7 @@ def test_a_sub_agents_session_is_never_joined(lab, agent, monkeypatch):
 
 
 def test_our_own_reviewer_leaves_the_join_alone(lab, agent, monkeypatch):
-    pane = start(lab, agent)
+    pane = lab.start(agent)
     lab.prompt(pane, "say hello Ann")
     expect(lab, {pane: ["say hello Ann"]})
     for name, value in lab.environments[agent].items():
@@ -208,7 +177,7 @@ def test_our_own_reviewer_leaves_the_join_alone(lab, agent, monkeypatch):
 
 
 def test_a_live_transcript_read_piece_by_piece_equals_the_whole(lab, agent):
-    pane = start(lab, agent)
+    pane = lab.start(agent)
     lab.prompt(pane, "say hello")
     expect(lab, {pane: ["say hello"]})
     reader, events = reading.TranscriptReader(joined(lab)[pane]), []

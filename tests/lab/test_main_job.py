@@ -51,13 +51,8 @@ def test_a_dialog_is_shown_and_can_be_answered_in_typing_mode(lab, desk, agent):
     lab.submit(pane, "run the migration")
     tmux.wait_for_text(monitor, "1 waiting")
     lab.wait(pane, lambda: "migrate.py" in json.loads(lab.ait("ls", "--json").stdout)[0]["detail"])
-
-    def answered():
-        # A CLI may ignore keys while its dialog is new, so that it is not answered by accident.
-        tmux.press(monitor, "i", "Enter", "C-]")
-        return desk.ls()[0]["state"] != "waiting"
-
-    lab.wait(pane, answered)
+    lab.wait_until_answerable(agent, pane)
+    tmux.press(monitor, "i", "Enter", "C-]")
     tmux.wait_for_text(monitor, "1 working")
     tmux.wait_for_text(monitor, "│▌ done")
 
@@ -70,15 +65,8 @@ def test_a_shadow_asked_for_in_the_second_of_two_agents_follows_that_one(lab, de
     tmux.type(panes[1], "!")
     lab.wait(panes[1], lambda: "shell" in tmux.screen(panes[1]).lower())
     # Some run it in a login shell, which has not got the lab's PATH.
-    tmux.type(panes[1], f"{shutil.which('ait')} shadow")
-
-    def opened():
-        # An Enter that closely follows fast typing is taken for part of a paste.
-        if not desk.shadows() and "ait shadow" in tmux.screen(panes[1]):
-            tmux.press(panes[1], "Enter")
-        return desk.ls() and desk.shadows()
-
-    assert list(lab.wait(panes[1], opened).values()) == [panes[1]]
+    lab.enter(panes[1], f"{shutil.which('ait')} shadow")
+    assert list(lab.wait(panes[1], desk.shadows).values()) == [panes[1]]
 
 
 def test_ctrl_z_does_not_freeze_an_agent_shadow(lab):
