@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from tests.capture.screen.recordings import recording
+from tests.support.altered import altered_ait
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -171,10 +172,25 @@ def test_one_bell_rings_for_an_agent_out_of_sight_however_many_monitors_run(desk
     wait_for(lambda: bells() == 2)
 
 
-def test_a_sleeping_monitor_wakes_when_it_is_seen(desk, tmux):
+# Its naps have no end, and it says when it has begun one.
+DEEP_SLEEPER = """
+from pathlib import Path
+from ait.capture.tracking import watcher
+watcher.FIRST_NAP = watcher.NAP = 1e6
+serve = watcher.Watcher._serve
+def announced(self, timeout):
+    if timeout == watcher.NAP and self._following and self._requests.empty():
+        (Path.home() / "asleep").touch()
+    return serve(self, timeout)
+watcher.Watcher._serve = announced
+"""
+
+
+def test_a_sleeping_monitor_wakes_when_it_is_seen(desk, tmux, home):
     agent = desk.agent()
     desk.monitor(until="1 idle")
-    sleeper = desk.monitor(attach=False, until="1 idle")
+    sleeper = tmux.start(*altered_ait(DEEP_SLEEPER), "monitor")
+    wait_for((home / "asleep").exists)
     agent.cue("say", "Only the preview shows this.")
     tmux.run("switch-client", "-c", tmux.run("list-clients", "-F", "#{client_tty}").strip(), "-t", sleeper)
     tmux.wait_for_text(sleeper, "● Only the preview shows this.")
