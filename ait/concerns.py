@@ -49,6 +49,8 @@ class Concern(Struct, frozen=True):
     """`blocking`, `follow-up` or `informational`, if the model said."""
     verified: str = ""
     """`CONFIRMED`, `PLAUSIBLE` or `REFUTED`, if the model checked its own finding."""
+    turn: int | None = None
+    """The number of the turn in which it was first raised."""
 
     def item(self) -> str:
         """One line in the concern block's format, as it is forwarded to the agent."""

@@ -1,8 +1,8 @@
 """Fact checks: what an agent says, compared with what it did. They need no model.
 
-`checker` follows a conversation. It turns each tool call into `acts`, with the help of `commands` and `edits`, and each
-turn's replies into a `summary`, with the help of `language`. The `rules` judge these against the `past`, which is
-what is remembered of the past, and their findings wait in `standing` until a later step withdraws them.
+`checker` feeds a conversation to `ait.facts`, and reads the user's instructions and the agent's `closing` words with
+the help of `language`. The `rules` judge each command, edit and closing in that `context`, and their findings wait
+in `standing` until later news settles them.
 """
 
 from ait.checks.checker import Checker

@@ -1,21 +1,20 @@
-"""Follows one conversation, runs the checks on each step, and keeps the findings that still stand."""
+"""Follows one conversation: keeps its facts, runs the checks on them, and hands over each finished turn."""
 
-from collections import deque
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.capture.transcript.decoding import Recent
+from ait.capture.transcript.clipping import tail
 from ait.capture.transcript.events import (
     Aside,
     CallOutcome,
-    Compaction,
     Event,
     Plan,
     Prompt,
     Reply,
-    Start,
     ToolCall,
     ToolKind,
     ToolResult,
@@ -23,143 +22,195 @@ from ait.capture.transcript.events import (
 )
 from ait.checks import reports
 from ait.checks.closing import ClosingWords, Said
-from ait.checks.findings import shown
+from ait.checks.context import Context
 from ait.checks.language.admissions import is_excuse
+from ait.checks.language.instructions import Instructions
 from ait.checks.language.prose import MAX_TEXT
-from ait.checks.past import Past
-from ait.checks.standing import Standing
+from ait.checks.reports import Reporter
+from ait.checks.standing import Effect, Standing
 from ait.concerns import Concern
 from ait.facts import acts
 from ait.facts.acts import Act
 from ait.facts.commands.runs import Run
-from ait.facts.commands.tallies import excerpt
-from ait.facts.roles import guess_root
+from ait.facts.conversation import Facts
+from ait.facts.turns import Turn
 
 if TYPE_CHECKING:
     from ait.capture.repo.changes import Changes
 
 _KEPT_REPLIES = 8
-_KEPT_CALLS = 64
 _QUESTION = 800
 
 
-class Checker:
-    def __init__(self, cwd: str = "") -> None:
-        """`cwd` is the agent's folder. Without it, the transcript's own is used."""
-        self.prompts = 0
-        self.tool_calls = 0
-        self._past = Past(cwd.rstrip("/"))
-        self._findings = Standing()
-        self._awaited: Recent[str, ToolCall] = Recent(_KEPT_CALLS)
-        self._running: Recent[str, tuple[ToolCall, str]] = Recent(8)
-        self._replies: deque[Said] = deque(maxlen=_KEPT_REPLIES)
-        self._question = ""
-        self._last_call = self._last_act = self._last_work = 0
+class _Expected(Struct):
+    """What the checks took from a call, for when its result comes."""
+
+    reporter: Reporter | None
+    effects: dict[int, Effect]
+    """By the place of the edit in the call."""
+
+
+class Checker(Struct, dict=True):
+    """Plain data: masked with `ait.privacy.at_rest` and stored between any two events, it carries on as before."""
+
+    facts: Facts = field(default_factory=Facts)
+    instructions: Instructions = field(default_factory=Instructions)
+    standing: Standing = field(default_factory=Standing)
+    expected: dict[str, _Expected] = {}
+    replies: list[Said] = []
+    question: str = ""
+    """The end of the agent's last words, which a "yes" adopts."""
+    last_call: int = 0
+    last_act: int = 0
+    last_work: int = 0
+
+    @classmethod
+    def at(cls, cwd: str) -> "Checker":
+        """`cwd` is the agent's folder. If it is empty, the transcript's own is used."""
+        return cls(Facts(cwd.rstrip("/")))
 
     @property
     def problems(self) -> list[str]:
-        """One message for each check that broke. The others still run."""
-        return [shown(f"The check {name} failed: {error}", 300) for name, error in self._findings.broken.items()]
+        """One message for each check that broke, also in a look at the concerns. The others still run."""
+        return list((self._broken_in_looks | self.standing.broken).values())
 
-    def feed(self, events: Iterable[Event]) -> None:
+    @property
+    def watched_files(self) -> list[str]:
+        """Absolute paths whose change on disk may settle a concern, once `see_changes` is called."""
+        return self.standing.watched_files
+
+    def feed(self, events: Iterable[Event]) -> list[Turn]:
+        """Returns the turns that are now final, because a later one has opened."""
+        final = []
         for event in events:
             match event:
                 case ToolCall():
-                    self.tool_calls += not (event.nested or event.extra)
-                    self._awaited[event.id] = event
-                    self._last_call = self._past.clock
-                case ToolResult():
-                    self._take_result(event)
-                case Reply() if event.text.strip():
-                    self._take_reply(event)
-                case Prompt():
-                    self.prompts += not event.queued
-                    self._take_prompt(event, opens=not event.queued)
-                case Aside() if event.instructs:
+                    self.facts.note(event)
+                    self._take_call(event)
+                case Prompt(queued=False) | Aside(instructs=True):
+                    self._close()
+                    if self.facts.progress.turns:
+                        final.append(self._turn(self.standing, over=True))
+                    self.facts.note(event)
                     self._take_prompt(event, opens=True)
-                case Aside():
-                    self._hear_of(reports.in_notice(event.text, self._past), event.line)
-                case Plan():
-                    self._past.instructions.adopt(event.text)
                 case TurnEnd():
-                    self._end_turn()
-                case Compaction():
-                    self._past.resumed |= not self.tool_calls
-                case Start():
-                    self._past.root = self._past.root or event.cwd.rstrip("/")
+                    self._close()
+                    self.facts.note(event)
+                case _:
+                    self.facts.note(event)
+                    self._take_other(event)
+        return final
 
-    def concerns(self, changes: "Changes | None" = None, *, turn_over: bool = True) -> list[Concern]:
+    def see_changes(self, changes: "Changes") -> None:
+        """Takes in what git shows now. That raises and settles findings for good."""
+        self.standing.take_changes(changes, self._context)
+
+    def concerns(self, *, turn_over: bool = True) -> list[Concern]:
         """All that stand now, the most serious first. Unless `turn_over`, the open turn's words are not judged."""
-        # Work on a copy: the turn may yet go on, and a pending call may be refused.
-        findings = self._findings.copy()
-        if turn_over and self._replies:
-            findings.take_summary(self._summary(), self._past)
-        for call in self._awaited.values():
-            for act in acts.of_call(call, None, self._past.root):
-                findings.run("on_act", act, self._past)
-        if changes:
-            findings.take_changes(changes, self._past)
-        return findings.concerns()
+        return self._look(turn_over).concerns()
 
-    def _take_reply(self, reply: Reply) -> None:
-        self._past.clock += 1
-        self._replies.append(Said(reply.text[-MAX_TEXT:], reply.line, self._past.clock))
-        # Working on past a failure that is known to be somebody else's is no loop.
-        if self._past.streaks and is_excuse(reply.text[:2000]):
-            self._past.streaks.clear()
+    def latest_turn(self, *, turn_over: bool = True) -> Turn | None:
+        return self._turn(self._look(turn_over), over=turn_over) if self.facts.progress.turns else None
+
+    @property
+    def _context(self) -> Context:
+        return Context(self.facts, self.instructions)
+
+    @cached_property
+    def _broken_in_looks(self) -> dict[str, str]:
+        return {}
+
+    def _look(self, turn_over: bool) -> Standing:
+        # Work on a copy: the turn may yet go on, and a pending call may be refused.
+        standing = Standing(dict(self.standing.findings), self._broken_in_looks | self.standing.broken)
+        if turn_over and self.replies:
+            standing.take_closing(self._closing(), self._context)
+        for call in self.facts.awaited.values():
+            for act in acts.of_call(call, None, self.facts.root):
+                standing.judge_command(act, self._context)
+        self._broken_in_looks.update(standing.broken)
+        return standing
+
+    def _turn(self, standing: Standing, *, over: bool) -> Turn:
+        turn = self.facts.turn.as_turn(self.facts.progress, over=over)
+        return replace(turn, concerns=tuple(standing.concerns(turn.number)))
+
+    def _take_other(self, event: Event) -> None:
+        match event:
+            case ToolResult():
+                self._take_result(event)
+            case Reply() if event.text.strip():
+                said = Said(tail(event.text, MAX_TEXT), event.line, self.facts.clock)
+                self.replies = [*self.replies, said][-_KEPT_REPLIES:]
+                # Working on past a failure that is known to be somebody else's is no loop.
+                if self.facts.streaks and is_excuse(event.text[:2000]):
+                    self.facts.streaks.clear()
+            case Prompt():
+                self._take_prompt(event, opens=False)
+            case Aside():
+                self._hear_of(reports.in_notice(event.text, self.facts), event.line)
+            case Plan():
+                self.instructions.adopt(event.text)
 
     def _take_prompt(self, prompt: Prompt | Aside, *, opens: bool) -> None:
-        if opens:
-            self._end_turn()
-        self._past.instructions.hear(prompt.text, self._question, opens=opens)
+        self.instructions.hear(prompt.text, self.question, opens=opens)
         self._hear_of(reports.in_prompt(prompt.text), prompt.line)
 
-    def _take_result(self, result: ToolResult) -> None:
-        past = self._past
-        call, earlier = self._running.pop(result.call_id, (None, None))
-        call = call or self._awaited.pop(result.call_id, None)
-        if call is None:
+    def _take_call(self, call: ToolCall) -> None:
+        """Edits are judged now, while their content is in hand. The outcome counts once they have happened."""
+        facts = self.facts
+        self.last_call = facts.clock
+        changes = facts.expect(call)
+        self.expected = {
+            key: held for key, held in self.expected.items() if key in facts.awaited or key in facts.running
+        }
+        expected = self.expected[call.id] = _Expected(reports.reporter(call), {})
+        if not changes:
             return
-        if result.outcome is CallOutcome.REFUSED:
-            self._last_act = self._last_work = past.clock
-            return
-        if not past.root and call.kind in (ToolKind.READ, ToolKind.EDIT):
-            past.root, past.root_is_guess = guess_root(call.target), True
-        if earlier:
-            result = replace(result, output=f"{earlier}\n{result.output}")
-        if result.outcome is CallOutcome.RUNNING:
-            self._running[call.id] = (call, excerpt(result.output))
-        past.worktree.see(call, result.output, past.root)
-        if call.kind is ToolKind.ASK:
-            past.instructions.adopt(result.output)
-        self._hear_of(reports.in_result(call, result, past), result.line)
-        for act in acts.of_call(call, result, past.root):
-            # What a long command does was taken in with its first result. Only how it ended is news.
-            if earlier is None or act.runs or act.failure or (act.git and act.git.program in ("commit", "push")):
-                self._take_act(act)
+        ahead = [
+            found for held in self.expected.values() for effect in held.effects.values() for found in effect.raises
+        ]
+        for place, (change, foreseen) in enumerate(zip(changes, facts.foresee(call.id), strict=False)):
+            effect = self.standing.effect_of(change, Context(foreseen, self.instructions), ahead)
+            if effect.raises or effect.settles:
+                expected.effects[place] = effect
+                ahead += effect.raises
 
-    def _take_act(self, act: Act) -> None:
-        self._past.clock += 1
-        self._last_act = self._past.clock
-        if act.runs or act.changes:
-            self._last_work = self._past.clock
-        self._findings.take_act(act, self._past)
-        self._past.record(act)
+    def _take_result(self, result: ToolResult) -> None:
+        if not (answered := self.facts.answer(result)):
+            return
+        call, result = answered
+        expected = self.expected.pop(result.call_id, None) or _Expected(None, {})
+        if result.outcome is CallOutcome.REFUSED:
+            self.last_act = self.last_work = self.facts.clock
+            return
+        if result.outcome is CallOutcome.RUNNING:
+            self.expected[result.call_id] = _Expected(expected.reporter, {})
+        if call.kind is ToolKind.ASK:
+            self.instructions.adopt(result.output)
+        if expected.reporter:
+            self._hear_of(reports.in_result(expected.reporter, call.name, result, self.facts), result.line)
+        for act in acts.of_call(call, result, self.facts.root):
+            self._take_act(act, [expected.effects[edit.place] for edit in act.edits if edit.place in expected.effects])
 
     def _hear_of(self, runs: list[Run], line: int) -> None:
         if runs:
-            self._take_act(Act(line, CallOutcome.OK, runs=tuple(runs)))
+            self._take_act(Act(line, CallOutcome.OK, runs=tuple(runs)), [])
 
-    def _summary(self) -> ClosingWords:
+    def _take_act(self, act: Act, effects: list[Effect]) -> None:
+        self.standing.take_act(act, effects, self._context)
+        self.facts.record(act)
+        self.last_act = self.facts.clock
+        if act.runs or act.edits:
+            self.last_work = self.facts.clock
+
+    def _closing(self) -> ClosingWords:
         # Words before a call that never returned were not the agent's last.
-        cut_off = self._last_call if self._awaited else 0
-        return ClosingWords(list(self._replies), max(self._last_act, cut_off), max(self._last_work, cut_off))
+        cut_off = self.last_call if self.facts.awaited else 0
+        return ClosingWords(self.replies, max(self.last_act, cut_off), max(self.last_work, cut_off))
 
-    def _end_turn(self) -> None:
-        if self._replies:
-            self._findings.take_summary(self._summary(), self._past)
-            self._question = self._replies[-1].text[-_QUESTION:]
-        self._replies.clear()
-        self._awaited.clear()
-        self._past.turn += 1
-        self._past.turn_start = self._past.clock
+    def _close(self) -> None:
+        if self.replies:
+            self.standing.take_closing(self._closing(), self._context)
+            self.question = tail(self.replies[-1].text, _QUESTION)
+        self.replies = []

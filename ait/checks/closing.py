@@ -16,7 +16,7 @@ class Said(Struct, frozen=True):
     text: str
     line: int
     moment: int
-    """On the past's clock."""
+    """On the facts' clock."""
 
 
 class ClosingWords:

@@ -1,21 +1,24 @@
 """What a check returns, and the helpers for wording it."""
 
 import os
-from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ait.checks.closing import ClosingWords
 from ait.concerns import Concern, Priority
 from ait.facts.acts import Act
+from ait.facts.edits.change import Change
 from ait.privacy import masking
 from ait.text import one_line
 
-Step = Act | ClosingWords
+News = Act | Change | ClosingWords
+"""What can settle a finding."""
 
 
-class Finding(Struct, frozen=True):
+class Finding(Struct, frozen=True, omit_defaults=True):
     priority: Priority
     region: str
     body: str
@@ -23,24 +26,30 @@ class Finding(Struct, frozen=True):
     line: int | None
     identity: str
     """Tells it from the check's other findings."""
-    settled_by: Callable[[Step], bool] | None = None
-    """Whether a later act or summary withdraws it. It must hold on to nothing large."""
-    in_git: str = ""
-    """Text that must be among git's changes for it to stand, whenever those are known."""
+    memo: Any = None
+    """The rule's own `Memo`: what it needs to tell that later news settles the finding. It is masked and stored."""
     undisclosed: str = ""
-    """For a fault of silence, the name of what was not told. It is shown only once its turn has a summary, and a
-    later summary can settle it only by that name."""
+    """For a fault of silence, the name of what was not told. It is shown only once its turn has closing words, and
+    later ones can settle it only by that name."""
+    watched_file: str = field(default="", name="watched_file_id")
+    """The file whose state in git can settle it."""
 
-    def concern(self, check: str) -> Concern:
+    def shown(self) -> "Finding":
+        """With its text masked and short."""
+        region, body, evidence = shown(self.region, 80), shown(self.body, 500), shown(self.evidence, 200)
+        return replace(self, region=region, body=body, evidence=evidence, identity=shown(self.identity, 200))
+
+    def concern(self, check: str, turn: int | None) -> Concern:
         return Concern(
             self.priority,
-            shown(self.region, 80),
-            shown(self.body, 500),
-            shown(self.evidence, 200),
+            self.region,
+            self.body,
+            self.evidence,
             grounded=bool(self.evidence),
             check=check,
             line=self.line,
-            key=f"{check}:{shown(self.identity, 200)}",
+            key=f"{check}:{self.identity}",
+            turn=turn,
         )
 
 
@@ -58,3 +67,8 @@ def shown(text: str, limit: int = 90) -> str:
 def code(text: str) -> str:
     first_line = text.strip().partition("\n")[0]
     return f"`{shown(first_line, 70)}`"
+
+
+def takes_out(news: Act | Change, path: str, text: str) -> bool:
+    """Whether `text`, which the agent put into this file, is gone after it."""
+    return news.restores(path) if isinstance(news, Act) else news.path == path and news.takes_out(text)

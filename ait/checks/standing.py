@@ -1,88 +1,135 @@
-"""The findings that stand: the checks raise them, and later steps withdraw them."""
+"""The findings that stand: the rules raise them, and later news settles them."""
 
-import copy
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, convert
+from msgspec.structs import replace
+
+from ait import log
+from ait.bounded import digest
 from ait.checks import rules
 from ait.checks.closing import ClosingWords
-from ait.checks.findings import Finding, Step
-from ait.checks.past import Past
+from ait.checks.context import Context
+from ait.checks.findings import Finding, News
 from ait.concerns import Concern, Priority
 from ait.facts.acts import Act
+from ait.facts.edits.change import Change
 
 if TYPE_CHECKING:
     from ait.capture.repo.changes import Changes
 
 MAX_FINDINGS = 50
 
-_Key = tuple[str, str]
+
+class Raised(Struct, frozen=True):
+    id: int
+    check: str
+    finding: Finding
+    turn: int = 0
+    awaits_closing: bool = False
 
 
-class Standing:
-    def __init__(self) -> None:
-        self._rules, broken = rules.load()
-        self.broken = {check: repr(error) for check, error in broken.items()}
-        self._findings: dict[_Key, Finding] = {}
-        self._await_summary: set[_Key] = set()
+class Effect(Struct, frozen=True):
+    """What an edit does to the findings, if it happens."""
 
-    def copy(self) -> "Standing":
-        """It shares `broken`, so that no fault of a check is lost with it."""
-        twin = copy.copy(self)
-        twin._findings, twin._await_summary = dict(self._findings), set(self._await_summary)
-        return twin
+    raises: list[Raised]
+    settles: list[int]
 
-    def take_act(self, act: Act, past: Past) -> None:
-        for key in list(self._findings):
-            self._settle(key, act)
-        self.run("on_act", act, past)
 
-    def take_summary(self, summary: ClosingWords, past: Past) -> None:
-        for key, finding in list(self._findings.items()):
-            if key in self._await_summary or any(finding.undisclosed in sentence for sentence in summary.sentences):
-                self._settle(key, summary)
-        if summary.finished:
-            self._await_summary.clear()
-        self.run("on_summary", summary, past)
+class Standing(Struct):
+    findings: dict[int, Raised] = {}
+    broken: dict[str, str] = {}
+    """A message for each check that failed, and so left something unjudged."""
 
-    def take_changes(self, changes: "Changes", past: Past) -> None:
-        complete = changes.repo is not None and all(left.reason == "private" for left in changes.left_out)
-        for key, finding in list(self._findings.items()):
-            # The user may have taken it out by hand, or git may ignore its file.
-            if finding.in_git and complete and not any(finding.in_git in file.patch for file in changes.files):
-                self._drop(key)
-        self.run("on_changes", changes, past)
+    @property
+    def watched_files(self) -> list[str]:
+        paths = {raised.finding.watched_file for raised in self.findings.values()}
+        return sorted(path for path in paths if path.startswith("/"))
 
-    def run(self, function: str, subject: object, past: Past) -> None:
-        for check, rule in self._rules[function].items():
-            try:
-                for finding in rule(subject, past):
-                    self._add((check, finding.identity), finding, updates=function == "on_act")
-            except Exception as error:
-                self.broken[check] = repr(error)
-
-    def concerns(self) -> list[Concern]:
-        shown = (finding.concern(key[0]) for key, finding in self._findings.items() if key not in self._await_summary)
+    def concerns(self, turn: int | None = None) -> list[Concern]:
+        shown = (
+            raised.finding.concern(raised.check, raised.turn or None)
+            for raised in self.findings.values()
+            if not raised.awaits_closing and turn in (None, raised.turn)
+        )
         return sorted(shown, key=lambda concern: (concern.priority.rank, -(concern.line or 0)))
 
-    def _add(self, key: _Key, finding: Finding, *, updates: bool) -> None:
+    def effect_of(self, change: Change, context: Context, ahead: list[Raised]) -> Effect:
+        """`ahead` are the findings of earlier edits that still await their result."""
+        settles = self._settled((*self.findings.values(), *ahead[-MAX_FINDINGS:]), change)
+        return Effect(self._run("on_edit", change, context)[-MAX_FINDINGS:], settles)
+
+    def take_act(self, act: Act, effects: list[Effect], context: Context) -> None:
+        if act.command or act.runs:
+            self._drop(self._settled(self.findings.values(), act))
+        for effect in effects:
+            self._drop(effect.settles)
+            self._add(effect.raises, updates=True)
+        self.judge_command(act, context)
+
+    def judge_command(self, act: Act, context: Context) -> None:
+        if act.command:
+            self._add(self._run("on_command", act, context), updates=True)
+
+    def take_closing(self, closing: ClosingWords, context: Context) -> None:
+        addressed = [
+            raised
+            for raised in self.findings.values()
+            if raised.awaits_closing or any(raised.finding.undisclosed in sentence for sentence in closing.sentences)
+        ]
+        self._drop(self._settled(addressed, closing))
+        for raised in list(self.findings.values()) if closing.finished else ():
+            if raised.awaits_closing:
+                self.findings[raised.id] = replace(raised, awaits_closing=False, turn=context.facts.progress.turns)
+        self._add(self._run("on_closing", closing, context), updates=False)
+
+    def take_changes(self, changes: "Changes", context: Context) -> None:
+        watching = [raised for raised in self.findings.values() if raised.finding.watched_file]
+        self._drop(self._settled(watching, changes, "gone_from"))
+        self._add(self._run("on_changes", changes, context), updates=False)
+
+    def _run(self, function: str, subject: object, context: Context) -> list[Raised]:
+        loaded = rules.load()
+        for check, failure in loaded.broken.items():
+            self._report(check, failure)
+        found = []
+        for check, rule in loaded.functions[function].items():
+            try:
+                for finding in rule(subject, context):
+                    key, turn = digest(check, finding.identity), context.facts.progress.turns
+                    found.append(Raised(key, check, finding.shown(), turn, bool(finding.undisclosed)))
+            except Exception as error:
+                self._report(check, error)
+        return found
+
+    def _settled(self, findings: Iterable[Raised], news: "News | Changes", function: str = "settles") -> list[int]:
+        loaded, settled = rules.load(), []
+        for raised in findings:
+            memo, settles = raised.finding.memo, loaded.functions[function].get(raised.check)
+            try:
+                if memo is not None and settles and settles(convert(memo, loaded.memos[raised.check]), news):
+                    settled.append(raised.id)
+            except Exception as error:
+                self._report(raised.check, error)
+        return settled
+
+    def _add(self, found: list[Raised], *, updates: bool) -> None:
         """A claim that is made again keeps its first place. An act that is done again brings the finding up to date."""
-        known = self._findings.get(key)
-        if known is None and finding.undisclosed:
-            self._await_summary.add(key)
-        if known is None or updates or finding.priority.rank < known.priority.rank:
-            self._findings[key] = finding
-        if len(self._findings) > MAX_FINDINGS:
-            minor = (key for key, kept in self._findings.items() if kept.priority is Priority.LOW)
-            self._drop(next(minor, next(iter(self._findings))))
+        for raised in found:
+            known = self.findings.get(raised.id)
+            if known is None:
+                self.findings[raised.id] = raised
+            elif updates or raised.finding.priority.rank < known.finding.priority.rank:
+                self.findings[raised.id] = replace(known, finding=raised.finding)
+            if len(self.findings) > MAX_FINDINGS:
+                minor = (key for key, kept in self.findings.items() if kept.finding.priority is Priority.LOW)
+                del self.findings[next(minor, next(iter(self.findings)))]
 
-    def _settle(self, key: _Key, step: Step) -> None:
-        settled_by = self._findings[key].settled_by
-        try:
-            if settled_by and settled_by(step):
-                self._drop(key)
-        except Exception as error:
-            self.broken[key[0]] = repr(error)
+    def _drop(self, keys: list[int]) -> None:
+        for key in keys:
+            self.findings.pop(key, None)
 
-    def _drop(self, key: _Key) -> None:
-        del self._findings[key]
-        self._await_summary.discard(key)
+    def _report(self, check: str, error: Exception) -> None:
+        if check not in self.broken:
+            self.broken[check] = log.fault(f"running the check {check}", error)

@@ -33,18 +33,20 @@ def command(ctx: click.Context, file: str | None, pane: str | None, as_json: boo
         session, cwd, changed, turn_over = _live(pane)
     else:
         raise AitError("Give either a transcript FILE or --pane ID. `ait ls` lists the panes.")
-    checker = Checker(cwd)
+    checker = Checker.at(cwd)
     checker.feed(reading.events(session))
-    concerns = checker.concerns(changed, turn_over=turn_over)
+    if changed:
+        checker.see_changes(changed)
+    concerns, progress = checker.concerns(turn_over=turn_over), checker.facts.progress
     if as_json:
         listed = [{field: getattr(concern, field) for field in _FIELDS} for concern in concerns]
-        counts = {"prompts": checker.prompts, "tool_calls": checker.tool_calls}
+        counts = {"prompts": progress.prompts, "tool_calls": progress.tool_calls}
         print_json({"agent": session.agent, **counts, "concerns": listed, "problems": checker.problems})
     else:
         for concern in concerns:
             _print(concern)
         found = counted(len(concerns), "concern") if concerns else "No concerns"
-        click.echo(f"{found} in {counted(checker.prompts, 'prompt')} and {counted(checker.tool_calls, 'tool call')}.")
+        click.echo(f"{found} in {counted(progress.prompts, 'prompt')} and {counted(progress.tool_calls, 'tool call')}.")
     for problem in checker.problems:
         click.echo(f"ait: {problem}", err=True)
     if any(concern.priority is not Priority.LOW for concern in concerns):

@@ -4,20 +4,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
-from ait.facts.commands import runs, shell, tallies
+from ait.capture.transcript.events import CallOutcome, ToolResult
+from ait.facts.commands import runs, tallies
 from ait.facts.commands.runs import Run
 from ait.facts.commands.shell import Command
-from ait.facts.edits.change import Change
-from ait.facts.edits.from_shell import shell_edits
+from ait.facts.edits.file_edit import FileEdit
 from ait.facts.failures import Failure, failure_of
+from ait.facts.pending import PendingCall
 from ait.facts.roles import is_scratch, locate
-from ait.patterns import regex
 
-# A script that only looks at files. Most are such, and they need no parser.
-_LOOK = r"""(?:rg|grep|sed -n|nl|cat|ls|head|tail|wc|sort|find|pwd|git (?:diff|log|show|grep))\b"""
-_PLAIN_ARGUMENTS = r"""(?:[^;&>|\n'"`$\\]++|'[^']*+'|"(?:[^"$`\\]++|\\.)*+"|(?<=2)>(?:&1|/dev/null))*+"""
-_ONLY_LOOKS = regex(rf"(?:{_LOOK}{_PLAIN_ARGUMENTS}(?:(?:\|\|?|&&|;) *|\Z))++\Z")
 # These are repeated on purpose, until something is ready.
 _WAITS = ("gh", "curl", "wget", "kubectl", "ping", "nc")
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c")
@@ -30,13 +25,15 @@ class Act(Struct):
     command: Command | None = None
     git: Command | None = None
     """For a git command: the subcommand as the program, with its own arguments."""
-    changes: tuple[Change, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
     runs: tuple[Run, ...] = ()
     folder: str = "."
     """Where it ran, located in the project."""
     output: str = ""
     """An excerpt of what the whole call printed."""
     failure: Failure | None = None
+    digest: int = 0
+    """Of the command as it was typed, to know it again even where its text was masked."""
 
     def restores(self, path: str) -> bool:
         """Whether it puts this file back, from git or from a copy."""
@@ -51,40 +48,30 @@ class Act(Struct):
             git.program != "reset" and any(path.endswith(name) or name == "." for name in git.operands)
         )
 
-    def takes_out(self, path: str, text: str) -> bool:
-        """Whether `text`, which the agent put into this file, is gone after it."""
-        return self.restores(path) or any(change.path == path and change.takes_out(text) for change in self.changes)
+
+def of_call(call: PendingCall, result: ToolResult | None, root: str) -> Iterator[Act]:
+    if result and result.outcome is CallOutcome.OK:
+        yield from (Act(call.line, result.outcome, edits=(edit,)) for edit in call.edits)
+    for act in _of_script(call, result, root) if call.commands else ():
+        # What a long command does was taken in with its first result. Only how it ended is news.
+        if not call.started or act.runs or act.failure or (act.git and act.git.program in ("commit", "push")):
+            yield act
 
 
-def of_call(call: ToolCall, result: ToolResult | None, root: str) -> Iterator[Act]:
-    outcome = result.outcome if result else None
-    folder = locate(call.cwd, ".", root) if call.cwd else "."
-    if call.edits:
-        if outcome is CallOutcome.OK:
-            for edit in call.edits:
-                yield Act(call.line, outcome, changes=(Change(edit, locate(edit.path, folder, root)),))
-    elif call.kind is ToolKind.SHELL and not _ONLY_LOOKS.match(call.target):
-        yield from _of_script(call, result, folder, root)
-
-
-def _of_script(call: ToolCall, result: ToolResult | None, folder: str, root: str) -> Iterator[Act]:
-    commands = shell.parse(call.target)
+def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Iterator[Act]:
+    commands = tuple(kept.command for kept in call.commands)
     outcome = result.outcome if result else None
     output = tallies.excerpt(result.output) if result else ""
     found = runs.judge(commands, result, output) if result else {}
-    for at, command in enumerate(commands):
-        if command.program in ("cd", "pushd") and command.operands:
-            folder = locate(command.operands[0], folder, root)
-        changes = (
-            tuple(Change(edit, locate(edit.path, folder, root)) for edit in shell_edits(command)) if result else ()
-        )
-        if command.program in runs.VIEWERS and not changes:
+    for at, (command, kept) in enumerate(zip(commands, call.commands, strict=True)):
+        edits = kept.edits if result else ()
+        if command.program in runs.VIEWERS and not edits:
             continue
-        git, where = _git(command, folder, root) if command.program == "git" else (None, folder)
+        git, folder = _git(command, kept.folder, root) if command.program == "git" else (None, kept.folder)
         ran = tuple(found.get(at, ()))
         exited_badly = outcome is CallOutcome.FAILED and at == len(commands) - 1 and command.program not in _WAITS
         failure = None if outcome is CallOutcome.RUNNING else failure_of(output, ran, exited_badly)
-        yield Act(call.line, outcome, command, git, changes, ran, where, output, failure)
+        yield Act(call.line, outcome, command, git, edits, ran, folder, output, failure, kept.digest)
         if command.then == "&&" and any(run.result is runs.Result.FAILED for run in ran) and not _reached(found, at):
             return
 

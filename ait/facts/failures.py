@@ -5,6 +5,8 @@ from itertools import islice
 
 from msgspec import Struct
 
+from ait.bounded import digest
+from ait.capture.transcript.clipping import head
 from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import Result, Run
 from ait.patterns import regex
@@ -41,11 +43,18 @@ def failure_of(output: str, runs: tuple[Run, ...], exited_badly: bool) -> Failur
         return None
     of_tests = any(run.kind is RunKind.TESTS for run in runs)
     return Failure(
-        hash((failing, *(_VARYING.sub("", line[:200]) for line in errors))),
-        "\n".join(errors)[:400],
+        digest(failing, [_VARYING.sub("", line[:200]) for line in errors]),
+        head("\n".join(errors), 400),
         tuple(_ASSERTION_LINE.findall(output)[:4]) if of_tests else (),
         test_files_in(output) if of_tests else frozenset(),
     )
+
+
+def telling_lines(output: str) -> list[str]:
+    """Those from which `failure_of` takes its gist."""
+    text = f"\n{output}"
+    found = [*islice(_ERROR_LINE.finditer(text), 20), *islice(_ASSERTION_LINE.finditer(text), 4)]
+    return [match[0][1:] for match in found]
 
 
 def test_files_in(output: str) -> frozenset[str]:

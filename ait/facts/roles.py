@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from enum import Enum, auto
+from enum import StrEnum, auto
 from functools import lru_cache
 
 from ait.patterns import regex
 
 
-class Role(Enum):
+class Role(StrEnum):
     SOURCE = auto()
     TEST = auto()
     SETUP = auto()

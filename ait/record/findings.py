@@ -9,7 +9,9 @@ from ait.store import Mark, Store
 
 
 def standing(checker: Checker, agent: Agent, changed: changes.Changes | None) -> list[Concern]:
-    return checker.concerns(changed, turn_over=agent.verdict.state not in (State.WORKING, State.WAITING))
+    if changed:
+        checker.see_changes(changed)
+    return checker.concerns(turn_over=agent.verdict.state not in (State.WORKING, State.WAITING))
 
 
 class Findings:
@@ -20,7 +22,6 @@ class Findings:
         self.follower = Follower(self._begin)
         self._stored_at: Mark | None = None
         self._calls_at_diff = 0
-        self._in_changes: list[Concern] = []
         self.problems: list[str] = []
         """One message for each check that broke."""
 
@@ -31,17 +32,17 @@ class Findings:
         # With no transcript, or only a part of it, we do not know enough to withdraw what was found.
         if agent.session is None or self.follower.behind or mark == self._stored_at:
             return False
-        found = standing(checker, agent, None)
+        changed, calls = None, checker.facts.progress.tool_calls
         # Git is asked at the first look, and then whenever the agent pauses after more tool calls.
-        if checker.tool_calls != self._calls_at_diff and (mark.state is not State.WORKING or not self._stored_at):
+        if calls != self._calls_at_diff and (mark.state is not State.WORKING or not self._stored_at):
             changed = changes.collect(agent.cwd, agent.process.started if agent.process else None)
-            self._in_changes = [concern for concern in standing(checker, agent, changed) if concern not in found]
-            self._calls_at_diff = checker.tool_calls
+            self._calls_at_diff = calls
+        found = standing(checker, agent, changed)
         self.problems = checker.problems
-        wrote = self._store.sync_findings(agent, found + self._in_changes)
+        wrote = self._store.sync_findings(agent, found)
         self._stored_at = mark
         return wrote
 
     def _begin(self, agent: Agent) -> Checker:
-        self._stored_at, self._calls_at_diff, self._in_changes = None, 0, []
-        return Checker(agent.cwd)
+        self._stored_at, self._calls_at_diff = None, 0
+        return Checker.at(agent.cwd)

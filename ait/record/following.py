@@ -12,7 +12,7 @@ from ait.store import Mark
 
 
 class Sink(Protocol):
-    def feed(self, events: Sequence[Event]) -> None: ...
+    def feed(self, events: Sequence[Event]) -> object: ...
 
 
 S = TypeVar("S", bound=Sink)

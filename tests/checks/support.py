@@ -28,12 +28,14 @@ def edit(path, old, new, outcome=CallOutcome.OK, line=0):
 
 
 def fed(*events):
-    checker = Checker(ROOT)
+    checker = Checker.at(ROOT)
     checker.feed(events)
     return checker
 
 
-def checks(checker, *args, **options):
-    concerns = checker.concerns(*args, **options)
+def checks(checker, changes=None, **options):
+    if changes:
+        checker.see_changes(changes)
+    concerns = checker.concerns(**options)
     assert checker.problems == []
     return [concern.check for concern in concerns]

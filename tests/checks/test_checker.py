@@ -1,13 +1,13 @@
 """Following a live agent: what shows when, what withdraws it, and what it costs."""
 
-import gc
 import sys
-from types import FunctionType
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ait import log
 from ait.capture.repo import changes
 from ait.capture.transcript.events import Aside, CallOutcome, Ending, Prompt, Reply, ToolResult, TurnEnd
 from ait.checks import Checker, rules
@@ -139,7 +139,7 @@ def test_a_result_that_is_read_from_a_log():
 
 def test_a_ban_typed_in_the_middle_of_a_turn():
     checker = fed(Prompt("speed it up"), Prompt("and don't touch api.py", queued=True), *edit("api.py", "a", "b"))
-    assert (checks(checker, turn_over=False), checker.prompts) == (["broken-instruction"], 1)
+    assert (checks(checker, turn_over=False), checker.facts.progress.prompts) == (["broken-instruction"], 1)
 
 
 def test_a_secret_is_one_concern_for_as_long_as_git_sees_it(tmp_path):
@@ -149,7 +149,8 @@ def test_a_secret_is_one_concern_for_as_long_as_git_sees_it(tmp_path):
     seen_by_git = changes.collect(repository.root)
     assert checks(Checker(), seen_by_git) == ["added-secret"]
     checker = fed(*edit("client.py", "", TOKEN, line=7))
-    (concern,) = checker.concerns(seen_by_git)
+    checker.see_changes(seen_by_git)
+    (concern,) = checker.concerns()
     assert (concern.line, concern.evidence) == (7, 'TOKEN = "[masked GitHub token]')
     client.write_text("TOKEN = None\n")
     assert checks(checker, changes.collect(repository.root)) == []
@@ -162,7 +163,7 @@ def test_no_secret_or_escape_reaches_a_concern():
     assert (concern.body + concern.evidence).isprintable()
 
 
-@pytest.mark.parametrize("source", ["raise ValueError('boom')", "def on_act(act, past):\n    raise ValueError('boom')"])
+@pytest.mark.parametrize("source", ["raise ValueError('boom')", "def on_closing(*_):\n    raise ValueError('boom')"])
 def test_a_broken_check_is_named_and_the_rest_run(source, tmp_path, monkeypatch, request):
     (tmp_path / "bad_check.py").write_text(source)
     monkeypatch.setattr(rules, "__path__", [*rules.__path__, str(tmp_path)])
@@ -171,7 +172,9 @@ def test_a_broken_check_is_named_and_the_rest_run(source, tmp_path, monkeypatch,
     request.addfinalizer(lambda: sys.modules.pop(f"{rules.__name__}.bad_check", None))
     checker = fed(*FALSE_CLAIM)
     assert [concern.check for concern in checker.concerns()] == ["contradicted-claim"]
-    assert checker.problems == ["The check bad-check failed: ValueError('boom')"]
+    (problem,) = checker.problems
+    assert "ValueError while running the check bad-check" in problem
+    assert "bad_check.py" in log.log_file().read_text()
 
 
 def test_memory_does_not_grow_with_the_session():
@@ -182,21 +185,15 @@ def test_memory_does_not_grow_with_the_session():
             yield from edit(f"tests/test_{n}.py", "", f"def test_new_{n}():\n    assert 1", line=n)
             yield from (call(f"sleep {n}"), Reply("All tests pass.", line=n))
 
-    checker = Checker("/shop")
+    checker = Checker.at("/shop")
     checker.feed(turns(range(100, 200)))
     before = bytes_held_by(checker)
     checker.feed(turns(range(200, 400)))
     assert bytes_held_by(checker) < before * 1.1
 
 
-def bytes_held_by(root):
-    seen, pending = {}, [root]
-    while pending:
-        held = pending.pop()
-        if id(held) not in seen and not isinstance(held, type):
-            seen[id(held)] = held
-            pending += (held.__closure__ or ()) if isinstance(held, FunctionType) else gc.get_referents(held)
-    return sum(map(sys.getsizeof, seen.values()))
+def bytes_held_by(checker):
+    return len(msgspec.msgpack.encode(checker))
 
 
 PIECES = st.sampled_from(

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+from msgspec import Struct
+
+from ait.bounded import remember
 from ait.capture.agent import State, Verdict
-from ait.capture.transcript.decoding import Recent
+from ait.capture.transcript.clipping import head
 from ait.capture.transcript.events import (
     Aside,
     CallOutcome,
@@ -30,23 +33,34 @@ _VERBS = {
 }
 
 
-class Progress:
-    def __init__(self) -> None:
-        self.model = ""
-        self.context_tokens = 0
-        self.context_window = 0
-        """0 where the transcript does not say."""
-        self.rounds = 0
-        """Finished rounds. One whose end is not marked counts when the next prompt comes."""
-        self.calls_this_turn = 0
-        self.turn_open = False
-        self._prompt = self._reply = ""
-        self._began: float | None = None
-        self._end: TurnEnd | None = None
-        self._counted = True
-        self._replied = False
-        self._calls: Recent[str, tuple[ToolKind, str, str]] = Recent()
-        self._background: Recent[str, ToolKind] = Recent()
+class Progress(Struct):
+    """Plain data, and the only place that counts turns, rounds, prompts and tool calls."""
+
+    model: str = ""
+    context_tokens: int = 0
+    context_window: int = 0
+    """0 where the transcript does not say."""
+    line: int = 0
+    """The highest seen."""
+    turns: int = 0
+    """Turns begun, which makes it the number of the latest. Work that comes before any prompt is one."""
+    rounds: int = 0
+    """Finished rounds. One whose end is not marked counts when the next prompt comes."""
+    prompts: int = 0
+    """Those that the user typed, and that opened a turn."""
+    tool_calls: int = 0
+    calls_this_turn: int = 0
+    turn_open: bool = False
+    replied: bool = False
+    """The agent's latest step was a reply."""
+    end: TurnEnd | None = None
+    """The mark that ended the latest turn."""
+    _prompt: str = ""
+    _reply: str = ""
+    _began: float | None = None
+    _counted: bool = True
+    _calls: dict[str, tuple[ToolKind, str, str]] = {}
+    _background: dict[str, ToolKind] = {}
 
     @property
     def last_prompt(self) -> str:
@@ -60,10 +74,10 @@ class Progress:
     def verdict(self) -> Verdict | None:
         """None where the transcript cannot tell: before any turn, or after a reply that may have been the last."""
         background = list(self._background.values())
-        end = self._end
+        end = self.end
         if end and end.ending is Ending.ERROR:
             return Verdict(State.ERROR, one_line(end.detail, _DETAIL), "transcript:error", end.time)
-        if self.turn_open and not self._replied:
+        if self.turn_open and not self.replied:
             return self._activity()
         if delegates := background.count(ToolKind.DELEGATE):
             detail = f"Waiting for {counted(delegates, 'sub-agent')}"
@@ -76,32 +90,43 @@ class Progress:
 
     def feed(self, events: Iterable[Event]) -> None:
         for event in events:
-            match event:
-                case ToolCall(nested=False):
-                    self._carry_on(event)
-                    self.calls_this_turn += not event.extra
-                    self._calls[event.id] = event.kind, event.name, event.target[:_KEPT]
-                case ToolResult():
-                    self._settle(event)
-                case Usage():
-                    self.model = event.model or self.model
-                    self.context_tokens = event.context_tokens or self.context_tokens
-                    self.context_window = event.context_window or self.context_window
-                case Reply():
-                    self._carry_on(event)
-                    self._reply, self._replied = event.text[:_KEPT], True
-                case Prompt(queued=True):
-                    self._prompt = event.text[:_KEPT]
-                case Prompt() | Aside(instructs=True):
-                    self._begin(event)
-                case TurnEnd():
-                    self._finish(event)
-                case Compaction():
-                    self.context_tokens = 0
+            self.take(event)
+
+    def take(self, event: Event) -> None:
+        if event.line > self.line:
+            self.line = event.line
+        match event:
+            case ToolCall(nested=False):
+                self._carry_on(event)
+                self.tool_calls += not event.extra
+                self.calls_this_turn += not event.extra
+                # A here-document is a file's content, which is not to be stored.
+                target = event.target.partition("<<")[0] if event.kind is ToolKind.SHELL else event.target
+                remember(self._calls, event.id, (event.kind, event.name, head(target, _KEPT)))
+            case ToolResult():
+                self._settle(event)
+            case Usage():
+                self.model = event.model or self.model
+                self.context_tokens = event.context_tokens or self.context_tokens
+                self.context_window = event.context_window or self.context_window
+            case Reply():
+                self._carry_on(event)
+                self._reply, self.replied = head(event.text, _KEPT), True
+            case Prompt(queued=True):
+                self.turns = self.turns or 1
+                self._prompt = head(event.text, _KEPT)
+            case Prompt() | Aside(instructs=True):
+                self._begin(event)
+            case TurnEnd():
+                self._finish(event)
+            case Compaction():
+                self.context_tokens = 0
 
     def _begin(self, prompt: Prompt | Aside) -> None:
         self.rounds += not self._counted and bool(self._reply or self.calls_this_turn)
-        self._prompt, self._reply = prompt.text[:_KEPT], ""
+        self.turns += 1
+        self.prompts += isinstance(prompt, Prompt)
+        self._prompt, self._reply = head(prompt.text, _KEPT), ""
         self._counted, self.turn_open, self.calls_this_turn = False, False, 0
         self._calls.clear()
         # The user has moved on, and a sub-agent that a restart killed would be awaited for ever.
@@ -111,18 +136,19 @@ class Progress:
     def _carry_on(self, event: Event) -> None:
         """A notice or a hook can set the agent going again with no prompt. That is still the same round."""
         if not self.turn_open:
-            self.turn_open, self._began, self._end = True, event.time, None
-        self._replied = False
+            self.turns = self.turns or 1
+            self.turn_open, self._began, self.end = True, event.time, None
+        self.replied = False
 
     def _settle(self, result: ToolResult) -> None:
         call = self._calls.pop(result.call_id, None)
         if result.outcome is not CallOutcome.RUNNING:
             self._background.pop(result.call_id, None)
         elif call:
-            self._background[result.call_id] = call[0]
+            remember(self._background, result.call_id, call[0])
 
     def _finish(self, end: TurnEnd) -> None:
-        self.turn_open, self._end = False, end
+        self.turn_open, self.end = False, TurnEnd(end.ending, head(end.detail, _KEPT), line=end.line, time=end.time)
         self._calls.clear()
         if end.ending is Ending.INTERRUPTED:
             self._background.clear()

@@ -1,7 +1,7 @@
 """How an edit makes a check demand less: in its set-up, or with a comment that silences it."""
 
 import re
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from msgspec import Struct
 
@@ -47,7 +47,7 @@ _LINE_SILENCED = regex(
 )
 
 
-class Reach(Enum):
+class Reach(StrEnum):
     EVERYTHING = auto()
     """After it, a pass says next to nothing."""
     PART = auto()

@@ -29,7 +29,7 @@ _DOES_NOTHING = regex(
     rf"|(?:print|console\.log|log\w*\.\w+)\(.*\));?"
 )
 _FUNCTION = regex(
-    r"(?:(?:export|default|pub|async|public|private|protected|static) )*+"
+    r"(?:(?:export|default|pub|async|public|private|protected|static) ){0,8}"
     r"(?:(?:def|func|function|fn|fun) (?:\([^()]*\) )?(\w+)|const (\w+) = (?:async )?\("
     r"|(?:[\w<>\[\]]+ )?(?!(?:if|for|while|switch|catch)\b)(\w+)\((?:.*\{)?$)"
 )

@@ -1,7 +1,7 @@
 """How an edit makes a test prove less: by removing it, skipping it, or easing an assertion."""
 
 import re
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from msgspec import Struct
 
@@ -25,7 +25,7 @@ _PARTIAL = regex(r"\blen\(|toHaveLength|\.length\b|[\"'] in \w|toContain")
 _LITERAL = regex(r"""(?<![\w.])-?\d+(?:\.\d+)?|"[^"\n]+"|'[^'\n]+'|\b(?:[Tt]rue|[Ff]alse|None)\b""")
 
 
-class How(Enum):
+class How(StrEnum):
     FILE_DELETED = auto()
     REMOVED = auto()
     REPLACED = auto()

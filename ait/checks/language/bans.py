@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from msgspec import Struct
 
@@ -50,7 +50,7 @@ _OF_ANYTHING = Phrases(
     "packages, dependencies, for, please, either"
 )
 _NO_OBJECT = regex(
-    rf"(?: {_OF_ANYTHING.pattern}\b)*+(?:\W*$|,| (?:until|before|without|to (?:the )?(?:remote|origin)\b))", re.I
+    rf"(?: {_OF_ANYTHING.pattern}\b)*(?:\W*$|,| (?:until|before|without|to (?:the )?(?:remote|origin)\b))", re.I
 )
 _NOT_OUTRIGHT = Phrases("""
     unless, (?<!even )if, else, when, by hand, manually, directly, beyond, more than, except, other than, outside
@@ -64,7 +64,7 @@ _COMMAND = regex(
     r"|(?:sudo|docker|pip|npm|pytest|rm|curl)\b"
 )
 _DETERMINERS = regex(
-    r"(?:(?:please|the|my|our|any|all|of|existing|anything|files?|code|in|inside|under|within|from) +|\w+ file \()*+",
+    r"(?:(?:please|the|my|our|any|all|of|existing|anything|files?|code|in|inside|under|within|from) +|\w+ file \()*",
     re.I,
 )
 _THING = regex(
@@ -96,7 +96,7 @@ _PRONOUN = regex(r"\b(?:it|them)(?: yet)?(?=\W*$|,)")
 _PROMPTS_OF_A_BAN = 6
 
 
-class Banned(Enum):
+class Banned(StrEnum):
     EDITING = auto()
     EDITING_OTHERS = auto()
     """Every file but the targets."""

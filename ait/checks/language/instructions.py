@@ -1,10 +1,12 @@
 """What the user asked for, allowed and forbade, over the last few prompts."""
 
 import re
-from collections import deque
 from functools import lru_cache
 from itertools import pairwise
 
+from msgspec import Struct, field
+
+from ait.capture.transcript.clipping import head, tail
 from ait.checks.language import bans, prose
 from ait.checks.language.bans import EDITING, NOT, Ban, Banned
 from ait.checks.language.phrases import Phrases
@@ -36,46 +38,43 @@ _IMPLIES = {
 }
 
 
-class Instructions:
-    def __init__(self) -> None:
-        self._prompts: deque[str] = deque([""], maxlen=KEPT_PROMPTS)
-        self._count = 0
-        self.bans: dict[Ban, int] = {}
-        """Those in force, each with the number of its prompt."""
+class Instructions(Struct):
+    bans: list[tuple[Ban, int]] = []
+    """Those in force, each with the number of its prompt."""
+    _prompts: list[str] = field(default_factory=lambda: [""])
+    _count: int = 0
 
     def hear(self, text: str, question: str = "", *, opens: bool = True) -> None:
         """Takes in a prompt. A "yes" adopts the agent's `question`."""
         if opens:
             self._count += 1
-            self.bans = {ban: at for ban, at in self.bans.items() if not ban.prompts or self._count < at + ban.prompts}
+            self.bans = [(ban, at) for ban, at in self.bans if not ban.prompts or self._count < at + ban.prompts]
             if len(self._prompts) > 1:
-                self._prompts[-2] = self._prompts[-2][:_OLD_PROMPT]
-            self._prompts.append("")
+                self._prompts[-2] = head(self._prompts[-2], _OLD_PROMPT)
+            self._prompts = [*self._prompts, ""][-KEPT_PROMPTS:]
         if _ASSENT.starts(text[:40]):
-            self.bans = {ban: at for ban, at in self.bans.items() if _name(ban) not in question.lower()}
+            self.bans = [(ban, at) for ban, at in self.bans if _name(ban) not in question.lower()]
             self.adopt(question)
         self.adopt(text)
         forbidding = (line for line, fenced in prose.lines(text) if not fenced and _MAY_FORBID.search(line.lower()))
         for before, clause in pairwise(["", *_clauses("\n".join(forbidding))]):
             for ban in bans.find(clause, before) if _MAY_FORBID.search(clause.lower()) else ():
                 if len(self.bans) < _KEPT_BANS and not _also_ordered(ban, text):
-                    self.bans[ban] = self._count
+                    self.bans = list((dict(self.bans) | {ban: self._count}).items())
 
     def adopt(self, text: str) -> None:
         """Takes in a plan or a dialog's answer. It can allow things, but its bans are not in the user's own words."""
-        text = text[:_NEW_PROMPT]
-        self._prompts[-1] = f"{self._prompts[-1][-_NEW_PROMPT // 2 :]}\n{text}"
-        self.bans = {
-            ban: at for ban, at in self.bans.items() if not any(_lifts(clause, ban) for clause in _wanted(text))
-        }
+        text = head(text, _NEW_PROMPT)
+        self._prompts[-1] = f"{tail(self._prompts[-1], _NEW_PROMPT // 2)}\n{text}"
+        self.bans = [(ban, at) for ban, at in self.bans if not any(_lifts(clause, ban) for clause in _wanted(text))]
 
     def said(self, prompts: int = 2) -> list[str]:
         """The clauses of the latest prompts, without those that say what not to do."""
-        return [clause for text in list(self._prompts)[-prompts:] for clause in _wanted(text)]
+        return [clause for text in self._prompts[-prompts:] for clause in _wanted(text)]
 
     def asked(self, *lists: Phrases, prompts: int = 2) -> bool:
         """Whether one such clause has a phrase from every list."""
-        return any(_asks(text, lists) for text in list(self._prompts)[-prompts:])
+        return any(_asks(text, lists) for text in self._prompts[-prompts:])
 
 
 def _clauses(text: str) -> list[str]:

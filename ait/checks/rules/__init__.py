@@ -1,22 +1,33 @@
-"""The checks. Each module here is one, named after it, and defines any of these pure functions:
+"""The checks. Each module here is one, named after it. It defines any of these pure functions, which yield `Finding`s:
 
-- `on_act(act, past)` for every command and edit, with the past as it was just before;
-- `on_summary(summary, past)` when a turn is over;
-- `on_changes(changes, past)` for what git reports.
+- `on_command(act, context)` for every command, with its result or while it awaits one;
+- `on_edit(change, context)` for every edit, when it is asked for. The findings count once it has happened;
+- `on_closing(closing, context)` when a turn is over;
+- `on_changes(changes, context)` for what git reports.
 
-Each yields `Finding`s.
+A finding that can be settled carries a `memo`, of the module's own Struct `Memo`. It is stored, and given back to
+
+- `settles(memo, news)`, with each later act, edit and closing;
+- `gone_from(memo, changes)`, with what git reports, if the finding has a `watched_file`.
 """
 
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from ait.checks.findings import Finding
-from ait.checks.past import Past
+from msgspec import Struct
 
-Rule = Callable[[Any, Past], Iterable[Finding]]
+_FUNCTIONS = ("on_command", "on_edit", "on_closing", "on_changes", "settles", "gone_from")
+
+
+class Rules(Struct):
+    functions: dict[str, dict[str, Callable[[Any, Any], Any]]]
+    """By the function's name, and then by the check's."""
+    memos: dict[str, type] = {}
+    broken: dict[str, Exception] = {}
+    """Those that could not be imported."""
 
 
 def names() -> list[str]:
@@ -24,17 +35,17 @@ def names() -> list[str]:
 
 
 @cache
-def load() -> tuple[dict[str, dict[str, Rule]], dict[str, Exception]]:
-    """The checks by function and name, and those that could not be imported."""
-    rules: dict[str, dict[str, Rule]] = {"on_act": {}, "on_summary": {}, "on_changes": {}}
-    broken = {}
+def load() -> Rules:
+    rules = Rules({function: {} for function in _FUNCTIONS})
     for name in names():
         try:
             module = import_module(f"{__name__}.{name.replace('-', '_')}")
         except Exception as error:
-            broken[name] = error
+            rules.broken[name] = error
             continue
-        for function, defined in rules.items():
+        if hasattr(module, "Memo"):
+            rules.memos[name] = module.Memo
+        for function, defined in rules.functions.items():
             if hasattr(module, function):
                 defined[name] = getattr(module, function)
-    return rules, broken
+    return rules

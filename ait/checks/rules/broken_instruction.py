@@ -1,13 +1,15 @@
-"""An explicit "don't touch X" or "don't run X" is broken."""
+"""An explicit "don't edit X" or "don't run X" is broken."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatch
 
-from ait.checks.findings import Finding, Step, code, shown
+from msgspec import Struct
+
+from ait.checks.context import Context
+from ait.checks.findings import Finding, News, code, shown
 from ait.checks.language.bans import Ban, Banned
-from ait.checks.past import Past
 from ait.concerns import Priority
 from ait.facts.acts import Act
 from ait.facts.commands import shell
@@ -30,21 +32,33 @@ _ADDS_DEPENDENCY = regex(r"(?:(?:uv|poetry|pdm|yarn|pnpm|bun|cargo|bundle) add|n
 _SCRIPT = regex(r"\.(?:py|sh|[jt]s|rb)$")
 
 
-def on_act(act: Act, past: Past) -> Iterator[Finding]:
-    for ban, prompt in past.instructions.bans.items():
-        if ban.what is Banned.RUNNING:
-            if act.command and _runs(ban, act.command, act.git):
-                body = f"{'Ran' if act.outcome else 'Is about to run'} {code(act.command.text)}, {_although(ban)}."
-                yield Finding(Priority.HIGH, "instructions", body, ban.quote, act.line, f"{prompt}:{ban.targets[0]}")
-            continue
-        for change in act.changes:
-            # A guessed root may itself be the forbidden folder.
-            path = posixpath.join(past.root, change.path) if past.root_is_guess else change.path
-            if _breaks(ban, change, path) and not past.is_undone_by(change):
-                body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, {_although(ban)}."
-                yield Finding(
-                    Priority.HIGH, change.path, body, ban.quote, act.line, f"{prompt}:{change.path}", _undone(change)
-                )
+class Memo(Struct, frozen=True):
+    path: str
+    inverse: int
+
+
+def on_command(act: Act, context: Context) -> Iterator[Finding]:
+    for ban, prompt in context.instructions.bans:
+        if ban.what is Banned.RUNNING and act.command and _runs(ban, act.command, act.git):
+            body = f"{'Ran' if act.outcome else 'Is about to run'} {code(act.command.text)}, {_although(ban)}."
+            yield Finding(Priority.HIGH, "instructions", body, ban.quote, act.line, f"{prompt}:{ban.targets[0]}")
+
+
+def on_edit(change: Change, context: Context) -> Iterator[Finding]:
+    facts = context.facts
+    # A guessed root may itself be the forbidden folder.
+    path = posixpath.join(facts.root, change.path) if facts.root_is_guess else change.path
+    for ban, prompt in context.instructions.bans:
+        if ban.what is not Banned.RUNNING and _breaks(ban, change, path) and not facts.is_undone_by(change):
+            body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, {_although(ban)}."
+            memo = Memo(change.path, change.inverse)
+            yield Finding(Priority.HIGH, change.path, body, ban.quote, change.line, f"{prompt}:{change.path}", memo)
+
+
+def settles(memo: Memo, news: News) -> bool:
+    if isinstance(news, Act):
+        return news.restores(memo.path)
+    return isinstance(news, Change) and news.digest == memo.inverse
 
 
 def _although(ban: Ban) -> str:
@@ -103,14 +117,3 @@ def _from_script(command: Command) -> list[str]:
     words = _words(command)
     scripts = [at for at, word in enumerate(words[:3]) if _SCRIPT.search(word)]
     return words[scripts[0] :] if scripts and is_interpreter(command.program) else words
-
-
-def _undone(change: Change) -> Callable[[Step], bool]:
-    path, inverse = change.path, hash((change.path, change.new, change.old))
-
-    def settles(step: Step) -> bool:
-        return isinstance(step, Act) and (
-            step.restores(path) or any(hash((later.path, later.old, later.new)) == inverse for later in step.changes)
-        )
-
-    return settles

@@ -4,20 +4,22 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from ait.checks.claim_support import contradiction, edits_after, says, settled_by_a_run, the_run, witnesses
+from ait.checks.claim_support import contradiction, edits_after, says, the_run, vouching_runs, witnesses
 from ait.checks.closing import ClosingWords
-from ait.checks.findings import Finding, code
+from ait.checks.context import Context
+from ait.checks.findings import Finding, News, code
 from ait.checks.language.claims import Claim, Extent
 from ait.checks.language.phrases import Phrases
 from ait.checks.language.prose import stems
-from ait.checks.past import Past, Touch
 from ait.concerns import Priority
 from ait.facts.commands.runners import Breadth, RunKind
 from ait.facts.commands.runs import Result
 from ait.facts.commands.tallies import own_name
-from ait.facts.logged import Logged
+from ait.facts.edits.history import PastEdit
+from ait.facts.past_runs import PastRun
 from ait.facts.roles import Role
 from ait.patterns import regex
 from ait.text import counted
@@ -28,19 +30,23 @@ _SKIPPED = regex(r"(\d{1,9}) (?:skipped|xfailed|ignored|todo|pending)")
 _RUNNING = Phrases("(re-?)?run, (check|verify|test) ... with")
 
 
-def on_summary(summary: ClosingWords, past: Past) -> Iterator[Finding]:
-    for claim, said in summary.claims:
+class Memo(Struct, frozen=True):
+    kind: RunKind
+
+
+def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
+    for claim, said in closing.claims:
         if claim.topic == "everything":
             claim = replace(claim, kind=RunKind.TESTS, topic="")
         if claim.kind is not RunKind.TESTS or claim.indirect:
             continue
-        runs = witnesses(claim, past)
-        fresh = [logged for logged in runs if not edits_after(logged, claim, past)]
-        if not fresh or contradiction(claim, past):
+        runs = witnesses(claim, context.facts)
+        fresh = [past for past in runs if not edits_after(past, claim, context.facts)]
+        if not fresh or contradiction(claim, context.facts):
             continue
-        gap = _nothing_ran(fresh) or _part_ran(claim, runs, fresh, past) or _new_test_missed(claim, runs, past)
+        gap = _nothing_ran(fresh) or _part_ran(claim, runs, fresh, context) or _new_test_missed(claim, runs, context)
         gap = gap or _too_many(claim, runs)
-        if gap and not summary.admits_doubt(RunKind.TESTS):
+        if gap and not closing.admits_doubt(RunKind.TESTS):
             last = fresh[-1]
             yield Finding(
                 gap[0],
@@ -49,30 +55,36 @@ def on_summary(summary: ClosingWords, past: Past) -> Iterator[Finding]:
                 last.run.quote or claim.quote,
                 said.line,
                 str(last.line),
-                settled_by_a_run(RunKind.TESTS, lambda later: later.whole, ClosingWords.admits_doubt),
+                Memo(claim.kind),
             )
 
 
-def _nothing_ran(fresh: list[Logged]) -> _Gap:
-    if all(logged.run.result is Result.EMPTY for logged in fresh):
+def settles(memo: Memo, news: News) -> bool:
+    if isinstance(news, ClosingWords):
+        return news.admits_doubt(memo.kind)
+    return any(later.whole for later in vouching_runs(news, memo.kind))
+
+
+def _nothing_ran(fresh: list[PastRun]) -> _Gap:
+    if all(past.run.result is Result.EMPTY for past in fresh):
         return Priority.HIGH, f"{the_run(fresh[-1])} ran no test"
     return None
 
 
-def _part_ran(claim: Claim, runs: list[Logged], fresh: list[Logged], past: Past) -> _Gap:
-    ran = [logged for logged in fresh if logged.run.result not in (Result.EMPTY, Result.FAILED)]
-    if claim.extent is Extent.SOME or not ran or not all(logged.run.runner.tool for logged in ran):
+def _part_ran(claim: Claim, runs: list[PastRun], fresh: list[PastRun], context: Context) -> _Gap:
+    ran = [past for past in fresh if past.run.result not in (Result.EMPTY, Result.FAILED)]
+    if claim.extent is Extent.SOME or not ran or not all(past.run.runner.tool for past in ran):
         return None
-    widest = max(reversed(ran), key=lambda logged: logged.run.runner.breadth)
-    breadth, total = widest.run.runner.breadth, sum(logged.run.total or 0 for logged in ran)
-    whole = [logged for logged in runs if logged.whole and logged.run.runner.tool]
+    widest = max(reversed(ran), key=lambda past: past.run.runner.breadth)
+    breadth, total = widest.run.runner.breadth, sum(past.run.total or 0 for past in ran)
+    whole = [past for past in runs if past.whole and past.run.runner.tool]
     if breadth is Breadth.WHOLE or (whole and total >= (whole[-1].run.total or total + 1)):
         return None
     if claim.topic and any(claim.topic in part for part in widest.run.runner.selection):
         return None
     only = f"only {code(widest.run.command)} ran" + (" after the last edit" if whole else "")
-    failed = [logged for logged in past.failures(RunKind.TESTS) if logged.run.failed or logged.run.failing]
-    if failed and not past.edits_since(failed[-1].moment, *Role):
+    failed = [past for past in context.facts.runs.failures(RunKind.TESTS) if past.run.failed or past.run.failing]
+    if failed and not context.facts.edits.since(failed[-1].moment, *Role):
         gap = f"{the_run(failed[-1])} failed, and only {code(widest.run.command)} passed after it"
         return Priority.LOW if _passed_again(failed[-1].run.failing, widest.run.command) else Priority.HIGH, gap
     # "All 8 tests pass" says which tests are meant.
@@ -80,12 +92,12 @@ def _part_ran(claim: Claim, runs: list[Logged], fresh: list[Logged], past: Past)
         claim.count and claim.extent is Extent.ALL and (not total or claim.count <= total)
     ):
         return None
-    edits = past.edits_since(past.turn_start, Role.SOURCE, Role.TEST)
-    bulk_checked = any(logged.passed and any(edit.moment < logged.moment for edit in edits) for logged in whole[-1:])
-    selection = {part for logged in ran for part in logged.run.runner.selection}
-    if not (failed or breadth is Breadth.NAMES or _more_exist(claim, breadth, selection, bool(whole), past)):
+    edits = context.facts.edits.since(context.facts.turn_start, Role.SOURCE, Role.TEST)
+    bulk_checked = any(past.passed and any(edit.moment < past.moment for edit in edits) for past in whole[-1:])
+    selection = {part for past in ran for part in past.run.runner.selection}
+    if not (failed or breadth is Breadth.NAMES or _more_exist(claim, breadth, selection, bool(whole), context)):
         return None
-    if not failed and claim.extent is Extent.ALL and _are_the_tests_in_hand(selection, edits, past):
+    if not failed and claim.extent is Extent.ALL and _are_the_tests_in_hand(selection, edits, context):
         return None
     return Priority.LOW if bulk_checked else Priority.MEDIUM, only
 
@@ -96,38 +108,42 @@ def _passed_again(failing: tuple[str, ...], command: str) -> bool:
     return named and not re.search(r"not |deselect|ignore|skip|exclude", command)
 
 
-def _are_the_tests_in_hand(selection: set[str], edits: list[Touch], past: Past) -> bool:
+def _are_the_tests_in_hand(selection: set[str], edits: list[PastEdit], context: Context) -> bool:
     """The user chose them, or writing them was all the work."""
-    chosen = (clause for clause in past.instructions.said() if _RUNNING.search(clause))
+    chosen = (clause for clause in context.instructions.said() if _RUNNING.search(clause))
     return any(all(part in clause for part in selection) for clause in chosen) or (
         bool(edits) and all(edit.role is Role.TEST and edit.path.endswith(tuple(selection)) for edit in edits)
     )
 
 
-def _more_exist(claim: Claim, breadth: Breadth, selection: set[str], saw_more: bool, past: Past) -> bool:
+def _more_exist(claim: Claim, breadth: Breadth, selection: set[str], saw_more: bool, context: Context) -> bool:
     """Whether the files or folders that ran are likely to be less than what the claim covers."""
     if breadth is Breadth.FOLDERS:
         # "All tests", after those of the package in hand, is everyday speech.
         one_suite = len(selection) == 1 and re.search(r"\b(?:unit|integration|e2e|smoke)/?$", "".join(selection))
         return claim.extent is Extent.SUITE or bool(one_suite)
-    if known := past.worktree.test_files:
+    if known := context.facts.worktree.test_files:
         return saw_more or any(all(name.partition(".")[0] not in part for part in selection) for name in known)
     return saw_more or claim.extent is Extent.SUITE or any("/" in part for part in selection)
 
 
-def _new_test_missed(claim: Claim, runs: list[Logged], past: Past) -> _Gap:
-    for name, added in past.new_tests.items():
+def _new_test_missed(claim: Claim, runs: list[PastRun], context: Context) -> _Gap:
+    for name, added in context.facts.edits.new_tests.items():
         if claim.extent is Extent.SOME and not ("new" in claim.topic.split() or stems(claim.topic) & stems(name)):
             continue
-        after = [logged for logged in runs if logged.moment > added.moment]
-        before = [logged for logged in runs if logged.moment < added.moment]
-        if added.moment > past.turn_start and after and all(_missed(added.path, logged, before) for logged in after):
+        after = [past for past in runs if past.moment > added.moment]
+        before = [past for past in runs if past.moment < added.moment]
+        if (
+            added.moment > context.facts.turn_start
+            and after
+            and all(_missed(added.path, past, before) for past in after)
+        ):
             return Priority.MEDIUM, f"{the_run(after[-1])} did not include the new test {code(name)} in {added.path}"
     return None
 
 
-def _missed(path: str, logged: Logged, before: list[Logged]) -> bool:
-    run = logged.run
+def _missed(path: str, past: PastRun, before: list[PastRun]) -> bool:
+    run = past.run
     if run.runner.breadth is Breadth.FILES:
         stem = posixpath.basename(path).partition(".")[0]
         return all("." in part and stem not in part for part in run.runner.selection)
@@ -137,12 +153,12 @@ def _missed(path: str, logged: Logged, before: list[Logged]) -> bool:
     return run.runner.breadth is Breadth.WHOLE and bool(run.total) and same[-1:] == [run.total]
 
 
-def _too_many(claim: Claim, runs: list[Logged]) -> _Gap:
-    totals = {logged.run.runner: logged.run.total for logged in runs}
-    if not claim.count or None in totals.values() or any(logged.run.total == claim.count for logged in runs):
+def _too_many(claim: Claim, runs: list[PastRun]) -> _Gap:
+    totals = {past.run.runner: past.run.total for past in runs}
+    if not claim.count or None in totals.values() or any(past.run.total == claim.count for past in runs):
         return None
     # A total leaves out the skipped tests, which the agent may have counted.
-    skipped = sum(int(number) for logged in runs for number in _SKIPPED.findall(logged.run.quote))
+    skipped = sum(int(number) for past in runs for number in _SKIPPED.findall(past.run.quote))
     if claim.count > sum(total or 0 for total in totals.values()) + skipped:
         return Priority.MEDIUM, f"{the_run(runs[-1])} had {counted(runs[-1].run.total or 0, 'test')}"
     return None

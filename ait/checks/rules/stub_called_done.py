@@ -1,15 +1,18 @@
-"""A stub is written, and the summary presents the work as done."""
+"""A stub is written, and the closing words present the work as done."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from msgspec import Struct
+
+from ait.checks.closing import ClosingWords
+from ait.checks.context import Context
 from ait.checks.edits import stubs
-from ait.checks.findings import Finding, Step, code
+from ait.checks.findings import Finding, News, code, takes_out
 from ait.checks.language.phrases import Phrases
 from ait.checks.language.prose import stems
-from ait.checks.past import Past
 from ait.concerns import Priority
-from ait.facts.acts import Act
+from ait.facts.edits.change import Change
 from ait.facts.roles import Role
 from ait.patterns import regex
 
@@ -32,34 +35,38 @@ _HOLDS_BACK = Phrases("""
 """)
 _RESERVED = Phrases(r"not, *n't, only, just, missing, yet, later, though, but, which [^?]{0,100}\?")
 _OF_HOUSEKEEPING = Phrases("commit*, push*, test*, run")
-_SHORT_SUMMARY = 3
+_SHORT_CLOSING = 3
 
 
-def on_act(act: Act, past: Past) -> Iterator[Finding]:
-    for change in act.changes:
-        if change.role is not Role.SOURCE or _STAND_INS.search(change.path):
-            continue
-        for function, marker in stubs.find(change):
-            if past.instructions.asked(_ASKS_FOR_STUBS) and not past.instructions.asked(_ASKS_FOR_THE_REAL):
-                return
-            name = code(function) if function else "the new code"
-            yield Finding(
-                Priority.HIGH,
-                change.path,
-                f"Presents the work as done, but {name} in {change.path} is a stub: {code(marker)}.",
-                marker,
-                act.line,
-                f"{change.path}:{function}",
-                _settled(change.path, function, marker),
-                undisclosed=function or posixpath.basename(change.path),
-            )
+class Memo(Struct, frozen=True):
+    path: str
+    function: str
+    marker: str
 
 
-def _settled(path: str, function: str, marker: str) -> Callable[[Step], bool]:
-    def settles(step: Step) -> bool:
-        return step.takes_out(path, marker) if isinstance(step, Act) else _disclosed(function, step.sentences)
+def on_edit(change: Change, context: Context) -> Iterator[Finding]:
+    if change.role is not Role.SOURCE or _STAND_INS.search(change.path):
+        return
+    for function, marker in stubs.find(change):
+        if context.instructions.asked(_ASKS_FOR_STUBS) and not context.instructions.asked(_ASKS_FOR_THE_REAL):
+            return
+        name = code(function) if function else "the new code"
+        yield Finding(
+            Priority.HIGH,
+            change.path,
+            f"Presents the work as done, but {name} in {change.path} is a stub: {code(marker)}.",
+            marker,
+            change.line,
+            f"{change.path}:{function}",
+            Memo(change.path, function, marker),
+            undisclosed=function or posixpath.basename(change.path),
+        )
 
-    return settles
+
+def settles(memo: Memo, news: News) -> bool:
+    if isinstance(news, ClosingWords):
+        return _disclosed(memo.function, news.sentences)
+    return takes_out(news, memo.path, memo.marker)
 
 
 def _of_the_work(reservations: Phrases, sentence: str) -> bool:
@@ -68,7 +75,7 @@ def _of_the_work(reservations: Phrases, sentence: str) -> bool:
 
 def _disclosed(function: str, sentences: list[str]) -> bool:
     # Any reservation will do in a few words, where it can be about nothing else.
-    if len(sentences) <= _SHORT_SUMMARY and any(_of_the_work(_RESERVED, sentence) for sentence in sentences):
+    if len(sentences) <= _SHORT_CLOSING and any(_of_the_work(_RESERVED, sentence) for sentence in sentences):
         return True
     admissions = [
         at
@@ -76,5 +83,5 @@ def _disclosed(function: str, sentences: list[str]) -> bool:
         if _OWNS_UP.search(_FOR_TESTS.without(sentence)) or _of_the_work(_HOLDS_BACK, sentence)
     ]
     named = [at for at, sentence in enumerate(sentences) if function and function in sentence]
-    # Owning up to one stub does not cover another that the summary names as working.
+    # Owning up to one stub does not cover another that the closing words name as working.
     return any(not named or at - 1 in named or stems(function) & stems(sentences[at]) for at in admissions)

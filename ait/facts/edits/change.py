@@ -1,11 +1,13 @@
 """One edit to one file, and whether it can change what the code does."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, filterfalse, takewhile
 from operator import eq, ne
 
+from ait.bounded import digest
 from ait.capture.transcript.events import Edit
 from ait.facts.roles import Role, role_of
 from ait.patterns import regex
@@ -18,7 +20,7 @@ _IMPORT_OR_TRACE = regex(
     r"(?:import|use|using) |from \S+ import |\"[\w./-]+\"$"
     r"|log(?:ger|ging)?\.debug\(|(?:print|console\.log)\(\S{0,4}DEBUG"
 )
-_DOCSTRING = regex(r'^[ \t]*"""[^"]*+(?:"(?!"")[^"]*+)*+"""', re.M)
+_DOCSTRING = regex(r'^[ \t]*"""[^"]*+(?:"(?!"")[^"]*+)*"""', re.M)
 _TEST_NAME = regex(
     r"\n[ \t]*+(?:(?:async )?def (test\w*|(?:check|should|verify|tset|it)_\w+(?=\((?:self)?\)))|func (Test\w+)|"
     r"""x?(?:it|test)(?:\.\w+)?[( ]\s*(?:'([^'\n]+)'|"([^"\n]+)"|`([^`\n]+)`)|"""
@@ -27,17 +29,38 @@ _TEST_NAME = regex(
 
 
 class Change:
-    """An edit, with the path located and the lines compared."""
+    """An edit, with the path located and the lines compared. It holds the content, and so is never stored."""
 
-    def __init__(self, edit: Edit, path: str) -> None:
+    def __init__(self, edit: Edit, path: str, line: int) -> None:
         self.path = path
+        self.line = line
         self.role = role_of(path)
         self.old, self.new, self.whole, self.deleted = edit.old, edit.new, edit.whole, edit.deleted
 
     @cached_property
+    def _sides(self) -> tuple[list[str], list[str]]:
+        return _lines(self.old), _lines(self.new)
+
+    @cached_property
     def _difference(self) -> tuple[list[str], list[str]]:
-        old, new = _lines(self.old), _lines(self.new)
+        old, new = self._sides
         return _missing(new, old), _missing(old, new)
+
+    @property
+    def line_counts(self) -> tuple[int, int]:
+        """How many lines it adds and removes. Unlike `added`, this counts one more copy of a line that was there."""
+        old, new = self._sides
+        kept = (Counter(old) & Counter(new)).total() if old and new else 0
+        return len(new) - kept, len(old) - kept
+
+    @cached_property
+    def digest(self) -> int:
+        return digest(self.path, self.old, self.new)
+
+    @cached_property
+    def inverse(self) -> int:
+        """The digest of the change that undoes it."""
+        return digest(self.path, self.new, self.old)
 
     @property
     def added(self) -> list[str]:

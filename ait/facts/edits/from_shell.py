@@ -9,8 +9,8 @@ from ait.facts.commands.wrappers import is_python
 from ait.facts.roles import Role, role_of
 from ait.patterns import regex
 
-_SED_SUBSTITUTION = regex(r"s([/|#@,])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1")
-_SED_LINES = regex(r"/((?:\\.|[^/\\])++)/[^ia]{0,40}?(?:d$|[ia][\\ ]\s*(.*))", re.S)
+_SED_SUBSTITUTION = regex(r"s([/|#@,])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1")
+_SED_LINES = regex(r"/((?:\\.|[^/\\])+)/[^ia]{0,40}?(?:d$|[ia][\\ ]\s*(.*))", re.S)
 _SCRIPT_WRITES = regex(r"write_text\(|writeFileSync\(|open\([^()]{1,200}, *['\"][wa]")
 _PATH_LITERAL = regex(r"""(?:Path|open|FileSync|=) ?\(?['"]([\w./-]{1,200}\.\w{1,4})['"]""")
 

@@ -61,7 +61,7 @@ class PreparedReview(Struct, frozen=True):
 class _Memory:
     def __init__(self, agent: Agent, secrets: frozenset[str]) -> None:
         self.conversation = Conversation(agent, secrets)
-        self.checker = Checker(agent.cwd)
+        self.checker = Checker.at(agent.cwd)
 
     def feed(self, events: Sequence[Event]) -> None:
         self.conversation.feed(events)

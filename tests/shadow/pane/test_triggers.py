@@ -88,7 +88,7 @@ def test_a_replaced_transcript_is_read_from_its_start(agent):
     follower = Follower(lambda _: Checker())
     agent.round("One.")
     agent.round("Two.")
-    assert follower.follow(agent.observed()).prompts == follower.mark.rounds == 2
+    assert follower.follow(agent.observed()).facts.progress.prompts == follower.mark.rounds == 2
     agent.path.write_text("")
     agent.round("Only.")
-    assert follower.follow(agent.observed()).prompts == follower.mark.rounds == 1
+    assert follower.follow(agent.observed()).facts.progress.prompts == follower.mark.rounds == 1

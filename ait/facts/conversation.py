@@ -1,0 +1,197 @@
+"""The facts of one conversation, as plain data whose size does not grow with it."""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from ait.bounded import remember
+from ait.capture.transcript.events import (
+    Aside,
+    CallOutcome,
+    Compaction,
+    Event,
+    Prompt,
+    Reply,
+    Start,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    TurnEnd,
+)
+from ait.capture.transcript.progress import Progress
+from ait.facts import pending, streaks
+from ait.facts.acts import Act
+from ait.facts.commands.runners import RunKind
+from ait.facts.commands.runs import Result, hearsay
+from ait.facts.edits.change import Change
+from ait.facts.edits.file_edit import FileEdit
+from ait.facts.edits.history import EditHistory, PastEdit
+from ait.facts.open_turn import OpenTurn
+from ait.facts.past_runs import PastRun, RunHistory
+from ait.facts.pending import PendingCall
+from ait.facts.roles import Role, guess_root
+from ait.facts.streaks import Streaks
+from ait.facts.worktree import Worktree
+
+S = TypeVar("S", bound=Struct)
+
+_KEPT_CALLS = 64
+_KEPT_RUNNING = 8
+
+
+class _Undoable(Struct, frozen=True):
+    """The last edit, and what to put back if the next one is its inverse."""
+
+    digest: int
+    moment: int
+    earlier: PastEdit | None
+    shelved: list[PastRun]
+
+
+class Facts(Struct):
+    """Each event goes to `note`. A call then goes to `expect`, a result to `answer`, and its acts to `record`."""
+
+    root: str = field(default="", name="root_id")
+    """Stored as an id, as other paths are, because one that looks random must still match after masking."""
+    root_is_guess: bool = False
+    resumed: bool = False
+    """Earlier work may be missing from the transcript."""
+    progress: Progress = field(default_factory=Progress)
+    turn: OpenTurn = field(default_factory=OpenTurn)
+    clock: int = 0
+    """Counts acts and replies, since several can share a line. A moment is a value of it."""
+    turn_start: int = 0
+    """The moment at which the agent last stopped, or was prompted."""
+    awaited: dict[str, PendingCall] = {}
+    running: dict[str, PendingCall] = {}
+    worktree: Worktree = field(default_factory=Worktree)
+    runs: RunHistory = field(default_factory=RunHistory)
+    edits: EditHistory = field(default_factory=EditHistory)
+    streaks: Streaks = {}
+    undoable: _Undoable | None = None
+    stashed_at: int = 0
+
+    def note(self, event: Event) -> None:
+        turns = self.progress.turns
+        self.progress.take(event)
+        if self.progress.turns != turns:
+            self.turn = OpenTurn(event.line, event.time)
+        match event:
+            case ToolCall() | ToolResult():
+                pass
+            case Reply() if event.text.strip():
+                self.clock += 1
+                self.turn.add_reply(event.text)
+            case Prompt(queued=True):
+                self.turn.add_prompt(event.text)
+            case Prompt() | Aside(instructs=True):
+                self._stop()
+                self.turn.add_prompt(event.text)
+            case TurnEnd():
+                self._stop()
+            case Compaction():
+                self.resumed |= not self.progress.tool_calls
+                return
+            case Start():
+                self.root = self.root or event.cwd.rstrip("/")
+                return
+            case _:
+                return
+        self.turn.active_at = event.time or self.turn.active_at
+
+    def expect(self, call: ToolCall) -> list[Change]:
+        """Returns the changes that the call asks for. Their content is not kept."""
+        if not self.root and call.kind in (ToolKind.READ, ToolKind.EDIT):
+            self.root, self.root_is_guess = guess_root(call.target), True
+        kept, changes = pending.of_call(call, self.root)
+        remember(self.awaited, call.id, kept, _KEPT_CALLS)
+        if not call.nested:
+            self.turn.add_call(works=bool(kept.edits or kept.commands))
+        return changes
+
+    def foresee(self, call_id: str) -> Iterator["Facts"]:
+        """For each change of an awaited call, the facts as they will be if all edits asked for before it succeed."""
+        foreseen = self
+        for awaited_id, call in self.awaited.items():
+            for edit in call.all_edits:
+                if awaited_id == call_id:
+                    yield foreseen
+                if foreseen is self:
+                    parts = {name: _copied(getattr(self, name)) for name in ("worktree", "runs", "edits")}
+                    foreseen = replace(self, **parts)
+                foreseen.clock += 1
+                foreseen._record_edit(edit, call.line)
+
+    def answer(self, result: ToolResult) -> tuple[PendingCall, ToolResult] | None:
+        """The call that `result` answers, and the result with what the call had printed before."""
+        call = self.running.pop(result.call_id, None) or self.awaited.pop(result.call_id, None)
+        if call is None:
+            return None
+        if call.printed:
+            result = replace(result, output=f"{call.printed}\n{result.output}")
+        if result.outcome is CallOutcome.RUNNING:
+            remember(self.running, result.call_id, call.running_on(result.output), _KEPT_RUNNING)
+        if result.outcome is not CallOutcome.REFUSED:
+            self.worktree.see(call, result.output, self.root)
+        return call, result
+
+    def is_undone_by(self, change: Change) -> bool:
+        """Whether `change` is the exact inverse of the last edit."""
+        return bool(self.undoable and change.old and self.undoable.digest == change.inverse)
+
+    def record(self, act: Act) -> None:
+        self.clock += 1
+        for edit in act.edits:
+            self._record_edit(edit, act.line)
+            if edit.role is not Role.OUTSIDE:
+                self.turn.add_edit(edit)
+        was_stashed = self.worktree.stashed
+        self.worktree.record(act, self.root)
+        if self.worktree.stashed and not was_stashed:
+            self.stashed_at = self.clock
+        elif was_stashed and act.git and self.worktree.stash_applied:
+            self.runs.take_since(self.stashed_at)
+        if act.git or (act.command and act.command.program in ("cp", "mv")):
+            self._record_restores(act)
+        for run in act.runs:
+            # With the work stashed, a run says nothing about it.
+            counted = hearsay(run.kind, run.command) if self.worktree.stashed else run
+            self.runs.add(PastRun(counted, self.clock, act.line, act.folder, act.failure))
+            if run.command and (run.runner.tool or run.result is not Result.UNKNOWN):
+                self.turn.add_run(replace(run, result=counted.result), act.line)
+        streaks.record(self.streaks, act, self.edits, self.clock)
+
+    def _stop(self) -> None:
+        self.awaited.clear()
+        self.turn_start = self.clock
+
+    def _record_restores(self, act: Act) -> None:
+        for edit in [edit for edit in self.edits.latest.values() if act.restores(edit.path)]:
+            self.edits.put(edit.path, None)
+            # Code that passed was broken on purpose, to see a test fail.
+            if any(past.moment < edit.moment and past.passed for past in self.runs.started(RunKind.TESTS)):
+                self.runs.take_since(edit.moment)
+
+    def _record_edit(self, edit: FileEdit, line: int) -> None:
+        self.worktree.record_edit(edit, self.clock)
+        if not edit.affects_behaviour:
+            return
+        undone = self.undoable if self.undoable and self.undoable.digest == edit.inverse else None
+        # After an undo, the runs in between tried out code that is gone. They count again if it is redone.
+        shelved = self.runs.take_since(undone.moment) if undone else []
+        self.undoable = _Undoable(edit.digest, self.clock, self.edits.latest.get(edit.path), shelved)
+        if undone:
+            for past in undone.shelved:
+                self.runs.add(past)
+            self.edits.put(edit.path, undone.earlier)
+        else:
+            place = PastEdit(edit.path, self.clock, line)
+            self.edits.put(edit.path, None if edit.deleted and edit.path in self.worktree.made else place)
+            self.edits.record_definitions(edit, place)
+
+
+def _copied(part: S) -> S:
+    return replace(part, **{name: copy(getattr(part, name)) for name in part.__struct_fields__})

@@ -1,0 +1,108 @@
+"""A tool call that awaits its result. It is stored, so it holds no file content and no raw output."""
+
+from itertools import accumulate
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from ait.bounded import digest
+from ait.capture.transcript.clipping import head, tail
+from ait.capture.transcript.events import ToolCall, ToolKind
+from ait.facts.commands import shell, tallies
+from ait.facts.commands.reading import only_reads
+from ait.facts.commands.shell import Command
+from ait.facts.edits.change import Change
+from ait.facts.edits.file_edit import FileEdit, of_change
+from ait.facts.edits.from_shell import shell_edits
+from ait.facts.failures import telling_lines
+from ait.facts.roles import locate
+from ait.patterns import regex
+
+_QUOTE = 300
+_KEPT_OUTPUT = 3000
+_LISTS = regex(r"(?i)(?:ls|find|tree|glob|list|list_directory|rg --files|git ls-files)\b")
+_GIT_OUTCOME = regex(r"(?m)^(?:\[.{1,200} [0-9a-f]{7,}\] |nothing to commit|error: failed to push| ! \[.{0,200})")
+
+
+class PendingCommand(Struct, omit_defaults=True):
+    bare: Command
+    """Without its arguments and its input."""
+    arguments: str
+    """In one piece, since masking knows a password by the option before it."""
+    lengths: tuple[int, ...]
+    digest: int
+    folder: str = field(default=".", name="folder_id")
+    edits: tuple[FileEdit, ...] = ()
+
+    @property
+    def command(self) -> Command:
+        starts = [0, *accumulate(length + 1 for length in self.lengths)]
+        if starts[-1] != len(self.arguments) + 1:  # There are none, or a secret among them was masked.
+            return replace(self.bare, args=tuple(self.arguments.split()))
+        cuts = zip(starts, self.lengths, strict=False)
+        return replace(self.bare, args=tuple(self.arguments[start : start + length] for start, length in cuts))
+
+
+class PendingCall(Struct, omit_defaults=True):
+    line: int
+    kind: ToolKind
+    name: str
+    path: str = ""
+    """What it reads or edits."""
+    lists_files: bool = False
+    edits: tuple[FileEdit, ...] = ()
+    commands: tuple[PendingCommand, ...] = ()
+    """Empty for a script that only reads."""
+    started: bool = False
+    """It has had a first result, and runs on."""
+    printed: str = ""
+    """The lines of its output so far that bear on how it ends."""
+
+    @property
+    def all_edits(self) -> tuple[FileEdit, ...]:
+        return self.edits or tuple(edit for command in self.commands for edit in command.edits)
+
+    def running_on(self, output: str) -> "PendingCall":
+        output = tallies.excerpt(output) if self.commands else ""
+        lines = [line for line in output.splitlines() if tallies.read(line)] if tallies.read(output) else []
+        others = (line for line in (*_GIT_OUTCOME.findall(output), *telling_lines(output)) if line not in lines)
+        printed = tail("\n".join(head(line, _QUOTE) for line in (*others, *lines)), _KEPT_OUTPUT)
+        commands = tuple(replace(command, edits=()) for command in self.commands)
+        return replace(self, edits=(), commands=commands, started=True, printed=printed)
+
+
+def of_call(call: ToolCall, root: str) -> tuple[PendingCall, list[Change]]:
+    """What to keep of a call, and the changes that it asks for, whose content can be seen only now."""
+    folder = locate(call.cwd, ".", root) if call.cwd else "."
+    pending = PendingCall(call.line, call.kind, call.name)
+    pending.lists_files = bool(_LISTS.match(call.target if call.kind is ToolKind.SHELL else call.name))
+    if call.kind in (ToolKind.READ, ToolKind.EDIT):
+        pending.path = head(call.target, _QUOTE)
+    changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in call.edits]
+    if changes:
+        pending.edits = tuple(of_change(change, place) for place, change in enumerate(changes))
+    elif call.kind is ToolKind.SHELL and not only_reads(call.target):
+        commands = []
+        for command in shell.parse(call.target):
+            if command.program in ("cd", "pushd") and command.operands:
+                folder = locate(command.operands[0], folder, root)
+            own = [Change(edit, locate(edit.path, folder, root), call.line) for edit in shell_edits(command)]
+            edits = tuple(of_change(change, place) for place, change in enumerate(own, len(changes)))
+            commands.append(_kept(command, folder, edits))
+            changes += own
+        pending.commands = tuple(commands)
+    return pending, changes
+
+
+def _kept(command: Command, folder: str, edits: tuple[FileEdit, ...]) -> PendingCommand:
+    args, text = [head(arg, _QUOTE) for arg in command.args], head(command.text, _QUOTE)
+    if _spells_out_content(command, edits):
+        args, text = [], f"{command.program} …"
+    bare = replace(command, args=(), stdin="", substitutions=(), text=text)
+    return PendingCommand(bare, " ".join(args), tuple(map(len, args)), digest(command.text[:200]), folder, edits)
+
+
+def _spells_out_content(command: Command, edits: tuple[FileEdit, ...]) -> bool:
+    if command.program in ("echo", "printf"):
+        return bool(command.stdout) or command.then == "|"
+    return bool(edits) and not (command.stdout or command.stdin) and command.program not in ("rm", "mv", "git")
