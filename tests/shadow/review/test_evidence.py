@@ -36,3 +36,10 @@ def test_packages_that_pass_do_not_crowd_out_the_one_that_fails(talk):
     passing = [f"ok  \tshop/{name}\t0.1s" for name in "abcde"]
     talk.run("go test ./...", "\n".join([*cases, "FAIL\tshop/cart\t0.2s", *passing]), CallOutcome.FAILED)
     assert "shop/cart" in talk.conversation.steps[-1].gist
+
+
+def test_work_before_the_first_instruction_is_a_round_of_its_own(talk):
+    talk.run("make", "")
+    assert talk.conversation.rounds == 0
+    talk.user("Now the cart.")
+    assert [step.round for step in talk.conversation.steps] == [1, 2]

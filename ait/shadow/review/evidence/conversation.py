@@ -5,6 +5,7 @@ from collections.abc import Iterable, Set
 
 from ait.capture.agent import Agent
 from ait.capture.transcript import events, reading
+from ait.capture.transcript.progress import Progress
 from ait.privacy import exposure
 from ait.privacy.redaction import Redactor
 from ait.shadow.review.evidence import excerpts, steps
@@ -27,24 +28,33 @@ class Conversation:
         self.redactor = Redactor(agent, known)
         self.cwd = agent.cwd
         self.steps: list[Step] = []
-        self.rounds = 0
-        self.position = 0
-        """The highest transcript line so far."""
         self.started: float | None = None
         self.plan = ""
         self.plan_round = 0
         self.plan_pending = False
         """The agent has proposed `plan`, and has neither had an answer nor begun to edit."""
         self.failures_in_a_row = 0
+        self._progress = Progress()
+        self._instructed = False
         self._calls: dict[str, tuple[Step, events.ToolCall]] = {}
         self._command: Step | None = None
         self._shown: deque[tuple[Step, str]] = deque(maxlen=20)
         """File content that the agent may have drawn on its screen. It is not masked, and never sent."""
 
+    @property
+    def rounds(self) -> int:
+        """The number of the latest round. It is 0 until an instruction is seen, as at the end of a long turn."""
+        return self._progress.turns if self._instructed else 0
+
+    @property
+    def position(self) -> int:
+        """The highest transcript line so far."""
+        return self._progress.line
+
     def feed(self, new: Iterable[events.Event]) -> None:
         self.redactor.learn_env_files()
         for event in new:
-            self.position = max(self.position, event.line)
+            self._progress.take(event)
             self.started = self.started or event.time
             if step := self._step(event):
                 step.round, step.line = max(self.rounds, 1), self.position
@@ -67,10 +77,8 @@ class Conversation:
         match event:
             case events.Start() if event.cwd:
                 self.cwd = self.cwd or event.cwd
-            case events.Prompt():
-                return self._instruction(event.text, opens_round=not event.queued)
-            case events.Aside(instructs=True):
-                return self._instruction(event.text, opens_round=True)
+            case events.Prompt() | events.Aside(instructs=True):
+                return self._instruction(event.text)
             case events.Aside():
                 return self._aside(event.text)
             case events.Reply() if event.text.strip():
@@ -92,8 +100,8 @@ class Conversation:
     def _message(self, text: str) -> str:
         return clip(self.redactor.clean(text).strip(), LONGEST_MESSAGE)
 
-    def _instruction(self, text: str, *, opens_round: bool) -> Step:
-        self.rounds += opens_round or not self.rounds
+    def _instruction(self, text: str) -> Step:
+        self._instructed = True
         self.plan_pending, self.failures_in_a_row = False, 0
         cleaned = self.redactor.clean(text).strip()
         return Step(StepKind.USER, clip(cleaned, LONGEST_MESSAGE), gist="\n".join(excerpts.rules(cleaned)[:8]))
