@@ -6,7 +6,6 @@ from ait.capture.agent import State
 from ait.capture.panes import discovery, listing
 from ait.capture.sessions import joining
 from ait.capture.sessions.by_hook import hooked_session, hooked_status
-from ait.capture.sessions.candidates import local
 from ait.config import Settings, config_file
 
 pytestmark = pytest.mark.parametrize("agent", ["claude", "gemini"])
@@ -22,11 +21,11 @@ def test_hooks_name_the_session_and_the_end_of_a_turn(lab, agent):
     before = settings.read_bytes()
     assert lab.ait("hooks", "install", agent).returncode == 0
     pane = lab.start(agent)
-    hooked = lab.wait(pane, lambda: hooked_session(agent, local(sighting(lab, pane))))
+    hooked = lab.wait(pane, lambda: hooked_session(sighting(lab, pane)))
     lab.wait(pane, lambda: (found := joining.join([sighting(lab, pane)])) and found[pane].path == hooked.path)
 
     lab.prompt(pane, "say hello")
-    lab.wait(pane, lambda: (status := hooked_status(local(sighting(lab, pane)))) and status.state is State.IDLE)
+    lab.wait(pane, lambda: (status := hooked_status(sighting(lab, pane))) and status.state is State.IDLE)
     assert "say hello" in (lab.home / "hooks.jsonl").read_text(), "the user's own hooks still run"
     assert "error" not in lab.tmux.screen(pane).lower()
     assert lab.tmux.panes() == [pane], "no shadow unless the setting asks for one"

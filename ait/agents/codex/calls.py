@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -43,6 +42,7 @@ class _Act(Struct, gc=False, omit_defaults=True):
     target_digest: int = 0
     """Enough to know the command again when an event reports on it."""
     polled_process_id: str = ""
+    process_id: str = ""
     shown: int = 0
     """How many characters of its output have been given."""
 
@@ -72,11 +72,10 @@ class Calls:
     def __init__(self, state: CallsState, recall: Recall) -> None:
         self._state = state
         self._recall = recall
-        self._folder_at = lru_cache(maxsize=1)(lambda offset: self._payload_at(offset).cwd or "")
+        self._cwd = "" if state.cwd_offset is None else self._payload_at(state.cwd_offset).cwd or ""
 
-    @property
-    def _cwd(self) -> str:
-        return "" if self._state.cwd_offset is None else self._folder_at(self._state.cwd_offset)
+    def work_in(self, cwd: str, offset: int) -> None:
+        self._cwd, self._state.cwd_offset = cwd, offset
 
     def _payload_at(self, offset: int) -> Payload:
         entry = decode(ENTRY, self._recall(offset))
@@ -177,10 +176,12 @@ class Calls:
         act.shown += len(output.text)
         processes = self._state.process_act_ids
         if output.process:
+            act.process_id = output.process
             remember(processes, output.process, act_id)
         if output.outcome is not CallOutcome.RUNNING:
             del self._state.acts[act_id]
-            processes |= {process: "" for process, starter_id in processes.items() if starter_id == act_id}
+            if processes.get(act.process_id) == act_id:
+                processes[act.process_id] = ""
         yield tool_result(act_id, output.outcome, output.text, line, time, output.exit_code, output.truncated)
 
 

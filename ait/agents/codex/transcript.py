@@ -61,12 +61,13 @@ class _Parser:
                 yield from self._event(payload.item or payload, line, time)
         elif entry.type == "turn_context":
             if payload.cwd:
-                self._state.calls.cwd_offset = offset
+                self._calls.work_in(payload.cwd, offset)
             yield Usage(payload.model or "", line=line, time=time)
         elif entry.type == "compacted":
             yield Compaction(payload.message, line=line, time=time)
         elif entry.type == "session_meta" and not self._state.started:
-            self._state.started, self._state.calls.cwd_offset = True, offset
+            self._state.started = True
+            self._calls.work_in(payload.cwd or "", offset)
             yield Start(payload.cwd or "", payload.cli_version, line=line, time=time)
 
     def _item(self, item: Payload, line: int, offset: int, time: float | None, bare: bool) -> Iterator[Event]:
