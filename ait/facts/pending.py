@@ -81,7 +81,7 @@ def of_call(call: ToolCall, root: str) -> tuple[PendingCall, list[Change]]:
     changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in call.edits]
     if changes:
         pending.edits = tuple(of_change(change, place) for place, change in enumerate(changes))
-    elif call.kind is ToolKind.SHELL and not only_reads(call.target):
+    elif call.kind is ToolKind.SHELL and ("<<" in call.target or not only_reads(call.target)):
         commands = []
         for command in shell.parse(call.target):
             if command.program in ("cd", "pushd") and command.operands:

@@ -58,6 +58,8 @@ def write(path, content):
         write("client.py", f'# plover\nTOKEN = "{TOKEN}"'),
         call(f"cat > .env <<'EOF'\n{SETTINGS}EOF"),
         call(f"tee .env <<EOF\n{SETTINGS}EOF\npytest"),
+        call(f"cd app && echo '{SETTINGS}' >> .env"),
+        call(f"printf '{SETTINGS}' | tee .env"),
         call(f"git clone https://me:{TOKEN}@example.com/shop"),
         call(f"mytool login {TOKEN}"),
         call(f"mytool --password {SECRET[:14]}"),

@@ -21,10 +21,13 @@ from ait.capture.transcript.events import (
     TurnEnd,
     Usage,
 )
+from ait.patterns import regex
 from ait.text import counted, one_line
 
 _KEPT = 400
 _DETAIL = 120
+_ECHO = regex(r"\b(?:echo|printf) ")
+_INTO_A_FILE = regex(r"(?<!2)>|\btee ")
 _VERBS = {
     ToolKind.SHELL: "Running",
     ToolKind.READ: "Reading",
@@ -100,8 +103,7 @@ class Progress(Struct):
                 self._carry_on(event)
                 self.tool_calls += not event.extra
                 self.calls_this_turn += not event.extra
-                # A here-document is a file's content, which is not to be stored.
-                target = event.target.partition("<<")[0] if event.kind is ToolKind.SHELL else event.target
+                target = _without_content(event.target) if event.kind is ToolKind.SHELL else event.target
                 remember(self._calls, event.id, (event.kind, event.name, head(target, _KEPT)))
             case ToolResult():
                 self._settle(event)
@@ -164,3 +166,10 @@ class Progress(Struct):
             target = target.rpartition("/")[2] or target
         detail = f"{_VERBS.get(kind, name)} {target}"
         return Verdict(State.WORKING, one_line(detail, _DETAIL), "transcript:turn-open", self._began)
+
+
+def _without_content(script: str) -> str:
+    """`script` up to where it spells out what goes into a file, which is not to be stored."""
+    script = script.partition("<<")[0]
+    echo = _ECHO.search(script, 0, _KEPT)
+    return f"{script[: echo.end()]}…" if echo and _INTO_A_FILE.search(script, echo.end()) else script

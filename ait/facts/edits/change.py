@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, filterfalse, takewhile
+from itertools import chain, filterfalse, repeat, takewhile
 from operator import eq, ne
 
 from ait.bounded import digest
@@ -50,7 +50,8 @@ class Change:
     def line_counts(self) -> tuple[int, int]:
         """How many lines it adds and removes. Unlike `added`, this counts one more copy of a line that was there."""
         old, new = self._sides
-        kept = (Counter(old) & Counter(new)).total() if old and new else 0
+        before, after = (Counter(old), Counter(new)) if old and new else (Counter(), Counter())
+        kept = sum(map(min, before.values(), map(after.get, before, repeat(0))))
         return len(new) - kept, len(old) - kept
 
     @cached_property
