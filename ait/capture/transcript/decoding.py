@@ -7,7 +7,6 @@ from typing import TypeVar
 import msgspec
 
 T = TypeVar("T")
-K = TypeVar("K")
 
 
 def decode(decoder: "msgspec.json.Decoder[T]", entry: bytes | str) -> T | None:
@@ -37,18 +36,6 @@ def first_value(head: bytes, key: str) -> str | None:
     """The first string under `key` in a piece of JSON, which need not be whole."""
     found = re.search(rb'(?<!\\)"%s"\s*:\s*"([^"\\]*)"' % key.encode(), head)
     return found[1].decode(errors="replace") if found else None
-
-
-class Recent(dict[K, T]):
-    """A mapping that forgets its oldest keys, for things that a transcript opens and may never close."""
-
-    def __init__(self, limit: int = 256) -> None:
-        self._limit = limit
-
-    def __setitem__(self, key: K, value: T) -> None:
-        super().__setitem__(key, value)
-        if len(self) > self._limit:
-            del self[next(iter(self))]
 
 
 class LineFinder:
