@@ -25,7 +25,7 @@ class Status(StrEnum):
     SPUN_OFF = "spun-off"
     RESOLVED = "resolved"
     DROPPED = "dropped"
-    """A finding about a conversation that was cleared. Nothing has settled it, and nothing can."""
+    """Put away although nothing has settled it, such as the double of another finding."""
 
 
 class Concern(Struct, frozen=True):

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ait import clipboard, config, models
+from ait import clipboard, config, log, models
 from ait.capture.agent import Agent
 from ait.capture.plugins import part
 from ait.capture.tracking.survey import survey
@@ -62,6 +62,7 @@ def examine(tmux: Tmux, check_keys: Callable[[dict[str, str]], object]) -> Itera
         "model": lambda: _models(settings, agents),
         "skills": lambda: _skills(settings),
         "store": lambda: _store(settings),
+        "log": _log,
         "hooks": _hooks,
     }
     for topic, notes in topics.items():
@@ -100,6 +101,8 @@ def _clipboard(settings: Settings) -> Iterator[Note]:
 
 def _agent(agent: Agent) -> Note:
     name = f"{agent.pane.id} {agent.name} in {agent.project}, {agent.verdict.state}"
+    if agent.problem:
+        return Note("warn", f"{name}: unchecked. {agent.problem}")
     if agent.session:
         return Note("ok", f"{name}: transcript joined by {agent.session.how}.")
     if agent.process is None:
@@ -142,6 +145,14 @@ def _store(settings: Settings) -> Iterator[Note]:
     yield Note("ok", f"{store.path}: {calls}, {dollars(spend.dollars)} of {dollars(settings.max_spend_per_day)} today.")
     for path in store.set_aside():
         yield Note("warn", f"A damaged store was set aside as {path}.", "Delete it once you do not need it.")
+
+
+def _log() -> Iterator[Note]:
+    path = log.log_file()
+    if path.exists():
+        yield Note("warn", f"Faults in ait itself are noted in {path}.", "Add it to a bug report, or delete it.")
+    else:
+        yield Note("ok", f"No fault has been noted in {path}.")
 
 
 def _hooks() -> Iterator[Note]:

@@ -3,14 +3,15 @@
 import click
 
 from ait import config
-from ait.capture.agent import Session, State
 from ait.capture.repo import changes
-from ait.capture.repo.changes import Changes
 from ait.capture.transcript import reading
 from ait.checks import Checker
 from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
 from ait.concerns import Concern, Priority
 from ait.errors import AitError
+from ait.record.advancing import advance
+from ait.record.intake import overview_of
+from ait.store import Overview, Store
 from ait.text import counted
 
 _FIELDS = ("check", "priority", "region", "body", "line", "evidence")
@@ -28,41 +29,44 @@ def command(ctx: click.Context, file: str | None, pane: str | None, as_json: boo
     It lists the concerns that still stand. The exit code is 1 if any is high or medium.
     """
     if file and not pane:
-        session, cwd, changed, turn_over = reading.open_file(file), "", None, True
+        name, overview, concerns = _in_file(file)
     elif pane and not file:
-        session, cwd, changed, turn_over = _live(pane)
+        name, overview, concerns = _in_pane(pane)
     else:
         raise AitError("Give either a transcript FILE or --pane ID. `ait ls` lists the panes.")
-    checker = Checker.at(cwd)
-    checker.feed(reading.events(session))
-    if changed:
-        checker.see_changes(changed)
-    concerns, progress = checker.concerns(turn_over=turn_over), checker.facts.progress
     if as_json:
         listed = [{field: getattr(concern, field) for field in _FIELDS} for concern in concerns]
-        counts = {"prompts": progress.prompts, "tool_calls": progress.tool_calls}
-        print_json({"agent": session.agent, **counts, "concerns": listed, "problems": checker.problems})
+        counts = {"prompts": overview.prompts, "tool_calls": overview.tool_calls}
+        print_json({"agent": name, **counts, "concerns": listed, "problems": overview.problems})
     else:
         for concern in concerns:
             _print(concern)
         found = counted(len(concerns), "concern") if concerns else "No concerns"
-        click.echo(f"{found} in {counted(progress.prompts, 'prompt')} and {counted(progress.tool_calls, 'tool call')}.")
-    for problem in checker.problems:
+        read = f"{counted(overview.prompts, 'prompt')} and {counted(overview.tool_calls, 'tool call')}"
+        click.echo(f"{found} in {read}.")
+    for problem in overview.problems:
         click.echo(f"ait: {problem}", err=True)
     if any(concern.priority is not Priority.LOW for concern in concerns):
         ctx.exit(1)
     # A broken check must not pass for an all-clear.
-    ctx.exit(2 if checker.problems else 0)
+    ctx.exit(2 if overview.problems else 0)
 
 
-def _live(pane: str) -> tuple[Session, str, Changes, bool]:
+def _in_file(file: str) -> tuple[str, Overview, list[Concern]]:
+    session, checker = reading.open_file(file), Checker.at("")
+    checker.feed(reading.events(session))
+    return session.agent, overview_of(checker), checker.concerns(turn_over=True)
+
+
+def _in_pane(pane: str) -> tuple[str, Overview, list[Concern]]:
     from ait.capture.tracking import survey
 
     agent = survey.look_at(chosen_tmux(), config.load(), pane)
     if agent.session is None:
         raise AitError(f"No transcript is known for the agent in {pane}. `ait doctor` says why; or give the FILE.")
-    changed = changes.collect(agent.cwd, agent.process.started if agent.process else None)
-    return agent.session, agent.cwd, changed, agent.verdict.state not in (State.WORKING, State.WAITING)
+    store = Store()
+    record = advance(store, agent, changes.collect(agent.cwd, agent.process.started if agent.process else None))
+    return agent.name, record.overview, store.advice(agent.key, latest=0).findings
 
 
 def _print(concern: Concern) -> None:

@@ -41,7 +41,7 @@ def command(which: str | None, pane: str | None, follow: bool, log: bool, limit:
     elif which or entries:
         _print(store, reviews or entries)
     elif reviews:
-        click.echo(history.table(reviews, {run.key: run for run in store.records.all()}))
+        click.echo(history.table(reviews, {record.key: record for record in store.records.all()}))
     else:
         click.echo("Nothing is recorded yet. Press e in `ait monitor`, or run `ait review`.", err=True)
 
@@ -53,9 +53,9 @@ def _key(store: Store, pane: str) -> str:
     tmux, settings = chosen_tmux(), config.load()
     with suppress(AitError):
         return survey.look_at(tmux, settings, pane).key
-    for run in store.records.all():
-        if run.pane in (pane, f"%{pane}"):
-            return run.key
+    for record in store.records.all():
+        if record.pane in (pane, f"%{pane}"):
+            return record.key
     raise AitError(f"Nothing is recorded for pane {pane}. `ait history` lists all that is.")
 
 
@@ -71,5 +71,7 @@ def _one(store: Store, key: str | None, which: str) -> Review:
 
 def _print(store: Store, items: Iterable[Review | LogEntry]) -> None:
     for item in items:
-        run = store.records.get(item.key)
-        click.echo(history.log_line(item, run) if isinstance(item, LogEntry) else history.document(item, run) + "\n")
+        record = store.records.get(item.key)
+        click.echo(
+            history.log_line(item, record) if isinstance(item, LogEntry) else history.document(item, record) + "\n"
+        )

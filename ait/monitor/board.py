@@ -15,13 +15,13 @@ from ait.errors import AitError
 from ait.monitor.alerts import Alerts, announce
 from ait.monitor.background import BackgroundTask
 from ait.monitor.leader import Leadership
-from ait.monitor.rows import Details, Row
+from ait.monitor.rows import Recorded, Row
 from ait.monitor.sources import LocalSource, Source
 from ait.monitor.store_view import StoreView
 from ait.store import Badge, Store
 from ait.tmux.server import Tmux, TmuxError
 
-_NO_DETAILS, _NO_BADGE = Details(), Badge()
+_UNRECORDED, _NO_BADGE = Recorded(), Badge()
 
 
 class Board:
@@ -34,7 +34,7 @@ class Board:
         self.sources: dict[str, Source] = {"": LocalSource(tmux, settings, self.store)}
         self.agents: list[Agent] | None = None
         """None until tmux has first answered."""
-        self.details: dict[str, Details] = {}
+        self.recorded: dict[str, Recorded] = {}
         self.preview: tuple[str, str] | None = None
         self.own_pane: Pane | None = None
         self.trouble: TmuxError | None = None
@@ -49,7 +49,7 @@ class Board:
         self._reading = BackgroundTask(self._read_store, self._crashed)
         self._recording = BackgroundTask(self._record, self._crashed)
         self._store_files = FolderWatch(lambda _: self._reading.ask())
-        self._record_some: Callable[[list[Agent], bool], float | None] | None = None
+        self._record_some: Callable[[list[Agent]], float | None] | None = None
         self._selected: Agent | None = None
         self._previewing = ""
         self._background_at = self._pressed_at = 0.0
@@ -78,8 +78,8 @@ class Board:
         self._watching.join(0.5)
 
     def rows(self) -> list[Row]:
-        details, badges = self.details, self.store_view.badges
-        return [Row(a, details.get(a.key, _NO_DETAILS), badges.get(a.key, _NO_BADGE)) for a in self.agents or ()]
+        recorded, badges = self.recorded, self.store_view.badges
+        return [Row(a, recorded.get(a.key, _UNRECORDED), badges.get(a.key, _NO_BADGE)) for a in self.agents or ()]
 
     def source_of(self, agent: Agent) -> Source:
         return self.sources[agent.source]
@@ -139,18 +139,21 @@ class Board:
     def _record(self) -> float | None:
         if not (self.agents and (self.seen or self._leadership.leads)):
             return None
-        # Reading holds Python's lock, so it gives way to the user's keys and to the watcher.
-        if self.watcher.busy or time.monotonic() < self._pressed_at + 0.05:
-            return 0.01
         if self._record_some is None:
             from ait.monitor.recorder import Recorder
 
-            self._record_some = Recorder(self.store, self.watcher, self._recorded).step
-        return self._record_some(self.agents, self._leadership.leads)
+            self._record_some = Recorder(self.store, self.watcher, self._advanced, self._give_way).step
+        return self._record_some(self.agents)
 
-    def _recorded(self, details: dict[str, Details]) -> None:
-        if details != self.details:
-            self.details = details
+    def _give_way(self) -> None:
+        """Reading holds Python's lock, so it waits for the user's keys and for the watcher, but never for long."""
+        deadline = time.monotonic() + 0.2
+        while (now := time.monotonic()) < deadline and (self.watcher.busy or now < self._pressed_at + 0.05):
+            time.sleep(0.01)
+
+    def _advanced(self, recorded: dict[str, Recorded]) -> None:
+        if recorded != self.recorded:
+            self.recorded = recorded
             self.listener()
         self._reading.ask()
 

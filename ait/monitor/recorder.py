@@ -1,104 +1,97 @@
-"""Follows every agent's transcript for a monitor, one small piece at a time, and has the fact checks run on it."""
+"""Keeps the record of every agent current for a monitor: what has just changed first, and long backlogs in steps."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
+from msgspec import Struct
+
+from ait import log
 from ait.capture.agent import Agent, State
 from ait.capture.tracking.watcher import Watcher
-from ait.capture.transcript.events import Event
 from ait.errors import AitError
-from ait.monitor.rows import Details
-from ait.record.findings import Findings
-from ait.record.following import Follower
-from ait.store import Store
+from ait.monitor.rows import Recorded
+from ait.record.advancing import advance
+from ait.record.freshness import is_current
+from ait.store import Record, Store
 
-PIECE = 128 * 1024
-"""About two milliseconds of work."""
-SCAN_SECONDS = 0.15
+STEP_SECONDS = 0.15
 SETTLE_SECONDS = 1.0
 """An agent reports the end of its turn a moment before its transcript does."""
+WHILE_WORKING = 2.0
+"""Seconds between two advances of an agent that just goes on working. Each is a write to the store."""
+AFTER_A_FAULT = 5.0
 
 
-class _Unchecked:
-    def feed(self, events: Sequence[Event]) -> None:
-        """Only the leader runs the checks. The other monitors read its findings in the store."""
-
-
-class _Follower:
-    def __init__(self, store: Store, checking: bool) -> None:
-        self.findings = Findings(store) if checking else None
-        self.follower: Follower[Any] = self.findings.follower if self.findings else Follower(lambda _: _Unchecked())
-        self.read_for: object = None
-        """The session and the state when it last caught up."""
+class _Kept(Struct):
+    record: Record | None = None
+    problem: str = ""
+    situation: object = None
+    """The session and the state at the last advance."""
+    not_before: float = 0
 
 
 class Recorder:
-    def __init__(self, store: Store, watcher: Watcher, report: Callable[[dict[str, Details]], None]) -> None:
-        self._store, self._watcher, self._report = store, watcher, report
-        self._checking = False
-        self._followers: dict[str, _Follower] = {}
-        self._details: dict[str, Details] = {}
-        self._due: list[Agent] = []
-        self._news = False
-        self._scan_at = self._settled_at = 0.0
+    def __init__(
+        self, store: Store, watcher: Watcher, report: Callable[[dict[str, Recorded]], None], pause: Callable[[], None]
+    ) -> None:
+        """`pause` returns when there is nothing more urgent than reading."""
+        self._store, self._watcher, self._report, self._pause = store, watcher, report, pause
+        self._kept: dict[str, _Kept] = {}
+        self._settled_at = 0.0
 
-    def step(self, agents: list[Agent], checking: bool) -> float | None:
-        """Read one piece. Returns how soon to call again even if nothing happens."""
-        if checking != self._checking:
-            self._checking, self._followers, self._due = checking, {}, []
-        now = time.monotonic()
-        if not self._due or now >= self._scan_at:
-            self._scan(agents, now)
-        if self._due and self._read(self._due[0]):
-            del self._due[0]
-        if self._news and (not self._due or time.monotonic() >= self._scan_at):
-            self._news = False
-            self._report(dict(self._details))
-        return 0 if self._due else SCAN_SECONDS if now < self._settled_at else None
+    def step(self, agents: list[Agent]) -> float | None:
+        """Work for a moment. Returns how soon to call again even if nothing happens."""
+        began, known = time.monotonic(), len(self._kept)
+        self._kept = {agent.key: self._kept.get(agent.key) or _Kept() for agent in agents if agent.session}
+        due = sorted((agent for agent in agents if agent.session and self._is_due(agent, began)), key=self._order)
+        for agent in due:
+            self._advance(agent, self._kept[agent.key])
+            if time.monotonic() >= began + STEP_SECONDS:
+                break
+        if due or known != len(self._kept):
+            self._report({key: _shown(kept) for key, kept in self._kept.items()})
+        if due and time.monotonic() >= began + STEP_SECONDS:
+            return 0
+        return STEP_SECONDS if began < self._settled_at else None
 
-    def _scan(self, agents: list[Agent], now: float) -> None:
-        self._scan_at = now + SCAN_SECONDS
-        known, self._followers = self._followers, {}
-        fresh, backlog = [], []
-        for agent in agents:
-            if agent.session is None:
-                continue
-            follower = self._followers[agent.key] = known.get(agent.key) or _Follower(self._store, self._checking)
-            if follower.read_for is None:
-                backlog.append(agent)
-            elif follower.read_for != (agent.session, agent.verdict.state):
+    def _is_due(self, agent: Agent, now: float) -> bool:
+        kept = self._kept[agent.key]
+        if kept.situation != _situation(agent):
+            if kept.situation:
                 self._settled_at = now + SETTLE_SECONDS
-                fresh.append(agent)
-            elif follower.follower.behind:
-                fresh.append(agent)
-        # A turn that has just ended goes before the history of agents that we have only just met.
-        self._due = fresh + sorted(backlog, key=lambda agent: -agent.since if agent.verdict.state is State.IDLE else 0)
-        for key in self._details.keys() - self._followers.keys():
-            del self._details[key]
-            self._news = True
+            return True
+        return now >= kept.not_before and bool(kept.problem or not (kept.record and is_current(kept.record, agent)))
 
-    def _read(self, agent: Agent) -> bool:
-        """Says whether there is no more to read for now."""
-        follower = self._followers[agent.key]
-        problems: Sequence[str] = ()
-        try:
-            if follower.findings:
-                follower.findings.update(agent, PIECE)
-                problems = follower.findings.problems
-            else:
-                follower.follower.follow(agent, PIECE)
-            if follower.follower.behind:
-                return False
-            follower.read_for = (agent.session, agent.verdict.state)
-        except AitError as error:
-            problems = [str(error)]
-        progress = follower.follower.progress
+    def _order(self, agent: Agent) -> tuple[bool, float]:
+        """A turn that has just ended goes before the history of agents that we have only just met."""
+        return not _is_whole(self._kept[agent.key].record), -agent.since
+
+    def _advance(self, agent: Agent, kept: _Kept) -> None:
         assert agent.session
-        self._watcher.transcript_says(agent.pane.id, agent.session, progress.verdict)
-        self._details[agent.key] = Details(
-            progress.model, progress.context_tokens, progress.context_window, progress.rounds, progress.last_prompt,
-            progress.last_reply, " ".join(problems),
-        )  # fmt: skip
-        self._news = True
-        return True
+        kept.situation, kept.not_before = _situation(agent), time.monotonic() + AFTER_A_FAULT
+        try:
+            self._pause()
+            kept.record = advance(self._store, agent, seconds=STEP_SECONDS, pause=self._pause)
+        except AitError as error:
+            kept.problem = str(error)
+        except Exception as error:
+            kept.problem = kept.problem or log.fault(f"reading the transcript of {agent.name}", error)
+        else:
+            kept.problem, kept.not_before = "", 0
+            if _is_whole(kept.record):
+                self._watcher.transcript_says(agent.pane.id, agent.session, kept.record.overview.verdict)
+                if agent.verdict.state is State.WORKING and time.monotonic() >= self._settled_at:
+                    kept.not_before = time.monotonic() + WHILE_WORKING
+
+
+def _situation(agent: Agent) -> object:
+    return agent.session, agent.verdict.state
+
+
+def _is_whole(record: Record | None) -> bool:
+    return record is not None and record.reach.stamp is not None
+
+
+def _shown(kept: _Kept) -> Recorded:
+    overview = kept.record.overview if kept.record and _is_whole(kept.record) else None
+    return Recorded(overview, kept.problem or " ".join(overview.problems if overview else ()))

@@ -6,33 +6,38 @@ from enum import StrEnum
 from msgspec import Struct
 
 from ait.capture.agent import Agent, State
-from ait.store import Badge
+from ait.store import Badge, Overview, Review
+
+_UNREAD = Overview()
 
 
-class Details(Struct, frozen=True):
-    """What an agent's transcript adds to its row."""
+class Recorded(Struct, frozen=True):
+    """What an agent's record adds to its row."""
 
-    model: str = ""
-    context_tokens: int = 0
-    context_window: int = 0
-    rounds: int | None = None
-    last_prompt: str = ""
-    last_reply: str = ""
+    overview: Overview | None = None
+    """None until its transcript has been read to the end."""
     problem: str = ""
-    """Why the fact checks, or some of them, did not run."""
-
-    @property
-    def context(self) -> str:
-        """How much of the model's context is used: a share where its size is known."""
-        if self.context_window:
-            return f"{self.context_tokens / self.context_window:.0%}"
-        return f"{max(1, round(self.context_tokens / 1000))}k" if self.context_tokens else ""
 
 
 class Row(Struct, frozen=True):
     agent: Agent
-    details: Details = Details()
+    recorded: Recorded = Recorded()
     badge: Badge = Badge()
+
+    @property
+    def overview(self) -> Overview:
+        return self.recorded.overview or _UNREAD
+
+    @property
+    def problem(self) -> str:
+        """Why the fact checks, or some of them, did not run."""
+        return self.agent.problem or self.recorded.problem
+
+    @property
+    def context(self) -> str:
+        """How much of the model's context is used: a share where its size is known."""
+        used, window = self.overview.context_tokens, self.overview.context_window
+        return f"{used / window:.0%}" if window else f"{max(1, round(used / 1000))}k" if used else ""
 
     @property
     def word(self) -> str:
@@ -54,12 +59,16 @@ class Row(Struct, frozen=True):
     @property
     def stale(self) -> bool:
         review = self.badge.review
-        return review is not None and review.is_stale(self.details.rounds, self.agent.verdict)
+        return review is not None and self.has_moved_on_from(review)
+
+    def has_moved_on_from(self, review: Review) -> bool:
+        read = self.recorded.overview
+        return review.is_stale(read.rounds if read else None, self.agent.verdict)
 
     @property
     def doing(self) -> str:
-        verdict, details = self.agent.verdict, self.details
-        return verdict.detail or (details.last_prompt if verdict.state is State.WORKING else details.last_reply)
+        verdict, overview = self.agent.verdict, self.overview
+        return verdict.detail or (overview.last_prompt if verdict.state is State.WORKING else overview.last_reply)
 
     def matches(self, query: str) -> bool:
         agent, pane = self.agent, self.agent.pane

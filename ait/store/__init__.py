@@ -1,17 +1,29 @@
-"""Reviews, concerns, read positions, spend and the event log, in one private SQLite file that all of ait shares."""
+"""Records, reviews, concerns, spend and the event log, in one private SQLite file that all of ait shares."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from ait.capture.agent import Agent
-from ait.concerns import Concern, Status
+from ait.concerns import Status
 from ait.paths import state_dir
 from ait.store import concerns, reviews
 from ait.store.database import Database, StoreError
 from ait.store.event_log import EventLog
 from ait.store.records import Records
 from ait.store.spending import Answers, CappedError, Spending
-from ait.store.values import Advice, Badge, LogEntry, Mark, Receipt, Record, Review, ReviewKind, ReviewOutcome, Spend
+from ait.store.values import (
+    Advice,
+    Badge,
+    LogEntry,
+    Mark,
+    Overview,
+    Reach,
+    Receipt,
+    Record,
+    Review,
+    ReviewKind,
+    ReviewOutcome,
+    Spend,
+)
 
 __all__ = [
     "Advice",
@@ -19,6 +31,8 @@ __all__ = [
     "CappedError",
     "LogEntry",
     "Mark",
+    "Overview",
+    "Reach",
     "Receipt",
     "Record",
     "Review",
@@ -50,7 +64,7 @@ class Store:
         self.close = self._database.close
 
     def advice(self, key: str, session: str = "", latest: int = 20) -> Advice:
-        """`session` brings in the rejections of a resumed conversation before its new run is known here."""
+        """`session` brings in the rejections of a resumed conversation before its new process is known here."""
 
         def read(db: sqlite3.Connection) -> Advice:
             rejected, suppressed = concerns.rejected(db, key, session)
@@ -68,16 +82,6 @@ class Store:
         """A badge for each of these agents that has a review or an open concern."""
         wanted = list(keys)
         return self._database.read(lambda db: concerns.badges(db, wanted, reviews.newest(db, wanted)))
-
-    def sync_findings(self, agent: Agent, findings: Sequence[Concern]) -> bool:
-        """Make the checks' concerns match all that stand now. Returns whether anything had to change."""
-        if not self._database.read(lambda db: concerns.compare(db, agent, findings)):
-            return False
-        self._database.write(lambda db: concerns.sync(db, agent, findings))
-        return True
-
-    def unrejected(self, agent: Agent, findings: Sequence[Concern]) -> list[Concern]:
-        return self._database.read(lambda db: concerns.unrejected(db, agent, findings))
 
     def set_status(self, ids: Iterable[int], status: Status) -> None:
         """`Status.OPEN` undoes a rejection."""

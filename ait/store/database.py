@@ -6,12 +6,13 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from ait import log
 from ait.errors import AitError
 from ait.store import schema
 
@@ -77,7 +78,7 @@ class Database:
         with link.lock, self._explained():
             try:
                 return self._transact(link, work)
-            except (sqlite3.DatabaseError, msgspec.DecodeError, _Damage) as error:
+            except (sqlite3.DatabaseError, _Damage) as error:
                 if not _is_damage(error):
                     raise
                 self._start_afresh(link, error)
@@ -100,6 +101,7 @@ class Database:
         uri = f"{self.path.as_uri()}?mode={'rw' if writes else 'ro'}"
         db = sqlite3.connect(uri, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
         db.row_factory = sqlite3.Row
+        db.text_factory = lambda text: text.decode(errors="replace")
         for pragma in ("foreign_keys = ON", "synchronous = NORMAL", "journal_size_limit = 4194304"):
             db.execute(f"PRAGMA {pragma}")
         return db
@@ -148,6 +150,7 @@ class Database:
                     "INSERT INTO log (time, key, event, detail) VALUES (?, '', 'damage', ?)",
                     (time.time(), f"The store was damaged ({error}). It is kept as {aside}, and a new one was begun."),
                 )
+                _rescue_calls(db, aside)
                 db.close()
         link.close()
 
@@ -174,23 +177,33 @@ class Database:
             yield
         except OSError as error:
             raise StoreError(f"Cannot use {self.path}: {error.strerror}. {_CHECK_THE_DISK}") from error
-        except sqlite3.OperationalError as error:
-            busy = _code(error) == sqlite3.SQLITE_BUSY
-            remedy = "Another program holds it. Close that program." if busy else _CHECK_THE_DISK
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            if (remedy := _REMEDIES.get(_code(error))) is None:
+                log.fault("using the store", error)
+                remedy = "What it holds is kept. If another program changed it, move it away, and a new one begins."
             raise StoreError(f"Cannot use {self.path}: {error}. {remedy}") from error
 
 
 _CHECK_THE_DISK = "Check that its disk has free space and that you may write there. What it holds is kept."
+_REMEDIES = {sqlite3.SQLITE_BUSY: "Another program holds it. Close that program."} | dict.fromkeys(
+    (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM),
+    _CHECK_THE_DISK,
+)
 
 
-def _code(error: sqlite3.Error) -> int:
-    """The primary result code. An error of Python's own, such as text that is not UTF-8, has none."""
+def _code(error: Exception) -> int:
+    """SQLite's primary result code, or 0 for an error of Python's own."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _is_damage(error: Exception) -> bool:
-    if not isinstance(error, sqlite3.Error):
-        return True
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(
-        ("no such table", "no such column", "Could not decode", "unsupported file format")
-    )
+    """Only SQLite's own word counts. A bad query or a bad value leaves all the rest of the file sound."""
+    return isinstance(error, _Damage) or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _rescue_calls(db: sqlite3.Connection, damaged: Path) -> None:
+    """Damage to another table is no reason to set the caps to zero."""
+    columns = "time, key, review, model, input_tokens, output_tokens, cost, finished, failure"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{damaged.as_uri()}?mode=ro", uri=True)) as old:
+        calls = old.execute(f"SELECT {columns} FROM calls WHERE time > ?", (time.time() - 86400,))
+        db.executemany(f"INSERT INTO calls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", calls)

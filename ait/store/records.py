@@ -1,38 +1,42 @@
-"""The agents that the store knows, and how far each has been read."""
+"""Each agent's record: its conversation's turns and findings, and how far its transcripts have been read."""
 
 import sqlite3
 import time
-from typing import TypeVar
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ait.capture.agent import Agent
-from ait.store import tables
+from ait.concerns import Concern
+from ait.store import findings, tables
+from ait.store.agents import conversation_id, enter_conversation, register
 from ait.store.database import Database
-from ait.store.values import Record
+from ait.store.tables import as_json
+from ait.store.values import Overview, Reach, Record
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from ait.facts.turns import Turn
+
+_SELECT = """SELECT key, agent, cwd, pane, session, transcript, agents.updated, conversation, revision, overview, reach
+             FROM agents LEFT JOIN conversations ON conversations.id = conversation"""
 
 
-def session_of(agent: Agent) -> str:
-    return agent.session.id if agent.session else ""
+class Update(Struct, frozen=True):
+    """One step forward of a record. All its text is masked."""
 
-
-def register(db: sqlite3.Connection, agent: Agent) -> None:
-    """Record that the agent is active. Every write about an agent starts here."""
-    transcript = agent.session.path if agent.session else ""
-    # A path need not be valid UTF-8, which is all that SQLite takes.
-    names = [name.encode(errors="replace").decode() for name in (agent.cwd, agent.pane.window_name, transcript)]
-    is_new = db.execute("SELECT 1 FROM runs WHERE key = ?", (agent.key,)).fetchone() is None
-    db.execute(
-        """INSERT INTO runs (key, agent, pane, session, created, updated, cwd, window_name, transcript)
-           VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)
-           ON CONFLICT DO UPDATE SET pane = ?3, updated = ?5, cwd = ?6, window_name = ?7,
-               session = iif(?4 = '', session, ?4), transcript = iif(?8 = '', transcript, ?8)""",
-        (agent.key, agent.name, agent.pane.id or None, session_of(agent), time.time(), *names),
-    )
-    if is_new:
-        tables.expire(db)
+    overview: Overview = Overview()
+    reach: Reach = Reach()
+    checkpoint: bytes = b""
+    turns: Sequence[dict[str, Any]] = ()
+    """Those that are new or have grown, as JSON's own types."""
+    findings: Sequence[Concern] | None = None
+    """All that stand. None while part of the transcript is unread, which is too little to withdraw any."""
+    afresh: bool = False
+    """The transcript was read from its start, so these turns replace all the stored ones."""
 
 
 class Records:
@@ -41,27 +45,82 @@ class Records:
 
     def all(self) -> list[Record]:
         """The most recently active first."""
-        return self._select("ORDER BY updated DESC")
+        return self._database.read(lambda db: _select(db, "ORDER BY agents.updated DESC"))
 
     def get(self, key: str) -> Record | None:
-        return next(iter(self._select("WHERE key = ?", key)), None)
+        return next(iter(self._database.read(lambda db: _select(db, "WHERE key = ?", key))), None)
 
-    def position(self, key: str, reader: str, shape: type[T]) -> T | None:
-        """What `reader` last saved about this agent."""
+    def open(self, agent: Agent) -> Record:
+        """The agent's record, begun if it has none, and moved on to the conversation that the agent is in now."""
 
-        def read(db: sqlite3.Connection) -> T | None:
-            row = db.execute("SELECT value FROM positions WHERE key = ? AND reader = ?", (key, reader)).fetchone()
-            return msgspec.json.decode(row[0], type=shape) if row else None
-
-        return self._database.read(read)
-
-    def save_position(self, agent: Agent, reader: str, value: object) -> None:
-        def write(db: sqlite3.Connection) -> None:
+        def write(db: sqlite3.Connection) -> Record:
             register(db, agent)
-            db.execute("REPLACE INTO positions VALUES (?, ?, ?)", (agent.key, reader, tables.as_json(value)))
+            enter_conversation(db, agent)
+            return _select(db, "WHERE key = ?", agent.key)[0]
 
-        self._database.write(write)
+        known = self.get(agent.key)
+        return known if known and conversation_id(agent) in (known.conversation, "") else self._database.write(write)
 
-    def _select(self, clause: str, *values: str) -> list[Record]:
-        query = f"SELECT key, agent, cwd, pane, session, transcript, updated FROM runs {clause}"
-        return self._database.read(lambda db: [Record(*row) for row in db.execute(query, values)])
+    def checkpoint(self, record: Record) -> bytes:
+        """Empty if there is none, or if another process has advanced the record since it was read."""
+        query = "SELECT checkpoint FROM conversations WHERE id = ? AND revision = ?"
+        row = self._database.read(lambda db: db.execute(query, (record.conversation, record.revision)).fetchone())
+        return row[0] if row else b""
+
+    def turns(self, conversation: str, latest: int = -1) -> "list[Turn]":
+        """Oldest first."""
+        from ait.facts.turns import Turn
+
+        query = "SELECT value FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT ?"
+        return self._database.read(
+            lambda db: [msgspec.json.decode(value, type=Turn) for (value,) in db.execute(query, (conversation, latest))]
+        )[::-1]
+
+    def save(self, agent: Agent, revision: int, update: Update) -> bool:
+        """Store what follows from `revision`. False, with nothing written, if the record has moved on from there."""
+        conversation = conversation_id(agent)
+
+        def write(db: sqlite3.Connection) -> bool:
+            stored = db.execute("SELECT revision FROM conversations WHERE id = ?", (conversation,)).fetchone()
+            if (stored[0] if stored else 0) != revision:
+                return False
+            register(db, agent)
+            db.execute(
+                """INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+                   ON CONFLICT DO UPDATE SET revision = ?2, updated = ?3, overview = ?4, reach = ?5, checkpoint = ?6""",
+                (
+                    *(conversation, revision + 1, time.time()),
+                    *(as_json(update.overview), as_json(update.reach), update.checkpoint),
+                ),
+            )
+            _write_turns(db, conversation, update)
+            if update.findings is not None:
+                findings.sync(db, agent, update.findings)
+            return True
+
+        return self._database.write(write)
+
+
+def _write_turns(db: sqlite3.Connection, conversation: str, update: Update) -> None:
+    if update.afresh:
+        db.execute("DELETE FROM turns WHERE conversation = ?", (conversation,))
+    for turn in update.turns:
+        values = {"value": as_json(turn), "conversation": conversation, "number": turn["number"]}
+        query = "UPDATE turns SET value = :value WHERE conversation = :conversation AND number = :number"
+        if not db.execute(query, values).rowcount:
+            tables.insert(db, "turns", **values)
+
+
+def _select(db: sqlite3.Connection, clause: str, *values: str) -> list[Record]:
+    return [_record(*row) for row in db.execute(f"{_SELECT} {clause}", values)]
+
+
+def _record(*row: Any) -> Record:
+    *agent, revision, overview, reach = row
+    record = replace(Record(*agent), revision=revision or 0)
+    # Both are made from the transcript, so what cannot be decoded counts as not yet read.
+    with suppress(msgspec.DecodeError):
+        if revision:
+            decode = msgspec.json.decode
+            return replace(record, overview=decode(overview, type=Overview), reach=decode(reach, type=Reach))
+    return record

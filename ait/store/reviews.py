@@ -4,24 +4,27 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable
+from typing import TypeVar
 
-from msgspec import convert, json
+from msgspec import DecodeError, convert, json
 from msgspec.structs import replace
 
 from ait.capture import processes
 from ait.capture.agent import Agent
 from ait.store import concerns, tables
+from ait.store.agents import register
 from ait.store.database import Database
 from ait.store.event_log import note
-from ait.store.records import register
 from ait.store.tables import as_json
 from ait.store.values import Review, ReviewOutcome
 from ait.text import plain
 
+T = TypeVar("T")
 Owner = tuple[int, float]
 """The pid and start stamp of the process that runs a review."""
 
 ABANDONED = "The review's process ended before the review did. Review again."
+UNREADABLE = "This review is damaged in the store, and cannot be shown. Review again."
 _JSON_COLUMNS = ("mark", "receipt", "unparsed")
 
 
@@ -77,6 +80,22 @@ class Reviews:
         # The row is gone if the store was set aside while the model answered.
         return self._database.write(write) or self.finish(agent, self.begin(agent, review))
 
+    def coverage(self, key: str, shape: type[T]) -> T | None:
+        """What the agent's last good review covered. Without it, the next review only reads more."""
+        query = "SELECT value FROM coverage WHERE key = ? AND reader = 'review'"
+        row = self._database.read(lambda db: db.execute(query, (key,)).fetchone())
+        try:
+            return json.decode(row[0], type=shape) if row else None
+        except DecodeError:
+            return None
+
+    def save_coverage(self, agent: Agent, value: object) -> None:
+        def write(db: sqlite3.Connection) -> None:
+            register(db, agent)
+            db.execute("REPLACE INTO coverage VALUES (?, 'review', ?)", (agent.key, as_json(value)))
+
+        self._database.write(write)
+
     def get(self, number: int) -> Review | None:
         return next(iter(self._database.read(lambda db: _select(db, "id = ?", number))), None)
 
@@ -98,9 +117,10 @@ def newest(db: sqlite3.Connection, keys: list[str]) -> dict[str, Review]:
     """Each agent's latest review, without its text and concerns. An answer must not hide one that failed."""
     query = """SELECT id, key, outcome, mark, started, owner_pid, owner_started FROM reviews WHERE id IN (
                    SELECT coalesce(
-                       (SELECT max(id) FROM reviews WHERE key = run.value AND question = '' AND outcome != 'answered'),
-                       (SELECT max(id) FROM reviews WHERE key = run.value)
-                   ) FROM json_each(?) AS run)"""
+                       (SELECT max(id) FROM reviews
+                        WHERE key = keys.value AND question = '' AND outcome != 'answered'),
+                       (SELECT max(id) FROM reviews WHERE key = keys.value)
+                   ) FROM json_each(?) AS keys)"""
     return {row["key"]: _review(row) for row in db.execute(query, (as_json(keys),))}
 
 
@@ -138,7 +158,11 @@ def _select(db: sqlite3.Connection, where: str, *values: object) -> list[Review]
 
 
 def _review(row: sqlite3.Row) -> Review:
-    review = convert({name: json.decode(v) if name in _JSON_COLUMNS else v for name, v in dict(row).items()}, Review)
+    try:
+        values = {name: json.decode(value) if name in _JSON_COLUMNS else value for name, value in dict(row).items()}
+        review = convert(values, Review)
+    except (DecodeError, TypeError):
+        return Review(row["id"], row["key"], outcome=ReviewOutcome.FAILED, error=UNREADABLE, finished=0)
     # Judged on reading, since a process that is killed writes nothing more.
     if review.outcome is ReviewOutcome.RUNNING and not is_alive((row["owner_pid"], row["owner_started"])):
         return replace(review, outcome=ReviewOutcome.FAILED, error=ABANDONED, finished=review.started)

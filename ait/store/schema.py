@@ -50,6 +50,26 @@ MIGRATIONS = (
         event TEXT NOT NULL, detail TEXT NOT NULL
     )
     """,
+    """
+    ALTER TABLE runs RENAME TO agents;
+    ALTER TABLE positions RENAME TO coverage;
+    CREATE TABLE conversations (
+        id TEXT PRIMARY KEY, revision INTEGER NOT NULL, updated REAL NOT NULL,
+        overview TEXT NOT NULL, reach TEXT NOT NULL, checkpoint BLOB NOT NULL
+    );
+    CREATE TABLE turns (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        number INTEGER NOT NULL, value TEXT NOT NULL, UNIQUE (conversation, number)
+    );
+    ALTER TABLE agents ADD conversation TEXT NOT NULL DEFAULT '';
+    UPDATE agents SET conversation = iif(key LIKE 'file/%', 'file', 'live') || ':' || session || ':' || transcript
+        WHERE session != '';
+    ALTER TABLE concerns ADD conversation TEXT NOT NULL DEFAULT '';
+    ALTER TABLE concerns ADD turn INTEGER;
+    UPDATE concerns SET conversation = coalesce(
+        (SELECT conversation FROM agents WHERE agents.key = concerns.key AND agents.session = concerns.session), '');
+    CREATE INDEX concerns_by_conversation ON concerns (conversation, status)
+    """,
 )
 
 

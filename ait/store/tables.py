@@ -6,8 +6,10 @@ import time
 import msgspec
 
 KEPT_DAYS = 90
+CHECKPOINT_DAYS = 14
+"""A conversation that is resumed after longer than this is read from its start again."""
 KEPT_CHARACTERS = 50_000
-KEPT_ROWS = {"reviews": 5_000, "concerns": 20_000, "calls": 50_000, "answers": 200, "log": 20_000}
+KEPT_ROWS = {"reviews": 5_000, "concerns": 20_000, "calls": 50_000, "answers": 200, "log": 20_000, "turns": 50_000}
 
 
 def insert(db: sqlite3.Connection, table: str, **values: object) -> int:
@@ -26,7 +28,10 @@ def update(db: sqlite3.Connection, table: str, number: int, **values: object) ->
 def expire(db: sqlite3.Connection) -> None:
     """Drop the agents that have been silent for `KEPT_DAYS`, with all that was recorded of them."""
     horizon = time.time() - KEPT_DAYS * 86400
-    db.execute("DELETE FROM runs WHERE updated < ?", (horizon,))
+    for table in ("agents", "conversations"):
+        db.execute(f"DELETE FROM {table} WHERE updated < ?", (horizon,))
+    unused = time.time() - CHECKPOINT_DAYS * 86400
+    db.execute("UPDATE conversations SET checkpoint = x'' WHERE updated < ? AND length(checkpoint)", (unused,))
     for table in ("calls", "answers", "log"):
         db.execute(f"DELETE FROM {table} WHERE time < ?", (horizon,))
 

@@ -132,6 +132,11 @@ class Advice(Struct, frozen=True):
     suppressed: int = 0
     """How often a rejected concern was raised again, and held back."""
 
+    @property
+    def findings(self) -> list[Concern]:
+        """What the checks find, whether or not it has been forwarded. The most serious first."""
+        return sorted((c for c in self.concerns + self.handled if c.check), key=lambda concern: concern.priority.rank)
+
 
 class Badge(Struct, frozen=True):
     high: int = 0
@@ -143,16 +148,57 @@ class Badge(Struct, frozen=True):
     """The latest that judged the work, or tried to; failing that, an answer. Only its id, outcome, mark and start."""
 
 
+class Overview(Struct, frozen=True):
+    """Where a conversation stands: all that a row or a trigger needs of it, without reading its turns."""
+
+    line: int = 0
+    rounds: int = 0
+    """Turns that the transcript shows to be over."""
+    prompts: int = 0
+    tool_calls: int = 0
+    turn_open: bool = False
+    calls_this_turn: int = 0
+    verdict: Verdict | None = None
+    """The state, where the transcript tells."""
+    model: str = ""
+    context_tokens: int = 0
+    context_window: int = 0
+    last_prompt: str = ""
+    last_reply: str = ""
+    problems: tuple[str, ...] = ()
+    """Why some of the checks did not run."""
+
+
+class Reach(Struct, frozen=True):
+    """What a record has taken in. It tells whether there is news without a look at the checkpoint."""
+
+    version: int = 0
+    """Of the facts and checks that made it."""
+    stamp: str | None = None
+    """That of the transcripts, once they were read to their end."""
+    at_rest: bool = False
+    """Somebody saw the agent at rest after its last word or call."""
+    calls_at_git: int = 0
+    """How many tool calls there had been when git was last asked."""
+    watched: dict[str, str] = {}
+    """The files whose change may settle a concern, each with its stamp."""
+
+
 class Record(Struct, frozen=True):
-    """An agent that the store knows."""
+    """What the store knows of one agent, running or ended. Its turns and concerns are read on demand."""
 
     key: str
-    agent: str
+    name: str
     cwd: str
     pane: str | None
     session: str
     transcript: str
     updated: float
+    conversation: str = ""
+    """The one that it is in now. A resumed agent has a new key, and carries on in the same conversation."""
+    revision: int = 0
+    overview: Overview = Overview()
+    reach: Reach = Reach()
 
 
 class LogEntry(Struct, frozen=True):

@@ -9,8 +9,10 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from ait.config import Settings
+from ait.log import log_file
 from ait.store import ReviewOutcome, Store, StoreError
-from tests.store.test_store import AGENT, CLAIM, LEAK, bodies, record
+from tests.store.test_store import AGENT, LEAK, bodies, record
 from tests.support.terminal import run_ait
 
 PRELUDE = """
@@ -81,8 +83,8 @@ def test_calls_under_way_count_against_the_spend_cap(store):
 
 def test_threads_share_one_store(store):
     with ThreadPoolExecutor(8) as pool:
-        counts = list(pool.map(lambda _: (store.sync_findings(AGENT, [CLAIM]), record(store))[1].id, range(40)))
-    assert (sorted(counts), bodies(store.advice("run-1").concerns)) == (list(range(1, 41)), [CLAIM.body])
+        counts = list(pool.map(lambda _: record(store, LEAK).id, range(40)))
+    assert (sorted(counts), bodies(store.advice("run-1").concerns)) == (list(range(1, 41)), [LEAK.body])
 
 
 def test_kill_9_in_mid_write_loses_only_that_write_and_leaves_nothing_running(store):
@@ -137,9 +139,6 @@ DAMAGE = {
     "header": lambda path: overwrite(path, 0, b"not a database at all"),
     "pages": lambda path: overwrite(path, 4096, b"\xff" * (path.stat().st_size - 4096)),
     "cut": lambda path: path.write_bytes(path.read_bytes()[:6000]),
-    "a value": lambda path: sql(path, "UPDATE reviews SET receipt = '{'"),
-    "not text": lambda path: sql(path, "UPDATE reviews SET text = CAST(x'ff' AS TEXT)"),
-    "a table": lambda path: sql(path, "DROP TABLE concerns"),
     "another program's": lambda path: sql(path, "PRAGMA user_version = 0"),
 }
 
@@ -157,6 +156,32 @@ def test_a_damaged_file_is_set_aside_whole(store, kind):
     assert record(store, LEAK).outcome is ReviewOutcome.CONCERNS
 
 
+@pytest.mark.parametrize("value", ["receipt = '{'", "outcome = 'odd'", "mark = 7", "started = 'noon'"])
+def test_a_bad_value_spoils_only_its_own_review(store, value):
+    record(store, LEAK), record(store)
+    sql(store.path, f"UPDATE reviews SET {value} WHERE id = 1")
+    advice = store.advice("run-1")
+    assert [review.outcome for review in advice.reviews] == [ReviewOutcome.FAILED, ReviewOutcome.CONCERNS]
+    assert (bodies(advice.concerns), store.set_aside()) == ([LEAK.body], [])
+
+
+@pytest.mark.parametrize("query", ["SELECT mistyped FROM reviews", "SELECT * FROM nowhere", "SELEC", "SELECT ?"])
+def test_a_bad_query_is_an_error_that_costs_nothing_stored(store, query):
+    store.spending.reserve(record(store, LEAK), "model", 1, Settings())
+    with pytest.raises(StoreError, match="What it holds is kept"):
+        store._database.read(lambda db: db.execute(query))
+    assert (store.spending.spend().calls, store.set_aside(), log_file().exists()) == (1, [], True)
+
+
+def test_the_caps_outlast_damage_to_another_table(store):
+    store.spending.reserve(record(store, LEAK), "model", 1, Settings())
+    store.close()
+    ((page,),) = sql(store.path, "SELECT rootpage FROM sqlite_master WHERE name = 'reviews'")
+    overwrite(store.path, (page - 1) * 4096, b"\xff" * 4096)
+    assert store.reviews.latest() == ()
+    assert (len(store.set_aside()), store.spending.spend().calls) == (1, 1)
+
+
 def test_ten_processes_set_a_damaged_file_aside_once(store):
     store.path.write_bytes(b"garbage" * 1000)
     race("store.log.add('run-1', 'hello', '')")
@@ -166,7 +191,7 @@ def test_ten_processes_set_a_damaged_file_aside_once(store):
 
 def test_a_review_under_way_moves_to_the_new_file(store):
     running = store.reviews.begin(AGENT, replace(record(store), started=1.0))
-    sql(store.path, "DROP TABLE log")
+    sql(store.path, "PRAGMA user_version = 0")
     with closing(Store()) as other:
         other.log.entries()
         record(other), record(other)
@@ -176,7 +201,7 @@ def test_a_review_under_way_moves_to_the_new_file(store):
 
 def test_a_newer_releases_file_is_refused_and_not_touched(store):
     record(store)
-    sql(store.path, "PRAGMA user_version = 2")
+    sql(store.path, "PRAGMA user_version = 99")
     with pytest.raises(StoreError, match="newer release"):
         record(store)
     store.close()

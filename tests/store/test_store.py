@@ -1,7 +1,4 @@
-import sqlite3
 import time
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -10,56 +7,57 @@ from ait.capture.agent import Agent, Session, State, Verdict
 from ait.capture.panes.listing import Pane
 from ait.concerns import Concern, Priority, Status
 from ait.config import Settings
-from ait.shadow.review.preparation import READER, Coverage
-from ait.store import CappedError, Mark, Review, ReviewKind, ReviewOutcome, Store, tables
+from ait.store import CappedError, Mark, Review, ReviewOutcome, tables
+from tests.support.findings import find
 
 AGENT = Agent("run-1", "claude", "/shop", Session("claude", "session-1", "/t.jsonl"), Pane("%1", 0))
+CLEARED = replace(AGENT, session=Session("claude", "session-2", "/u.jsonl"))
 CLAIM = Concern(Priority.HIGH, "tests", "Says that tests pass.", check="claim", key="claim:7")
 LEAK = Concern(Priority.MEDIUM, "db.py", "The connection in get_user is never closed.")
 
 
-def record(store, *concerns, subject=AGENT, resolved=()):
-    begun = store.reviews.begin(subject, Review(started=time.time()))
-    return store.reviews.finish(subject, replace(begun, outcome=ReviewOutcome.CLEAN, concerns=concerns), resolved)
+def record(store, *concerns, agent=AGENT, resolved=()):
+    begun = store.reviews.begin(agent, Review(started=time.time()))
+    return store.reviews.finish(agent, replace(begun, outcome=ReviewOutcome.CLEAN, concerns=concerns), resolved)
 
 
 def bodies(concerns):
     return [concern.body for concern in concerns]
 
 
+def shown(store, agent, *findings):
+    find(store, agent, *findings)
+    return bodies(store.advice(agent.key).concerns)
+
+
 def test_findings_are_added_revised_and_withdrawn(store):
-    assert store.sync_findings(AGENT, [CLAIM])
-    assert store.sync_findings(AGENT, [replace(CLAIM, body="Still says so.")])
+    find(store, AGENT, CLAIM)
+    find(store, AGENT, replace(CLAIM, body="Still\nsays \x1b[31mso."))
     (stored,) = store.advice("run-1").concerns
     assert (stored.id, stored.body) == (1, "Still says so.")
-    assert store.sync_findings(AGENT, [])
-    assert store.advice("run-1").concerns == ()
+    assert shown(store, AGENT) == []
 
 
-def test_nothing_is_written_when_the_findings_are_the_same(store):
-    untidy = replace(CLAIM, body="Two\nlines \x1b[31mhere")
-    store.sync_findings(AGENT, [untidy])
-    assert store.changed()
-    assert not store.sync_findings(AGENT, [untidy])
-    assert not store.changed()
-
-
-def test_a_forwarded_finding_is_not_raised_again_while_it_stands(store):
-    store.sync_findings(AGENT, [CLAIM])
+@pytest.mark.parametrize("key", ["run-1", "resumed"])
+def test_a_forwarded_finding_is_not_raised_again_while_it_stands(store, key):
+    find(store, AGENT, CLAIM)
     store.set_status([1], Status.FORWARDED)
-    assert not store.sync_findings(AGENT, [CLAIM])
-    assert (store.advice("run-1").concerns, bodies(store.advice("run-1").handled)) == ((), [CLAIM.body])
+    assert shown(store, replace(AGENT, key=key), CLAIM) == []
+    assert bodies(store.advice(key).handled) == [CLAIM.body]
 
 
 def test_a_rejection_follows_a_resumed_conversation_and_no_other(store):
-    store.sync_findings(AGENT, [CLAIM])
+    find(store, AGENT, CLAIM)
     store.set_status([1], Status.REJECTED)
-    cleared = replace(AGENT, session=Session("claude", "session-2", "/u.jsonl"))
-    assert not store.sync_findings(AGENT, [CLAIM])
-    assert not store.sync_findings(replace(AGENT, key="resumed"), [CLAIM])
-    assert store.sync_findings(replace(cleared, key="neighbour"), [CLAIM])
-    assert not store.sync_findings(cleared, [CLAIM])
-    assert store.sync_findings(cleared, [replace(CLAIM, body="Says that the build works.")])
+    assert shown(store, AGENT, CLAIM) == shown(store, replace(AGENT, key="resumed"), CLAIM) == []
+    assert shown(store, replace(CLEARED, key="neighbour", session=Session("claude", "3", "/v.jsonl")), CLAIM)
+    assert shown(store, CLEARED, CLAIM) == []
+    assert shown(store, CLEARED, replace(CLAIM, body="Says that the build works."))
+
+
+def test_a_models_concerns_follow_the_agent_through_clear_and_its_conversation_through_resume(store):
+    record(store, LEAK)
+    assert shown(store, replace(AGENT, key="resumed")) == shown(store, CLEARED) == [LEAK.body]
 
 
 def test_a_rejected_concern_is_held_back_counted_and_can_be_restored(store):
@@ -86,15 +84,15 @@ def test_silence_is_not_clean_while_a_serious_concern_stands(store):
 
 
 def test_a_model_resolves_only_this_agents_own_model_concerns_that_it_does_not_repeat(store):
-    store.sync_findings(AGENT, [CLAIM])
-    record(store, LEAK, subject=replace(AGENT, key="other"))
+    find(store, AGENT, CLAIM)
+    record(store, LEAK, agent=replace(CLEARED, key="other"))
     record(store, LEAK)
     record(store, LEAK, resolved=[1, 2, 3, 99])
     assert [[c.id for c in store.advice(key).concerns] for key in ("run-1", "other")] == [[1, 3], [2]]
 
 
 def test_badges(store):
-    store.sync_findings(AGENT, [CLAIM])
+    find(store, AGENT, CLAIM)
     latest = record(store, LEAK, Concern(Priority.LOW, "docs", "A typo."))
     badge = store.badges(["run-1", "unknown"]).pop("run-1")
     assert (badge.high, badge.medium, badge.low, badge.newest) == (1, 1, 1, 2)
@@ -159,43 +157,18 @@ def test_an_agent_is_forgotten_after_90_silent_days(store, monkeypatch):
     now = time.time()
     for key, days in (("old", 0), ("recent", 2), ("new", 91)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
-        record(store, LEAK, subject=replace(AGENT, key=key))
+        record(store, LEAK, agent=replace(AGENT, key=key, session=None))
     assert [review.key for review in store.reviews.latest()] == ["recent", "new"]
     assert (store.advice("old").concerns, store.log.entries("old")) == ((), [])
 
 
-def test_a_version_1_file_still_reads(store):
-    store.path.write_bytes(Path(__file__).with_name("store-v1.db").read_bytes())
-    advice = store.advice("run-1")
-    first, summary = advice.reviews
-    assert (first.outcome, first.text, first.mark.rounds) == (ReviewOutcome.CONCERNS, "The cart leaks.", 3)
-    assert first.receipt.line() == "openai/gpt-4o-mini · 1,200 tokens in, 60 out · $0.0002"
-    assert (summary.kind, summary.outcome, summary.unparsed) == (
-        ReviewKind.SUMMARY,
-        ReviewOutcome.UNPARSED,
-        ("- [oops",),
-    )
-    assert (bodies(advice.concerns), bodies(advice.rejected), advice.suppressed) == ([CLAIM.body], [LEAK.body], 1)
-    assert store.records.position("run-1", READER, Coverage).line == 42
-    assert store.set_aside() == []
-
-
-def test_the_format_is_the_one_of_the_fixture_until_a_migration_is_added(store):
-    def layout(path):
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
-            statements = sorted(" ".join(sql.split()) for (sql,) in db.execute("SELECT sql FROM sqlite_master") if sql)
-            return db.execute("PRAGMA user_version").fetchone(), statements
-
-    store.log.add("", "test", "")
-    store.close()
-    assert layout(Store().path) == layout(Path(__file__).with_name("store-v1.db"))
-
-
-def test_clearing_the_conversation_does_not_pass_for_a_fix(store):
-    store.sync_findings(AGENT, [CLAIM])
-    store.sync_findings(replace(AGENT, session=Session("claude", "session-2", "/u.jsonl")), [])
-    with closing(sqlite3.connect(store.path)) as db:
-        assert db.execute("SELECT status FROM concerns").fetchall() == [(Status.DROPPED,)]
+def test_clearing_the_conversation_hides_its_findings_and_settles_none(store):
+    find(store, AGENT, CLAIM)
+    assert shown(store, CLEARED) == []
+    record(store)  # A review of the old conversation that ends late.
+    assert store.advice("run-1").concerns == ()
+    store.records.open(AGENT)
+    assert [(concern.id, concern.status) for concern in store.advice("run-1").concerns] == [(1, Status.OPEN)]
 
 
 @pytest.mark.parametrize("outcome", [ReviewOutcome.ANSWERED, ReviewOutcome.CANCELLED])

@@ -45,6 +45,14 @@ class Scribe:
         self._speak({"type": "tool_use", "id": call, "name": tool, "input": arguments}, "tool_use")
         return call
 
+    def write(self, name, text):
+        (self.cwd / name).write_text(text)
+        call = self.call("Write", file_path=str(self.cwd / name), content=text)
+        self._write("user", message={"role": "user", "content": [{"type": "tool_result", "tool_use_id": call}]})
+
+    def say(self, text):
+        self._speak({"type": "text", "text": text}, None)
+
     def finish(self, text):
         self._speak({"type": "text", "text": text}, "end_turn")
         self._write("system", subtype="turn_duration", durationMs=1000)

@@ -7,8 +7,8 @@ from ait.capture.panes.listing import Pane
 from ait.concerns import Concern, Priority
 from ait.config import Settings
 from ait.monitor.board import Board
-from ait.monitor.rows import Details
-from ait.store import Advice, Badge, Mark, Receipt, Review, ReviewOutcome
+from ait.monitor.rows import Recorded
+from ait.store import Advice, Badge, Mark, Overview, Receipt, Review, ReviewOutcome
 from ait.tmux.server import Tmux
 from ait.tui.base import AitApp
 from ait.tui.monitor.screen import MonitorScreen
@@ -41,12 +41,12 @@ CAST = [
     agent(5, "claude", "商店 🚀", State.WORKING, "Editing 购物车.py", 20, task="t16 Add coupons"),
     agent(6, "aider", "scripts", State.IDLE, "", 90000, session=None, in_session="docs"),
 ]  # fmt: skip
-DETAILS = {
-    "key1": Details("claude-opus-5-6", 48_200, 0, 1),
-    "key2": Details("gpt-5.6", 61_000, 272_000, 4),
-    "key3": Details("gemini-2.5-pro", 19_000, 0, 2),
-    "key4": Details("qwen3", 8_000, 0, 1),
-    "key5": Details("claude-sonnet-5", 112_000, 0, 9),
+RECORDED = {
+    "key1": Recorded(Overview(model="claude-opus-5-6", context_tokens=48_200, context_window=0, rounds=1)),
+    "key2": Recorded(Overview(model="gpt-5.6", context_tokens=61_000, context_window=272_000, rounds=4)),
+    "key3": Recorded(Overview(model="gemini-2.5-pro", context_tokens=19_000, context_window=0, rounds=2)),
+    "key4": Recorded(Overview(model="qwen3", context_tokens=8_000, context_window=0, rounds=1)),
+    "key5": Recorded(Overview(model="claude-sonnet-5", context_tokens=112_000, context_window=0, rounds=9)),
 }
 CONCERNS = (
     Concern(
@@ -100,7 +100,7 @@ class StillBoard(Board):
 
 def board(agents=CAST, review=REVIEW, concerns=CONCERNS, socket="unused", settings=None):
     still = StillBoard(Tmux(socket), settings or Settings())
-    still.agents, still.details, still.preview = list(agents), DETAILS, ("%1", SCREEN)
+    still.agents, still.recorded, still.preview = list(agents), RECORDED, ("%1", SCREEN)
     counts = [sum(concern.priority is priority for concern in concerns) for priority in Priority]
     still.store_view.badges = {"key1": Badge(*counts, review=review)}
     still.store_view.advice = ("key1", Advice((review,), concerns))

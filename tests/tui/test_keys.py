@@ -18,6 +18,7 @@ from ait.tui.dialogs.picker import Picker
 from ait.tui.monitor.screen import MonitorScreen
 from ait.tui.monitor.typing_mode import tmux_key
 from ait.tui.shadow_panel import ShadowPanel
+from tests.support.findings import find
 from tests.tui import scenes
 from tests.tui.scenes import CAST, CONCERNS
 
@@ -49,7 +50,7 @@ def concerned(tmux):
     tmux.start("cat")
     board = scenes.board(CAST[:1], socket=tmux.socket, settings=Settings(clipboard="tmux"))
     findings = [replace(concern, check="a-check", key=concern.region, id=0) for concern in reversed(CONCERNS)]
-    board.store.sync_findings(CAST[0], findings)
+    find(board.store, CAST[0], *findings)
     return board
 
 

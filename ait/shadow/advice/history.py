@@ -14,11 +14,11 @@ def stamp(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
 
 
-def table(reviews: Sequence[Review], runs: dict[str, Record]) -> str:
+def table(reviews: Sequence[Review], records: dict[str, Record]) -> str:
     rows: list[tuple[str, ...]] = [("Id", "Time", "Agent", "What", "Outcome", "Raised")]
     for review in reviews:
         what = one_line(review.question, 40) or _title(review)
-        cells = (review.id, stamp(review.started), _who(runs.get(review.key)), what, review.outcome.label)
+        cells = (review.id, stamp(review.started), _who(records.get(review.key)), what, review.outcome.label)
         rows.append(tuple(str(cell).replace("|", "\\|") for cell in (*cells, len(review.concerns) or "")))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [[cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
@@ -26,9 +26,9 @@ def table(reviews: Sequence[Review], runs: dict[str, Record]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def document(review: Review, run: Record | None) -> str:
+def document(review: Review, record: Record | None) -> str:
     """One review, whole."""
-    heading = f"# {review.id}. {_title(review)}: {_who(run)}"
+    heading = f"# {review.id}. {_title(review)}: {_who(record)}"
     when = " · ".join(filter(None, (stamp(review.started), review.trigger, review.persona)))
     question = review.question and f"> {one_line(review.question)}"
     return _paragraphs(heading, when, question, review.text, result(review))
@@ -58,8 +58,8 @@ def section(title: str, concerns: Sequence[Concern]) -> str:
     return "\n".join((f"## {title}\n", *map(_item, concerns))) if concerns else ""
 
 
-def log_line(entry: LogEntry, run: Record | None) -> str:
-    return f"- {stamp(entry.time)} {_who(run) if entry.key else 'store'}: **{entry.event}** {entry.detail}"
+def log_line(entry: LogEntry, record: Record | None) -> str:
+    return f"- {stamp(entry.time)} {_who(record) if entry.key else 'store'}: **{entry.event}** {entry.detail}"
 
 
 def follow_reviews(store: Store, key: str | None) -> Iterator[Review]:
@@ -97,12 +97,12 @@ def _title(review: Review) -> str:
     return "agent shadow" if review.kind is ReviewKind.AGENT_SHADOW else review.skill or "review"
 
 
-def _who(run: Record | None) -> str:
-    if run is None:
+def _who(record: Record | None) -> str:
+    if record is None:
         return "an agent"
-    place = run.pane or run.transcript.rpartition("/")[2]
-    project = run.cwd.rstrip("/").rpartition("/")[2]
-    return one_line(f"{run.agent} {one_line(place, 20)}" + (f" in {project}" if project else ""))
+    place = record.pane or record.transcript.rpartition("/")[2]
+    project = record.cwd.rstrip("/").rpartition("/")[2]
+    return one_line(f"{record.name} {one_line(place, 20)}" + (f" in {project}" if project else ""))
 
 
 def _paragraphs(*parts: str) -> str:

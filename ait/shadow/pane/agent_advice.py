@@ -8,18 +8,20 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from ait import log
 from ait.capture.agent import Agent, State
-from ait.capture.transcript import events
+from ait.capture.transcript import events, reading
 from ait.config import Settings
 from ait.errors import AitError
 from ait.privacy.masking import mask
-from ait.record.findings import Findings
-from ait.record.following import Follower
+from ait.record.advancing import advance
+from ait.record.marks import mark_of
 from ait.shadow.pane.final_summary import FinalSummary
 from ait.shadow.pane.waker import POLL, REST, Waker
 from ait.shadow.review.answer import parsing
 from ait.shadow.review.answer.grounding import ground
-from ait.store import Receipt, Review, ReviewKind, ReviewOutcome, Store
+from ait.shadow.review.following import Follower
+from ait.store import Mark, Receipt, Review, ReviewKind, ReviewOutcome, Store
 from ait.text import counted, one_line, plain
 
 _OUTPUTS_KEPT = 40
@@ -79,7 +81,7 @@ class AdviceCollector:
         self, observe: Callable[[], Agent], observe_shadow: Callable[[], Agent], settings: Settings, store: Store
     ) -> None:
         self._observe, self._observe_shadow, self._store = observe, observe_shadow, store
-        self._findings, self._own = Findings(store), Follower(_Turns)
+        self._mark, self._own = Mark(), Follower(_Turns)
         self._summary = FinalSummary(settings, store)
         self._waker = Waker()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -111,20 +113,20 @@ class AdviceCollector:
             except Exception as error:
                 # The pane belongs to the shadow's CLI, so the event log is the only place to say it.
                 with suppress(AitError):
-                    self._store.log.add("", "fault", f"Cannot read an agent shadow's advice: {error!r}")
+                    self._store.log.add("", "fault", log.fault("reading an agent shadow's advice", error))
                 seconds = REST
             self._waker.wait(seconds)
         self._waker.stop()
 
     def _look(self) -> float:
         agent = self._observe()
-        self._findings.update(agent)
-        self._summary.note(agent, self._findings.follower.mark)
-        shadow, before = self._observe_shadow(), self._own.mark
-        if before.session and shadow.session is None:
+        self._mark = mark_of(agent, advance(self._store, agent).overview, self._mark)
+        self._summary.note(agent, self._mark)
+        shadow = self._observe_shadow()
+        if self._own.session and shadow.session is None:
             return POLL  # Its join is in doubt for a moment, as when it gets a title. That has ended no turn.
         turns = self._own.follow(shadow)
-        self._waker.follow(self._own.watch_paths)
+        self._waker.follow(reading.watch_paths(shadow.session) if shadow.session else ())
         if self._turns and self._turns is not turns:
             self._record(agent, shadow, self._turns, events.TurnEnd(events.Ending.INTERRUPTED))
         self._turns = turns
@@ -133,7 +135,7 @@ class AdviceCollector:
             self._record(agent, shadow, turns, events.TurnEnd() if at_rest and turns.replied else None)
         elif at_rest:
             self._read_screen(agent, shadow)
-        return self._waker.interval(shadow.verdict.state, self._own.mark.line != before.line)
+        return self._waker.interval(shadow.verdict.state, self._own.moved)
 
     def _record(self, agent: Agent, shadow: Agent, turns: _Turns, end: events.TurnEnd | None) -> None:
         """`end` closes the last turn if the transcript has not."""
@@ -166,7 +168,7 @@ class AdviceCollector:
         review = Review(
             kind=ReviewKind.AGENT_SHADOW, trigger="the agent shadow answered", question=plain(mask(question))
         )
-        return self._store.reviews.begin(agent, replace(review, mark=self._findings.follower.mark, started=time.time()))
+        return self._store.reviews.begin(agent, replace(review, mark=self._mark, started=time.time()))
 
     def _finish(self, agent: Agent, review: Review, parsed: parsing.Parsed, seen: str) -> None:
         concerns = ground(parsed.concerns, seen)

@@ -1,4 +1,4 @@
-"""The engine of a panel shadow: it follows one agent, runs the checks, and reviews at the right moments."""
+"""The engine of a panel shadow: it follows one agent, keeps its record current, and reviews at the right moments."""
 
 import threading
 import time
@@ -9,17 +9,20 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from ait import log
 from ait.capture.agent import Agent
+from ait.capture.transcript import reading
 from ait.config import Settings
 from ait.errors import AitError
-from ait.record.findings import Findings
+from ait.record.advancing import advance
+from ait.record.marks import mark_of
 from ait.shadow.pane.final_summary import FinalSummary
 from ait.shadow.pane.triggers import Triggers
 from ait.shadow.pane.waker import POLL, Waker
 from ait.shadow.review.job import ASKED, Job
 from ait.shadow.review.messages import Changed, Finished, Listener, Message, Notice
 from ait.shadow.review.worker import Worker
-from ait.store import Advice, Mark, Review, ReviewOutcome, Store, StoreError
+from ait.store import Advice, Mark, Overview, Review, ReviewOutcome, Store, StoreError
 from ait.text import duration
 
 WARM = 60.0
@@ -46,8 +49,7 @@ class Scheduler:
         self.agent: Agent | None = None
         self._observe, self._settings, self._store, self._listener = observe, settings, store, listener
         self._task = task
-        self._findings = Findings(store)
-        self._follower = self._findings.follower
+        self._mark = Mark()
         self._triggers = Triggers(settings)
         self._summary = FinalSummary(settings, store, task)
         self._waker = Waker()
@@ -63,7 +65,7 @@ class Scheduler:
 
     @property
     def rounds(self) -> int | None:
-        return self._follower.mark.rounds
+        return self._mark.rounds
 
     @property
     def paused(self) -> bool:
@@ -123,7 +125,7 @@ class Scheduler:
             except AitError as error:
                 self._warn(str(error))
             except Exception as error:  # A thread that died in silence would look like an agent with nothing wrong.
-                self._warn(f"The shadow hit a fault of its own ({error!r}), and will try again.")
+                self._warn(log.fault("following an agent", error))
         if self._worker:
             self._worker.stop()
         self._waker.stop()
@@ -137,16 +139,17 @@ class Scheduler:
             if self._requests:
                 self._warn(str(error))
             return None
-        before = self._follower.mark
+        before, overview = self._mark, Overview()
         try:
-            self._findings.update(agent)
+            overview = advance(self._store, agent).overview
         except StoreError as error:
             self._warn(str(error))
-        if self._findings.problems:
-            self._warn(" ".join(self._findings.problems))
-        self.agent, mark = agent, self._follower.mark
+        if overview.problems:
+            self._warn(" ".join(overview.problems))
+        self.agent, mark = agent, mark_of(agent, overview, before)
+        self._mark = mark
         self._summary.note(agent, mark)
-        self._waker.follow(self._follower.watch_paths, self._store.path.parent)
+        self._waker.follow(reading.watch_paths(agent.session) if agent.session else (), self._store.path.parent)
         if moved := (mark.session, mark.line, mark.state) != (before.session, before.line, before.state):
             self._listener(Changed())
         return self._waker.interval(mark.state, moved)
@@ -157,7 +160,7 @@ class Scheduler:
         order = partial(Job, self.agent, replace(self._settings, persona=self.persona), task=self._task)
         if self._requests:
             self._submit(order(*self._requests.popleft()).with_model())
-        elif trigger := self._triggers.due(self._follower.mark):
+        elif trigger := self._triggers.due(self._mark):
             job = order(trigger.reason, trigger.skill, automatic=True).with_model()
             if not (hindrance := self._hindrance(job)):
                 self._submit(job)
@@ -178,7 +181,7 @@ class Scheduler:
         self._said.clear()
         if not (self._worker and self._worker.submit(job)):
             self._worker = Worker(job, self._relay)
-        self._busy_at = self._follower.mark
+        self._busy_at = self._mark
 
     def _relay(self, message: Message) -> None:
         if not self._stopped:

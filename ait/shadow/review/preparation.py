@@ -1,28 +1,25 @@
-"""The first half of a review: capture, context, checks and skill become the requests to send. It writes nothing."""
+"""The first half of a review: the record, the context and a skill become the requests to send."""
 
 import hashlib
 import time
-from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ait.capture.agent import Agent
-from ait.capture.transcript.events import Event
-from ait.checks import Checker
 from ait.concerns import Concern
 from ait.errors import AitError
-from ait.record.findings import standing
-from ait.record.following import Follower
+from ait.record.advancing import advance
+from ait.record.marks import mark_of
 from ait.shadow import skills
 from ait.shadow.review.evidence import context
 from ait.shadow.review.evidence.conversation import Conversation
+from ait.shadow.review.following import Follower
 from ait.shadow.review.job import Job
 from ait.shadow.review.prompt import building
 from ait.shadow.review.suggestion import suggest
 from ait.store import Advice, Review, ReviewKind, Store
 
-READER = "review"
 EXCHANGES = 4
 SEEN_DIFFS = 2000
 
@@ -51,35 +48,25 @@ class PreparedReview(Struct, frozen=True):
     skill: skills.Skill
     requests: list[building.Request]
     findings: list[Concern]
-    position: Coverage
+    coverage: Coverage
     """To be stored if the review goes well."""
     sources: tuple[str, ...]
     """What every request holds, for the receipt."""
     problems: list[str]
 
 
-class _Memory:
-    def __init__(self, agent: Agent, secrets: frozenset[str]) -> None:
-        self.conversation = Conversation(agent, secrets)
-        self.checker = Checker.at(agent.cwd)
-
-    def feed(self, events: Sequence[Event]) -> None:
-        self.conversation.feed(events)
-        self.checker.feed(events)
-
-
 class Preparer:
-    """It remembers the transcript, so that a later prepared about the same agent reads only what is new."""
+    """It remembers the transcript, so that a later review of the same agent reads only what is new."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._secrets: frozenset[str] = frozenset()
-        self._follower = Follower(lambda agent: _Memory(agent, self._secrets))
+        self._follower = Follower(lambda agent: Conversation(agent, self._secrets))
 
     def prepare(self, job: Job) -> PreparedReview:
         agent, started, self._secrets = job.agent, time.time(), job.secrets
-        memory = self._follower.follow(agent)
-        conversation, mark = memory.conversation, self._follower.mark
+        mark = mark_of(agent, advance(self._store, agent).overview)
+        conversation = self._follower.follow(agent)
         catalogue = skills.load(agent.cwd)
         review = job.review(started)
         skill = catalogue.skill(job.skill or (skills.ASK if review.question else suggest(agent, conversation)))
@@ -90,37 +77,38 @@ class Preparer:
         if job.kind is ReviewKind.SUMMARY and agent.session and not conversation.rounds:
             raise NothingToReadError("The agent was given no work.")
 
+        record = advance(self._store, agent, fetched.changes)
         advice = self._store.advice(agent.key, mark.session)
-        findings = standing(memory.checker, agent, fetched.changes)
+        findings = advice.findings
         raised = [concern for concern in advice.concerns + advice.handled if not concern.check]
-        last = self._store.records.position(agent.key, READER, Coverage) or Coverage()
+        last = self._store.reviews.coverage(agent.key, Coverage) or Coverage()
         evidence = _hash(conversation.position, agent.screen, fetched.changes.files, skill.name, persona.name)
-        position = _next(last, mark.session, conversation.position, evidence, raised)
+        coverage = _next(last, mark.session, conversation.position, evidence, raised)
         brief = building.Brief(
             persona=persona,
             skill=skill,
             question=review.question,
-            since=position.since if skill.concerns else 0,
-            seen=frozenset(position.seen if job.automatic else ()),
-            facts=self._store.unrejected(agent, findings),
-            open=[concern for concern in raised if concern.id <= position.newest_concern],
+            since=coverage.since if skill.concerns else 0,
+            seen=frozenset(coverage.seen if job.automatic else ()),
+            facts=findings,
+            open=[concern for concern in raised if concern.id <= coverage.newest_concern],
             rejected=list(advice.rejected),
             exchanges=_exchanges(advice) if review.question else [],
         )
         requests = building.build(agent, conversation, fetched, brief, job.settings.budget)
-        seen = dict.fromkeys((*position.seen, *(diff for request in requests for diff in request.seen)))
+        seen = dict.fromkeys((*coverage.seen, *(diff for request in requests for diff in request.seen)))
         return PreparedReview(
             job,
             replace(review, skill=skill.name, persona=persona.name, mark=mark),
             skill,
             requests,
             findings,
-            replace(position, seen=tuple(seen)[-SEEN_DIFFS:]),
+            replace(coverage, seen=tuple(seen)[-SEEN_DIFFS:]),
             (
                 *_sources(agent, fetched),
                 *(f"the project's own {s.kind} {s.name}" for s in (skill, persona) if s.origin == "project"),
             ),
-            [*catalogue.problems, *memory.checker.problems],
+            [*catalogue.problems, *record.overview.problems],
         )
 
 

@@ -6,12 +6,13 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from ait import log
 from ait.errors import AitError
 from ait.shadow.advice import history
 from ait.shadow.review.answer.model_calls import ModelCalls
 from ait.shadow.review.job import Job
 from ait.shadow.review.messages import Delta, Finished, Listener, Notice, Started
-from ait.shadow.review.preparation import READER, NothingToReadError, PreparedReview, Preparer
+from ait.shadow.review.preparation import NothingToReadError, PreparedReview, Preparer
 from ait.store import Review, ReviewKind, ReviewOutcome, Store, StoreError
 from ait.text import one_line
 
@@ -35,7 +36,7 @@ class Reviewer:
                 self._store.log.add(job.agent.key, "held", f"No summary. {reason}")
                 return replace(job.review(time.time()), outcome=ReviewOutcome.CANCELLED)
         except Exception as error:
-            reason = f"The review hit a fault in ait itself: {error!r}."
+            reason = log.fault("preparing a review", error)
         failed = replace(job.review(time.time()), outcome=ReviewOutcome.FAILED, error=one_line(reason, 1000))
         with suppress(StoreError):
             failed = self._store.reviews.finish(job.agent, self._store.reviews.begin(job.agent, failed))
@@ -48,8 +49,6 @@ class Reviewer:
             if problem not in self._told:
                 self._told.add(problem)
                 listener(Notice(problem, warning=True))
-        if job.agent.session:
-            store.sync_findings(job.agent, prepared.findings)
         review = store.reviews.begin(job.agent, prepared.review)
         listener(Started(review))
         calls = ModelCalls(prepared, review, store, _Display(store, review, listener).show)
@@ -60,9 +59,7 @@ class Reviewer:
                 else replace(review, outcome=ReviewOutcome.NO_MODEL, error=job.no_model)
             )
         except Exception as error:
-            review = replace(
-                review, outcome=ReviewOutcome.FAILED, error=one_line(f"A fault in ait itself: {error!r}.", 1000)
-            )
+            review = replace(review, outcome=ReviewOutcome.FAILED, error=log.fault("running a review", error))
         review = self._record(prepared, review, calls.resolved)
         listener(Finished(review))
         return review
@@ -77,7 +74,7 @@ class Reviewer:
                 review = replace(review, text=f"{review.text}\n\n{standing}".strip())
             review = store.reviews.finish(agent, review, resolved if review.outcome.complete else ())
             if review.outcome in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS):
-                store.records.save_position(agent, READER, prepared.position)
+                store.reviews.save_coverage(agent, prepared.coverage)
         except StoreError as error:
             # The answer is paid for, so it is shown all the same.
             return replace(review, outcome=ReviewOutcome.FAILED, error=f"This review could not be saved. {error}")

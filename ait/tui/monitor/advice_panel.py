@@ -24,8 +24,8 @@ class AdvicePanel(Lines):
         if self._scrolled_for != (row.agent.key, streaming):
             self._scrolled_for, self.tail = (row.agent.key, streaming), streaming
             self.go_to(self.max_scroll_y if streaming else 0)
-        stale = review is not None and review.is_stale(row.details.rounds, row.agent.verdict)
-        content = (advice, stale, warning or row.details.problem, _hint(row, shadow_key))
+        stale = review is not None and row.has_moved_on_from(review)
+        content = (advice, stale, warning or row.problem, _hint(row, shadow_key))
         if content != self._content:
             self._content = content
             self.redraw()
@@ -52,7 +52,7 @@ def _hint(row: Row, shadow_key: str) -> str:
     if row.agent.session is None:
         checks = "With no transcript, the fact checks cannot run."
     else:
-        checks = "Reading its transcript…" if row.details.rounds is None else "No fact check is open."
+        checks = "Reading its transcript…" if row.recorded.overview is None else "No fact check is open."
     if row.agent.shadow:
         return f"{checks} Its shadow has not spoken yet."
     return f"{checks} Press {shadow_key} for a second opinion." if shadow_key else checks

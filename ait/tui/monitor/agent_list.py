@@ -107,7 +107,7 @@ def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: In
 
 def _badge(row: Row, ink: Ink) -> Text:
     count = row.badge.high + row.badge.medium
-    if row.details.problem and not count:
+    if row.problem and not count:
         return Text("unchecked", ink.warn)
     return Text(f"✗ {count}" if count else "", ink.strong + (ink.bad if row.badge.high else ink.warn))
 
@@ -127,7 +127,7 @@ def _shadow_mark(row: Row, ink: Ink) -> Text:
 def _transcript_facts(row: Row) -> list[str]:
     if row.agent.session is None:
         return ["no transcript"]
-    return [fact for fact in (row.details.context, _short_model(row.details.model)) if fact]
+    return [fact for fact in (row.context, _short_model(row.overview.model)) if fact]
 
 
 def _short_model(model: str) -> str:

@@ -76,7 +76,7 @@ class MonitorLayout(Page):
             raise board.crash
         own = board.own_pane
         home = own.window_id if own and self.mini else ""
-        if self._differs("rows", board.agents, board.details, board.store_view.badges, home, str(board.trouble)):
+        if self._differs("rows", board.agents, board.recorded, board.store_view.badges, home, str(board.trouble)):
             self.listing.home_window = home
             self.rearrange(board.rows())
             self._announce()

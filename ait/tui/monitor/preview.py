@@ -36,8 +36,8 @@ class Preview(Lines):
         if typing:
             set_titles(self, f"TYPING: your keys go to {agent.name} in {where}")
             return
-        context = row.details.context
-        facts = [one_line(row.details.model), context and f"context {context}"] if agent.session else ["no transcript"]
+        context = row.context
+        facts = [one_line(row.overview.model), context and f"context {context}"] if agent.session else ["no transcript"]
         set_titles(self, " · ".join(filter(None, [agent.name, where, agent.branch])), " · ".join(filter(None, facts)))
 
     def _draw_screen(self, width: int, ink: Ink) -> list[Strip]:

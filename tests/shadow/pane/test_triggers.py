@@ -1,10 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent, State, Verdict
-from ait.checks import Checker
+from ait.capture.agent import State
 from ait.config import Settings
-from ait.record.following import Follower
 from ait.shadow.pane.triggers import Triggers
 from ait.store import Mark, ReviewOutcome
 
@@ -65,30 +63,3 @@ def test_the_wait_doubles_up_to_a_limit_and_ends_with_a_success(outcome):
         triggers.record(after(1), result, 0)
         waits.append(triggers.not_before)
     assert waits == [30, 60, 120, 240, 480, 900, 900, 0, 30]
-
-
-def test_without_a_transcript_rounds_are_counted_by_state():
-    follower, ended = Follower(lambda _: Checker()), []
-    for state in ["idle", "working", "waiting", "working", "idle", "idle", "working", "unknown", "idle"]:
-        follower.follow(Agent("run", "aider", "", verdict=Verdict(State(state))))
-        ended.append(follower.mark.ended)
-    assert ended == [0, 0, 0, 0, 1, 1, 1, 1, 2]
-
-
-def test_a_round_is_over_only_when_the_agent_is_at_rest_too(agent):
-    follower, ended = Follower(lambda _: Checker()), []
-    agent.round("One.")
-    for state in (State.WORKING, State.IDLE):
-        follower.follow(replace(agent.observed(), verdict=Verdict(state)))
-        ended.append(follower.mark.ended)
-    assert ended == [0, 1]
-
-
-def test_a_replaced_transcript_is_read_from_its_start(agent):
-    follower = Follower(lambda _: Checker())
-    agent.round("One.")
-    agent.round("Two.")
-    assert follower.follow(agent.observed()).facts.progress.prompts == follower.mark.rounds == 2
-    agent.path.write_text("")
-    agent.round("Only.")
-    assert follower.follow(agent.observed()).facts.progress.prompts == follower.mark.rounds == 1

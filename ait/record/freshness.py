@@ -1,0 +1,39 @@
+"""Whether a record has anything left to take in."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ait.capture.agent import Agent, State
+from ait.capture.transcript import file_stream, reading
+from ait.store import Reach, Record
+from ait.store.agents import conversation_id
+
+VERSION = 1
+"""Raise it when the facts or the checks change, so that conversations under way are read again by the new ones."""
+
+
+def is_current(record: Record, agent: Agent) -> bool:
+    """Whether `advance` would find nothing to do. It costs a few `stat` calls and does not touch the store."""
+    if agent.session is None:
+        return True
+    reach = record.reach
+    return (
+        (record.conversation, reach.version) == (conversation_id(agent), VERSION)
+        and reach.stamp == reading.stamp(agent.session)
+        and (reach.at_rest or not is_at_rest(agent))
+        and not git_is_due(agent, reach, record.overview.tool_calls)
+    )
+
+
+def is_at_rest(agent: Agent) -> bool:
+    return agent.verdict.state not in (State.WORKING, State.WAITING)
+
+
+def git_is_due(agent: Agent, reach: Reach, tool_calls: int) -> bool:
+    """At the first look, whenever the agent pauses after more tool calls, and when a file with a concern changes."""
+    pauses = agent.verdict.state is not State.WORKING or not reach.calls_at_git
+    return (tool_calls != reach.calls_at_git and pauses) or reach.watched != stamps(reach.watched)
+
+
+def stamps(files: Iterable[str]) -> dict[str, str]:
+    return {name: str(file_stream.file_stamp(Path(name))) for name in files}

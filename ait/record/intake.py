@@ -1,0 +1,117 @@
+"""One step of a record: from its checkpoint, through the new events, to what is stored in its place."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ait.capture.agent import Agent
+from ait.capture.repo import changes
+from ait.capture.transcript import reading
+from ait.capture.transcript.events import Prompt, Reply, ToolCall
+from ait.checks import Checker
+from ait.concerns import Concern
+from ait.facts.turns import Turn
+from ait.privacy import at_rest
+from ait.privacy.redaction import known_secrets
+from ait.record.freshness import VERSION, git_is_due, is_at_rest, stamps
+from ait.store import Overview, Reach, Record
+from ait.store.records import Update
+from ait.text import plain
+
+PIECE = 128 * 1024
+"""About two milliseconds of work."""
+
+
+class _Checkpoint(Struct):
+    """All that it takes to carry on where the last process stopped."""
+
+    positions: tuple[reading.Position, ...]
+    checker: Checker
+
+
+class Intake:
+    def __init__(self, agent: Agent, record: Record, checkpoint: bytes) -> None:
+        assert agent.session
+        self._agent = agent
+        # Taken before reading, so that what is written meanwhile counts as news.
+        self._stamp = reading.stamp(agent.session)
+        self._turns: list[Turn] = []
+        self._caught_up = False
+        try:
+            stored = msgspec.json.decode(checkpoint)
+            saved = msgspec.convert(stored, _Checkpoint, str_keys=True)
+            self._reader = reading.TranscriptReader(agent.session, saved.positions)
+            self._checker, self._reach, self._afresh = saved.checker, record.reach, False
+            self._masked = set(at_rest.strings(stored))
+        except msgspec.DecodeError:  # There is none yet, or it has expired. The transcript holds all that it did.
+            self._reader, self._masked = reading.TranscriptReader(agent.session), set()
+            self._begin()
+
+    def read(self, deadline: float, pause: Callable[[], None]) -> None:
+        """Feed the checker until the transcripts end, or at least one piece until the monotonic `deadline`."""
+        while self._reader.behind:
+            restarts = self._reader.restarts
+            events = self._reader.read(PIECE)
+            if self._reader.restarts != restarts:
+                self._begin()
+            if self._reach.at_rest and any(isinstance(event, Prompt | Reply | ToolCall) for event in events):
+                self._reach = replace(self._reach, at_rest=False)
+            self._turns += self._checker.feed(events)
+            if time.monotonic() >= deadline and self._reader.behind:
+                return
+            pause()
+        self._caught_up = True
+
+    def finish(self, changed: changes.Changes | None) -> Update:
+        checker, agent = self._checker, self._agent
+        if self._caught_up:
+            self._consult_git(changed)
+            # Only new events undo this. Otherwise an older look at the agent would take back a turn's findings.
+            self._reach = replace(self._reach, at_rest=self._reach.at_rest or is_at_rest(agent))
+        turn_over, known = self._reach.at_rest, known_secrets(agent)
+
+        def masked(value: object) -> Any:
+            return at_rest.masked(value, known, self._masked)
+
+        def masked_words(concern: Concern) -> Concern:
+            return replace(concern, **{name: masked(getattr(concern, name)) for name in ("region", "body", "evidence")})
+
+        return Update(
+            msgspec.convert(masked(overview_of(checker)), Overview),
+            replace(self._reach, stamp=self._stamp if self._caught_up else None),
+            msgspec.json.encode(masked(_Checkpoint(self._reader.positions, checker))),
+            masked([*self._turns, *filter(None, [checker.latest_turn(turn_over=turn_over)])]),
+            list(map(masked_words, checker.concerns(turn_over=turn_over))) if self._caught_up else None,
+            self._afresh,
+        )
+
+    def _begin(self) -> None:
+        self._checker, self._reach, self._afresh = Checker.at(self._agent.cwd), Reach(VERSION), True
+        self._turns.clear()
+
+    def _consult_git(self, changed: changes.Changes | None) -> None:
+        agent, checker = self._agent, self._checker
+        calls, before = checker.facts.progress.tool_calls, _watched(checker)
+        if changed is None and git_is_due(agent, self._reach, calls):
+            changed = changes.collect(agent.cwd, agent.process.started if agent.process else None)
+        if changed is None:
+            # A file keeps the stamp that git last saw it with, or none, until git is asked again.
+            self._reach = replace(self._reach, watched={name: self._reach.watched.get(name, "") for name in before})
+        else:
+            checker.see_changes(changed)
+            watched = {name: before.get(name, stamp) for name, stamp in _watched(checker).items()}
+            self._reach = replace(self._reach, calls_at_git=calls, watched=watched)
+
+
+def _watched(checker: Checker) -> dict[str, str]:
+    return stamps(map(plain, checker.watched_files))
+
+
+def overview_of(checker: Checker) -> Overview:
+    progress = checker.facts.progress
+    named = {name: getattr(progress, name) for name in Overview.__struct_fields__ if name != "problems"}
+    return Overview(**named, problems=tuple(checker.problems))

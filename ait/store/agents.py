@@ -1,0 +1,41 @@
+"""The table of agents, which every review, concern and record hangs on."""
+
+import sqlite3
+import time
+
+from ait.capture.agent import Agent
+from ait.store import tables
+
+
+def conversation_id(agent: Agent) -> str:
+    """Empty without a transcript. A file that is named by hand has a record apart from the pane that writes it."""
+    if (session := agent.session) is None:
+        return ""
+    return _storable(f"{'file' if session.how == 'file' else 'live'}:{session.id}:{session.path}")
+
+
+def register(db: sqlite3.Connection, agent: Agent) -> None:
+    """Note that the agent is active. Every write about an agent starts here."""
+    is_new = db.execute("SELECT 1 FROM agents WHERE key = ?", (agent.key,)).fetchone() is None
+    place = map(_storable, (agent.cwd, agent.pane.window_name))
+    db.execute(
+        """INSERT INTO agents (key, agent, pane, created, updated, cwd, window_name, session, transcript)
+           VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, '', '')
+           ON CONFLICT DO UPDATE SET pane = ?3, updated = ?4, cwd = ?5, window_name = ?6""",
+        (agent.key, agent.name, agent.pane.id or None, time.time(), *place),
+    )
+    if is_new:
+        enter_conversation(db, agent)
+        tables.expire(db)
+
+
+def enter_conversation(db: sqlite3.Connection, agent: Agent) -> None:
+    """Apart from `register`, since a review that ends after `/clear` must not lead the agent back."""
+    if session := agent.session:
+        query = "UPDATE agents SET session = ?, transcript = ?, conversation = ? WHERE key = ?"
+        db.execute(query, (_storable(session.id), _storable(session.path), conversation_id(agent), agent.key))
+
+
+def _storable(name: str) -> str:
+    """A path need not be valid UTF-8, which is all that SQLite takes."""
+    return name.encode(errors="backslashreplace").decode()
