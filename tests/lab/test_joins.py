@@ -54,15 +54,19 @@ def expect(lab, wanted):
     lab.wait(next(iter(wanted)), right)
 
 
-def command(lab, pane, text, done):
-    """Give a slash command once the turn is over, and wait until it is done."""
+def command(lab, pane, text):
+    """Give a slash command once the turn is over."""
     lab.wait(pane, lambda: "Hello!" in lab.tmux.screen(pane) and "esc to" not in lab.tmux.screen(pane).lower())
     lab.enter(pane, text)
-    lab.wait(pane, done)
 
 
 def clear(lab, agent, pane):
-    command(lab, pane, NEW[agent], lambda: "Hello!" not in lab.tmux.screen(pane))
+    command(lab, pane, NEW[agent])
+    if agent == "codex":
+        lab.tmux.wait_for_text(pane, "Use current Git worktree")
+        lab.tmux.press(pane, "Enter")
+    lab.wait(pane, lambda: "Hello!" not in lab.tmux.screen(pane))
+    lab.wait_until_ready(agent, pane)
 
 
 def test_agents_started_one_after_another_in_one_folder(lab, agent):
@@ -109,7 +113,8 @@ def test_a_resumed_conversation(lab, variant):
     pane = lab.start(agent, *flags)
     lab.prompt(pane, "say hello Bob")
     expect(lab, {pane: ["say hello Bob"], other: ["say hello Ann"]})
-    command(lab, pane, QUIT[agent], lambda: lab.tmux.show(pane, "#{pane_current_command}") == "bash")
+    command(lab, pane, QUIT[agent])
+    lab.wait(pane, lambda: lab.tmux.show(pane, "#{pane_current_command}") == "bash")
     lab.tmux.press(pane, "C-u", f"clear; {variant} {RESUME[agent]}", "Enter")
     lab.wait(pane, lambda: RESUME[agent] not in lab.tmux.screen(pane) and "say hello Bob" in lab.tmux.screen(pane))
     expect(lab, {pane: ["say hello Bob"], other: ["say hello Ann"]})
