@@ -17,7 +17,7 @@ def started(pid: int) -> float:
     # Not `btime` of /proc/stat: it is cut to whole seconds, so a commit made just before would seem the agent's.
     boot = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
     # A virtual machine's clock jumps over its host's sleep, and the boot then seems that much later. The process's
-    # folder is dated when anybody first looks at it, as tmux does at once, and that date stays.
+    # folder is dated when anybody first looks at it, and keeps that date for as long as the kernel has it cached.
     return min(boot + start_stamp(pid), os.stat(f"/proc/{pid}").st_mtime)
 
 
