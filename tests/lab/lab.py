@@ -28,7 +28,7 @@ READY = {
     "claude": "shift+tab to cycle|for shortcuts",
     "codex": " · ~/shop",
     "gemini": "Authenticated with",
-    "opencode": "Build · Mock 1",
+    "opencode": " · Mock 1",
 }
 
 

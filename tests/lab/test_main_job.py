@@ -61,7 +61,9 @@ def test_a_shadow_asked_for_in_the_second_of_two_agents_follows_that_one(lab, de
     tmux, panes = lab.tmux, [lab.start(agent, env={"AIT_MODEL": "none"}) for _ in range(2)]
     lab.prompt(panes[0], "say hello")
     lab.prompt(panes[1], "ask me in prose")
-    lab.wait(panes[1], lambda: all(row["transcript"] for row in desk.ls()))
+    # opencode drops a shell command that is given before it has wound up the turn.
+    tmux.wait_for_text(panes[1], "Which do you prefer")
+    lab.wait(panes[1], lambda: all(row["transcript"] and row["state"] == "idle" for row in desk.ls()))
     tmux.type(panes[1], "!")
     lab.wait(panes[1], lambda: "shell" in tmux.screen(panes[1]).lower())
     # Some run it in a login shell, which has not got the lab's PATH.
