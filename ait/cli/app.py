@@ -55,9 +55,16 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise  # Click has its own ending for these.
         except AitError as error:
-            click.echo(f"ait: {plain(str(error))}", err=True)
-            ctx.exit(2)
+            message = str(error)
+        except Exception as error:
+            from ait import log
+
+            message = log.fault(f"running `ait {ctx.invoked_subcommand or 'monitor'}`", error)
+        click.echo(f"ait: {plain(message)}", err=True)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

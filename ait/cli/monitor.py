@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -35,14 +34,12 @@ def run(kind: str, popup: bool) -> None:
     with _stamped(kind):
         board.start()
         try:
-            from ait.tui.base import AitApp
+            from ait.tui.app import AitApp
             from ait.tui.monitor.screen import MonitorScreen
 
-            app = AitApp(settings, lambda: MonitorScreen(board, mini=kind == "minimonitor", popup=popup))
-            app.run()
+            AitApp(settings, lambda: MonitorScreen(board, mini=kind == "minimonitor", popup=popup)).run_to_end()
         finally:
             board.stop()
-    sys.exit(app.return_code)
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 import gc
 import signal
 import sys
-import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ait import log
 from ait.errors import AitError
 from ait.shadow.pane import handoff
 from ait.shadow.pane.handoff import Handoff
@@ -38,7 +38,7 @@ def main() -> None:
         pass
     except Exception as error:
         # The pane would close with us, and take the reason with it.
-        reason = str(error) if isinstance(error, AitError) else traceback.format_exc()
+        reason = str(error) if isinstance(error, AitError) else log.fault("running a shadow", error)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with suppress(EOFError, KeyboardInterrupt, OSError):
             input(f"\nThe shadow stopped: {plain(reason)}\n\nPress Enter to close this pane. ")
@@ -47,7 +47,7 @@ def main() -> None:
 
 def _run_panel(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
     from ait.store import Store
-    from ait.tui.base import AitApp
+    from ait.tui.app import AitApp
     from ait.tui.shadow_panel import ShadowPanel
 
     store = Store()
@@ -62,10 +62,7 @@ def _run_panel(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
         scheduler.start()
         return scheduler
 
-    app = AitApp(order.settings, lambda: ShadowPanel(tmux, store, order.agent, new_scheduler))
-    app.run()
-    if app.return_code:
-        raise AitError("its screen failed, as shown above.")
+    AitApp(order.settings, lambda: ShadowPanel(tmux, store, order.agent, new_scheduler)).run_to_end()
 
 
 if __name__ == "__main__":

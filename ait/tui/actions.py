@@ -86,6 +86,7 @@ LINE = (CONFIRM, DISCARD, UP, DOWN)
 """While a line of text is being typed. Printable keys go to the line."""
 SAVE = Action("save", ("ctrl+s",), "Confirm, and save the choice as the default", "and save as default")
 PAGER = (Action("close", ("escape", "q", "ctrl+c"), "Close", "close"), *MOVES)
+NOTICE = (Action("close", ("escape", "enter", "q", "ctrl+c"), "Close", "close"),)
 QUESTION = (Action("yes", ("y",), "Go ahead", "yes"), Action("no", ("n", "escape", "ctrl+c"), "Do nothing", "no"))
 
 _ALL = {action.name for action in (*MONITOR, *TYPING, *SHADOW, *PICKER, SAVE, *PAGER, *QUESTION)}

@@ -11,18 +11,21 @@ from textual.app import ComposeResult
 from textual.strip import Strip
 
 from ait.capture.agent import Agent
+from ait.shadow.advice.forward import StoredConcerns
 from ait.shadow.review import messages
 from ait.store import Advice, Review, ReviewOutcome, Store
 from ait.text import dollars, duration, one_line
 from ait.tmux.server import Tmux
 from ait.tui import actions
 from ait.tui.actions import Action
-from ait.tui.base import in_thread
-from ait.tui.dialogs.dialog import Scrolling
+from ait.tui.background import in_thread
+from ait.tui.dialogs.loading import open_when_ready
 from ait.tui.drawing.advice import AdviceLines
 from ait.tui.drawing.line_input import line_input
 from ait.tui.drawing.lines import BLANK, Bar, Lines, joined, line, wrapped
 from ait.tui.drawing.theme import Ink
+from ait.tui.main_page import MainPage
+from ait.tui.page import Scrolling
 
 if TYPE_CHECKING:
     from ait.shadow.pane.scheduler import Scheduler
@@ -31,12 +34,13 @@ FRAME_SECONDS = 0.08
 KEPT_REVIEWS = 20
 
 
-class ShadowPanel(Scrolling):
+class ShadowPanel(Scrolling, MainPage):
     def __init__(
         self, tmux: Tmux, store: Store, agent: Agent, new_scheduler: "Callable[[messages.Listener], Scheduler]"
     ) -> None:
         super().__init__()
-        self._tmux, self._store, self._agent, self._new_scheduler = tmux, store, agent, new_scheduler
+        self._tmux, self._agent, self._new_scheduler = tmux, agent, new_scheduler
+        self._concerns = StoredConcerns(store)
         self._scheduler: Scheduler | None = None
         self._header = Bar(self._draw_header)
         self.view = Lines(self._draw_log, id="log", tail=True)
@@ -55,14 +59,14 @@ class ShadowPanel(Scrolling):
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(1, self._header.redraw, pause=True)
-        self.call_after_refresh(self.ait.in_background, self._begin)
+        self.call_after_refresh(self.ait.in_background, "starting the shadow", self._begin)
 
     def on_descendant_focus(self) -> None:
         self.redraw()
 
     async def _begin(self) -> None:
         def listener(news: messages.Message) -> None:
-            self.call_later(self._hear, news)
+            self.call_later(self.ait.reporting, "showing a review", lambda: self._hear(news))
 
         self._scheduler = await in_thread(lambda: self._new_scheduler(listener))
         self._reload()
@@ -101,15 +105,13 @@ class ShadowPanel(Scrolling):
         self._reload_due = True
         if not self._reloading:
             self._reloading = True
-            self.ait.in_background(self._read_store)
+            self.ait.in_background("reading advice", self._read_store)
 
     async def _read_store(self) -> None:
         try:
             while self._reload_due:
                 self._reload_due = False
-                self._advice = await in_thread(
-                    lambda: self._store.advice(self._agent.key, self._agent.session_id, KEPT_REVIEWS)
-                )
+                self._advice = await in_thread(lambda: self._concerns.advice(self._agent, KEPT_REVIEWS))
                 self.redraw()
         finally:
             self._reloading = False
@@ -138,7 +140,7 @@ class ShadowPanel(Scrolling):
         from ait.tui.dialogs.picker import pick_concerns
 
         agent = (self._scheduler and self._scheduler.agent) or self._agent
-        await pick_concerns(self.ait, self._tmux, self._store, agent, self._is_stale())
+        await pick_concerns(self.ait, self._tmux, self._concerns, agent, self._is_stale())
 
     def do_ask(self) -> None:
         self.set_focus(self._question)
@@ -184,12 +186,15 @@ class ShadowPanel(Scrolling):
         from ait.shadow import skills
         from ait.tui.dialogs.chooser import Chooser, MenuItem
 
-        catalogue = await in_thread(lambda: skills.load(Path(self._agent.cwd)))
-        for problem in catalogue.problems:
-            self.ait.say(problem, "warning")
-        listed = catalogue.skills if kind == "Skill" else catalogue.personas
-        entries = [MenuItem(name, name, skill.description) for name, skill in listed.items() if name != skills.ASK]
-        await self.app.push_screen(Chooser(kind, entries, chosen))
+        async def prepare() -> Chooser:
+            catalogue = await in_thread(lambda: skills.load(Path(self._agent.cwd)))
+            for problem in catalogue.problems:
+                self.ait.say(problem, "warning")
+            listed = catalogue.skills if kind == "Skill" else catalogue.personas
+            entries = [MenuItem(name, name, skill.description) for name, skill in listed.items() if name != skills.ASK]
+            return Chooser(kind, entries, chosen)
+
+        await open_when_ready(self.ait, kind, prepare)
 
     def _draw_header(self, width: int, ink: Ink) -> Strip:
         agent, scheduler = self._agent, self._scheduler

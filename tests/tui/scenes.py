@@ -10,7 +10,7 @@ from ait.monitor.board import Board
 from ait.monitor.rows import Recorded
 from ait.store import Advice, Badge, Mark, Overview, Receipt, Review, ReviewOutcome
 from ait.tmux.server import Tmux
-from ait.tui.base import AitApp
+from ait.tui.app import AitApp
 from ait.tui.monitor.screen import MonitorScreen
 
 NOW = 1_800_000_000

@@ -1,26 +1,27 @@
 """What the keys do, through Textual's pilot."""
 
-import asyncio
 import gc
+from functools import partial
 
 import pytest
 from msgspec.structs import replace
-from textual import events
-from textual._styles_cache import StylesCache
+from textual.strip import Strip
+from textual.widget import Widget
 
 from ait.capture.agent import State, Verdict
 from ait.concerns import Status
 from ait.config import Settings
 from ait.errors import AitError
+from ait.log import log_file
 from ait.tui import actions
 from ait.tui.dialogs.chooser import MenuItem, matching
 from ait.tui.dialogs.picker import Picker
 from ait.tui.monitor.screen import MonitorScreen
 from ait.tui.monitor.typing_mode import tmux_key
 from ait.tui.shadow_panel import ShadowPanel
-from tests.support.findings import find
 from tests.tui import scenes
-from tests.tui.scenes import CAST, CONCERNS
+from tests.tui.scenes import CAST
+from tests.tui.typist import burst, said
 
 
 def projects(app):
@@ -29,29 +30,6 @@ def projects(app):
 
 def selected(app):
     return app.screen.listing.selected.agent.project
-
-
-def said(app):
-    return [note.message for note in app._notifications]
-
-
-async def burst(pilot, *keys):
-    """All keys at once, as a fast typist or ssh delivers them. The pilot would wait between them."""
-    for key in keys:
-        pilot.app.post_message(events.Key(key, key if len(key) == 1 else " " if key == "space" else None))
-    done = asyncio.Event()
-    pilot.app.call_later(done.set)
-    await done.wait()
-
-
-@pytest.fixture
-def concerned(tmux):
-    """A monitor on one agent, with three concerns in the real store."""
-    tmux.start("cat")
-    board = scenes.board(CAST[:1], socket=tmux.socket, settings=Settings(clipboard="tmux"))
-    findings = [replace(concern, check="a-check", key=concern.region, id=0) for concern in reversed(CONCERNS)]
-    find(board.store, CAST[0], *findings)
-    return board
 
 
 async def test_the_most_urgent_come_first():
@@ -200,10 +178,12 @@ def test_a_crash_shows_no_local_variables(capsys):
     async def drive(pilot):
         pilot.app.call_later(fail)
 
-    scenes.monitor(board).run(headless=True, auto_pilot=drive)
-    shown = "".join(capsys.readouterr())
-    assert "ValueError: a fault" in shown
-    assert secret not in shown
+    app = scenes.monitor(board)
+    app.run = partial(app.run, headless=True, auto_pilot=drive)
+    with pytest.raises(AitError, match="ValueError while running a screen") as raised:
+        app.run_to_end()
+    assert "in fail" in log_file().read_text()
+    assert secret not in "".join([*capsys.readouterr(), str(raised.value), log_file().read_text()])
 
 
 async def test_closed_dialogs_and_toasts_are_not_kept():
@@ -213,7 +193,10 @@ async def test_closed_dialogs_and_toasts_are_not_kept():
             for _ in range(4):
                 await pilot.press("X", "escape", "?", "q", "/", "escape")
             gc.collect()
-            return sum(type(thing) is StylesCache for thing in gc.get_objects())
+            things = gc.get_objects()
+            return sum(isinstance(thing, Widget) for thing in things), sum(type(thing) is Strip for thing in things)
 
-        warm = await widgets_after_use()
-        assert await widgets_after_use() <= warm + 2
+        widgets, lines = await widgets_after_use()
+        widgets_later, lines_later = await widgets_after_use()
+        assert widgets_later <= widgets + 2
+        assert lines_later <= lines + 20  # A toast's one line stays in a bounded cache of Textual's.

@@ -68,6 +68,19 @@ def test_markdown_keeps_code_numbers_and_angle_brackets():
     ]
 
 
+@given(st.lists(st.sampled_from([*PIECES, "1. ", "2", ". ", "~~~", "    ", "---", "<div>"]), max_size=30))
+def test_a_stream_ends_up_as_the_whole_text_would(pieces):
+    whole = rows(markdown("".join(pieces), 40, INK))
+    markdown("Another text.", 40, INK)
+    for count in range(len(pieces) + 1):
+        streamed = markdown("".join(pieces[:count]), 40, INK)
+    assert rows(streamed) == whole
+
+
+def test_backticks_that_open_no_fence_do_not_hide_a_later_one():
+    assert rows(markdown("```a``` is code\n\n```\nb\n\n# c\n```", 40, INK)) == ["a is code", "", "  b", "", "  # c"]
+
+
 def test_a_colour_carries_over_to_the_next_line():
     second = screen_lines("\x1b[31mred\nstill\x1b[39m plain", 20, 5)[1]
     assert [(segment.text, segment.style.color and segment.style.color.number) for segment in list(second)[:2]] == [

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ait.config import Settings
 from ait.store import Advice, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
-from ait.tui.base import AitApp
+from ait.tui.app import AitApp
 from ait.tui.shadow_panel import ShadowPanel
 from tests.tui import scenes
 from tests.tui.scenes import CAST, CONCERNS, FAILED, REVIEW

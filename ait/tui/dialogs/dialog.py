@@ -3,46 +3,25 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from rich.text import Text
-from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.widget import Widget
 
 from ait.tui import actions
-from ait.tui.actions import Action
-from ait.tui.base import Page
 from ait.tui.drawing.lines import BLANK, Lines, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
+from ait.tui.page import Scrolling
 
 Draw = Callable[[int, Ink], Sequence[Strip]]
 
 
-class Scrolling(Page):
-    """A page whose movement keys scroll `view`."""
-
-    view: Lines
-
-    def do_up(self) -> None:
-        self.view.move(-1)
-
-    def do_down(self) -> None:
-        self.view.move(1)
-
-    def do_first(self) -> None:
-        self.view.go_to(0)
-
-    def do_last(self) -> None:
-        self.view.go_to(self.view.max_scroll_y)
-
-    def do_page_up(self) -> None:
-        self.view.move(pages=-1)
-
-    def do_page_down(self) -> None:
-        self.view.move(pages=1)
+def paragraph(text: str) -> Draw:
+    return lambda width, _: [BLANK, *wrapped(Text(text), width), BLANK]
 
 
-class Dialog(Scrolling):
+class Dialog(Scrolling, ModalScreen[None], inherit_bindings=False):
     def __init__(self, title: str, draw: Draw, *, size: str = "", tail: bool = False) -> None:
         """`size` is `small`, `full` or neither. Unless it is `full`, the dialog is as tall as its lines."""
         super().__init__()
@@ -71,11 +50,13 @@ class Dialog(Scrolling):
 
     async def close(self, then: Callable[[], object] | None = None) -> None:
         app = self.ait
-        await app.pop_screen()
-        # Textual memoises a method by its instance, which would keep the painted lines of a thousand closed widgets.
-        StylesCache.get_inner_outer.cache_clear()
+        closing = self.dismiss()
+        # Textual keeps the painted lines of up to a thousand closed widgets. A refresh drops them.
+        for widget in (*self.walk_children(Widget, with_self=True), self.view.vertical_scrollbar):
+            widget.refresh()
+        await closing
         if then:
-            await app.reporting(then)
+            await app.reporting("closing a dialog", then)
 
     async def do_discard(self) -> None:
         await self.close()
@@ -88,14 +69,33 @@ class Pager(Dialog):
         await self.close()
 
 
-class Question(Dialog):
-    def __init__(self, title: str, text: str, if_yes: Callable[[], object] | None) -> None:
-        """With no `if_yes`, it only informs, and no letter closes it."""
-        super().__init__(title, lambda width, _: [BLANK, *wrapped(Text(text), width), BLANK], size="small")
-        self._if_yes = if_yes
+class Notice(Dialog):
+    """Says why a dialog did not open. As a toast, it would let the keys meant for that dialog become commands."""
 
-    def offered(self) -> Sequence[Action]:
-        return actions.QUESTION if self._if_yes else [actions.DISCARD]
+    ACTIONS = actions.NOTICE
+
+    def __init__(self, title: str, text: str) -> None:
+        super().__init__(title, paragraph(text), size="small")
+
+    async def do_close(self) -> None:
+        await self.close()
+
+
+class Interruption(Dialog):
+    """Stops a user who may be in mid-sentence: no letter closes it, nor does Enter."""
+
+    ACTIONS = (actions.DISCARD,)
+
+    def __init__(self, title: str, text: str) -> None:
+        super().__init__(title, paragraph(text), size="small")
+
+
+class Question(Dialog):
+    ACTIONS = actions.QUESTION
+
+    def __init__(self, title: str, text: str, if_yes: Callable[[], object]) -> None:
+        super().__init__(title, paragraph(text), size="small")
+        self._if_yes = if_yes
 
     async def do_yes(self) -> None:
         await self.close(self._if_yes)

@@ -5,10 +5,10 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ait.tui import actions
-from ait.tui.base import Page
 from ait.tui.dialogs.dialog import Pager
 from ait.tui.drawing.lines import wrapped
 from ait.tui.drawing.theme import Ink
+from ait.tui.page import Page
 
 
 async def show_help(page: Page) -> None:

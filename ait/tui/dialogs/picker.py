@@ -1,5 +1,6 @@
 """The concern picker. Marks are only intentions: nothing happens before Enter."""
 
+import asyncio
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,12 +12,14 @@ from textual.strip import Strip
 from ait.capture.agent import Agent
 from ait.concerns import Concern, Status
 from ait.shadow.advice import forward
-from ait.store import Advice, Store
+from ait.store import Advice
 from ait.text import one_line
 from ait.tmux.server import Tmux
 from ait.tui import actions
-from ait.tui.base import AitApp, in_thread
-from ait.tui.dialogs.dialog import Dialog
+from ait.tui.app import AitApp
+from ait.tui.background import in_thread
+from ait.tui.dialogs.dialog import Dialog, Notice
+from ait.tui.dialogs.loading import open_when_ready
 from ait.tui.drawing.advice import STALE, concern_body, concern_heading
 from ait.tui.drawing.lines import BLANK, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
@@ -26,19 +29,27 @@ _MARKS = {Status.FORWARDED: "✓", Status.REJECTED: "✗", Status.SPUN_OFF: "t",
 _DEEDS = {Status.FORWARDED: "forward", Status.REJECTED: "reject", Status.SPUN_OFF: "spin off", Status.OPEN: "restore"}
 
 
-async def pick_concerns(app: AitApp, tmux: Tmux, store: Store, agent: Agent, stale: bool) -> None:
-    advice = await in_thread(lambda: store.advice(agent.key, agent.session.id if agent.session else "", 1))
-    if not (advice.concerns or advice.handled or advice.rejected):
-        app.say("There are no concerns about this agent.", "warning")
-        return
+async def pick_concerns(app: AitApp, tmux: Tmux, keeper: forward.ConcernKeeper, agent: Agent, stale: bool) -> None:
+    """`tmux` is the server whose buffer gets what is forwarded."""
+    title = one_line(f"Concerns · {agent.name} in {Path(agent.cwd).name}")
 
-    async def apply(decisions: Decisions) -> None:
-        app.say(
-            await in_thread(lambda: forward.apply(tmux, app.settings, forward.StoredConcerns(store), agent, decisions))
-        )
+    async def prepare() -> Dialog:
+        async with app.deciding:
+            advice = await in_thread(lambda: keeper.advice(agent, 1))
+        if advice.concerns or advice.handled or advice.rejected:
+            return Picker(title, advice, stale, confirmed)
+        return Notice(title, "There are no concerns about this agent.")
+
+    async def confirmed(decisions: Decisions) -> None:
+        async def apply() -> None:
+            async with app.deciding:
+                app.say(await in_thread(lambda: forward.apply(tmux, app.settings, keeper, agent, decisions)))
+
+        app.in_background("carrying out the picker's decisions", apply, changes=True)
+        await asyncio.sleep(0)  # It joins the queue for the lock now, ahead of a picker that the next key opens.
 
     app.clear_notifications()
-    await app.push_screen(Picker(one_line(f"Concerns · {agent.name} in {Path(agent.cwd).name}"), advice, stale, apply))
+    await open_when_ready(app, title, prepare)
 
 
 class Picker(Dialog):

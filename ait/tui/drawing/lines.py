@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rich.console import Console, RenderableType
 from rich.segment import Segment
@@ -12,11 +13,14 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
+from ait.text import plain
 from ait.tui.drawing.theme import Ink, ink
+from ait.tui.failures import explain
 
 # Outside text is never markup, and never turns `:name:` into an emoji.
 _CONSOLE = Console(markup=False, emoji=False, highlight=False, color_system="truecolor", legacy_windows=False)
 BLANK = Strip([])
+_titles: WeakKeyDictionary[Widget, tuple[str, str]] = WeakKeyDictionary()
 
 
 def wrapped(renderable: RenderableType, width: int, margin: Text | None = None) -> list[Strip]:
@@ -97,7 +101,7 @@ class Lines(ScrollView, can_focus=False):
         if width <= 0:
             return
         self._drawn_for = self.size
-        before, self._lines = self._lines, self._draw(width, ink(self.app.theme))
+        before, self._lines = self._lines, self._drawn(width, ink(self.app.theme))
         if len(before) != len(self._lines):
             self.virtual_size = Size(0, len(self._lines))
             self.refresh()
@@ -107,6 +111,12 @@ class Lines(ScrollView, can_focus=False):
                 if before[row] is not self._lines[row] and before[row] != self._lines[row]:
                     self.refresh_line(row)
         self._follow()
+
+    def _drawn(self, width: int, ink: Ink) -> Sequence[Strip]:
+        try:
+            return self._draw(width, ink)
+        except Exception as error:
+            return wrapped(Text(explain("drawing", error), ink.bad), width)
 
     def _follow(self) -> None:
         if self._following:
@@ -156,6 +166,6 @@ class Bar(Widget):
 
 def set_titles(widget: Widget, title: str, subtitle: str = "") -> None:
     """Titles sit in the border. As Text they are not read as markup, and only a change repaints."""
-    if getattr(widget, "_ait_titles", None) != (title, subtitle):
-        widget._ait_titles = (title, subtitle)  # type: ignore[attr-defined]
-        widget.border_title, widget.border_subtitle = Text(title), Text(subtitle)
+    if _titles.get(widget) != (title, subtitle):
+        _titles[widget] = (title, subtitle)
+        widget.border_title, widget.border_subtitle = Text(plain(title)), Text(plain(subtitle))

@@ -1,10 +1,10 @@
 """Markdown as lines. A streaming answer is rendered block by block, so that only its last block is ever redone."""
 
-import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import ClassVar
 
+from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown
 from rich.style import Style
@@ -16,29 +16,42 @@ from ait.text import plain
 from ait.tui.drawing.lines import BLANK, wrapped
 from ait.tui.drawing.theme import Ink
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-
 
 def markdown(text: str, width: int, ink: Ink) -> list[Strip]:
     lines: list[Strip] = []
-    for block in _blocks(plain(text)):
+    for block in _splitter().blocks(plain(text)):
         lines += [BLANK, *_rendered(block, width, ink)]
     return lines[1:]
 
 
-def _blocks(text: str) -> Iterator[str]:
-    """Split where a blank line is followed by an unindented one, outside code fences."""
-    block: list[str] = []
-    fence = ""
-    for row in text.strip("\n").split("\n"):
-        if not fence and block and not block[-1].strip() and row[:1].strip():
-            yield "\n".join(block)
-            block = []
-        if match := _FENCE.match(row):
-            fence = match[1] if not fence else "" if match[1].startswith(fence) else fence
-        block.append(row)
-    if any(block):
-        yield "\n".join(block)
+class _Splitter:
+    """Splits a text where a block, or an item of a list, starts after a blank line."""
+
+    def __init__(self) -> None:
+        self._parser = MarkdownIt().enable("table").disable("inline")
+        self._text = ""
+        self._settled: list[str] = []
+        """The last text's blocks that more text cannot change. A stream is parsed only from there on."""
+
+    def blocks(self, text: str) -> list[str]:
+        known = "".join(f"{block}\n" for block in self._settled)
+        settled, rest = (self._settled, text[len(known) :]) if text.startswith(self._text) else ([], text)
+        rows = rest.split("\n")
+        starts = {
+            token.map[0]
+            for token in self._parser.parse(rest)
+            if token.map and token.level == (1 if token.type == "list_item_open" else 0)
+        }
+        cuts = [0, *sorted(row for row in starts if row and not rows[row - 1].strip() and rows[row][:1].strip())]
+        blocks = [*settled, *("\n".join(rows[start:end]) for start, end in pairwise([*cuts, len(rows)]))]
+        # The last block's first line may be unfinished, and turn out to belong to the block before.
+        self._text, self._settled = text, blocks[:-2]
+        return [block for block in blocks if block.strip()]
+
+
+@cache
+def _splitter() -> _Splitter:
+    return _Splitter()
 
 
 @lru_cache(maxsize=256)

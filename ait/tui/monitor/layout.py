@@ -1,4 +1,4 @@
-"""Both monitors: what they show, and how the user moves in them."""
+"""What both monitors show, and where. `screen.py` adds what their keys do."""
 
 from collections.abc import Sequence
 
@@ -15,9 +15,9 @@ from ait.store import Advice
 from ait.text import dollars, one_line
 from ait.tmux.server import NoServerError
 from ait.tui import actions
-from ait.tui.base import Page
 from ait.tui.drawing.lines import BLANK, Bar, joined, line, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
+from ait.tui.main_page import MainPage
 from ait.tui.monitor.advice_panel import AdvicePanel
 from ait.tui.monitor.agent_list import AGE_STEP, AgentList, state_tone
 from ait.tui.monitor.preview import Preview
@@ -26,7 +26,7 @@ WIDE = 110
 NARROW = 60
 
 
-class MonitorLayout(Page):
+class MonitorLayout(MainPage):
     ACTIONS = actions.MONITOR
 
     def __init__(self, board: Board, *, mini: bool) -> None:
@@ -55,6 +55,8 @@ class MonitorLayout(Page):
         self.board.listener = self._board_changed
         self.set_interval(AGE_STEP, lambda: self.agents.redraw() if self.board.seen else None)
         self.take_news()
+        if self.board.crash:
+            self._board_changed()
         self.call_after_refresh(self.board.start_the_rest)
 
     def on_resize(self, event: events.Resize) -> None:
@@ -67,13 +69,17 @@ class MonitorLayout(Page):
         """Called on the board's threads. Changes that come while one update is queued share it."""
         if not self._update_due:
             self._update_due = True
-            self.call_later(self.take_news)
+            self.call_later(self._take_news_or_fail)
+
+    async def _take_news_or_fail(self) -> None:
+        # A monitor that has stopped watching must not go on looking current.
+        if self.board.crash:
+            raise self.board.crash
+        await self.ait.reporting("updating the list", self.take_news)
 
     def take_news(self) -> None:
         self._update_due = False
         board = self.board
-        if board.crash:
-            raise board.crash
         own = board.own_pane
         home = own.window_id if own and self.mini else ""
         if self._differs("rows", board.agents, board.recorded, board.store_view.badges, home, str(board.trouble)):

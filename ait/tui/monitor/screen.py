@@ -1,30 +1,32 @@
-"""What the keys of both monitors do. Whatever a key needs is imported when it is first pressed."""
+"""What the keys of both monitors do. What can block goes to the agent's source, in the background."""
 
 import asyncio
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events
 
-from ait.config import Settings
+from ait.capture.agent import Agent
 from ait.monitor.board import Board
 from ait.monitor.leader import WAKE
 from ait.monitor.rows import Grouping, Row
+from ait.monitor.sources import ShadowChoice, Source
 from ait.text import one_line
-from ait.tmux import control
 from ait.tui import actions
 from ait.tui.actions import Action
-from ait.tui.base import in_thread
-from ait.tui.hidden_input import doze_while
+from ait.tui.background import in_thread
+from ait.tui.dialogs.dialog import Interruption, Question
+from ait.tui.dialogs.picker import pick_concerns
+from ait.tui.monitor import viewers
 from ait.tui.monitor.layout import MonitorLayout
+from ait.tui.monitor.typing_mode import TypingMode
 
 if TYPE_CHECKING:
     from textual.widgets import Input
-
-    from ait.tui.monitor.typing_mode import TypingMode
 
 _ON_AN_AGENT = {
     "shadow", "choose_shadow", "close_shadow", "concerns", "jump", "diff", "task", "advice", "type", "pin", "kill",
@@ -37,14 +39,18 @@ class MonitorScreen(MonitorLayout):
         self._popup = popup
         self._filter: Input | None = None
         self._typing: TypingMode | None = None
+        self._warmed_up = False
 
     @property
     def row(self) -> Row:
         assert self.listing.selected, "why_not has seen to that"
         return self.listing.selected
 
+    @property
+    def source(self) -> Source:
+        return self.board.source_of(self.row.agent)
+
     def on_mount(self) -> None:
-        doze_while(self.app, lambda: not self.board.seen)
         with suppress(RuntimeError):  # Only the main thread can take signals.
             asyncio.get_running_loop().add_signal_handler(WAKE, self.board.watcher.refresh)
 
@@ -69,6 +75,9 @@ class MonitorScreen(MonitorLayout):
             self._typing.press(event)
         else:
             await super().press(event)
+        if self.listing.selected and not self._warmed_up:
+            self._warmed_up, source = True, self.source
+            self.call_after_refresh(self.ait.in_background, "loading the actions", lambda: in_thread(source.warm_up))
 
     def pasted(self, text: str) -> None:
         if self._typing:
@@ -155,97 +164,85 @@ class MonitorScreen(MonitorLayout):
             self._filter.value = ""
         self.typed()
 
-    async def do_jump(self) -> None:
-        tmux, pane = self.board.tmux, self.row.agent.pane.id
-        if session := await in_thread(lambda: control.jump(tmux, pane)):
-            with self.app.suspend():
-                control.attach(tmux, session)
-        self.board.watcher.mark_seen(pane)
-        self.board.watcher.refresh()
-        if self._popup:
-            self.app.exit()
+    def _act(self, doing: str, action: Callable[[], str | None]) -> None:
+        """Carry out `action` beside the keys, and show what it says."""
+
+        async def work() -> None:
+            if said := await in_thread(action):
+                self.ait.say(said)
+            self.board.watcher.refresh()
+
+        self.ait.in_background(doing, work, changes=True)
+
+    def do_jump(self) -> None:
+        agent, source = self.row.agent, self.source
+
+        async def jump() -> None:
+            if session := await in_thread(lambda: source.jump(agent)):
+                self._lend_terminal(lambda: source.attach(session))
+            self.board.watcher.mark_seen(agent.pane.id)
+            self.board.watcher.refresh()
+            if self._popup:
+                self.app.call_later(self.ait.finish_and_exit)
+
+        self.ait.in_background("jumping to an agent", jump, changes=True)
+
+    def _lend_terminal(self, program: Callable[[], object]) -> None:
+        # Textual does not take the terminal back if an exception passes through `suspend`.
+        suspended = ExitStack()
+        suspended.enter_context(self.app.suspend())
+        try:
+            program()
+        finally:
+            suspended.close()
 
     def do_shadow(self) -> None:
-        self._open_shadow(self.row, self.ait.settings, None)
+        self._open_shadow(self.row.agent, None)
 
     async def do_choose_shadow(self) -> None:
         from ait.tui.monitor.shadow_choice import choose_shadow
 
-        row = self.row
-        await choose_shadow(self.ait, row.agent, lambda settings, cli: self._open_shadow(row, settings, cli))
-
-    def _open_shadow(self, row: Row, settings: Settings, cli: str | None) -> None:
-        def launch() -> str:
-            from ait.shadow.pane.launch import open_shadow
-
-            return open_shadow(self.board.tmux, settings, row.agent, cli=cli).message
-
-        async def work() -> None:
-            self.ait.say(await in_thread(launch))
-            self.board.watcher.refresh()
-
-        self.ait.in_background(work)
-
-    async def do_close_shadow(self) -> None:
-        from ait.shadow.pane.launch import close_shadow
-
         agent = self.row.agent
-        await in_thread(lambda: close_shadow(self.board.tmux, agent))
-        self.board.watcher.refresh()
+        await choose_shadow(self.ait, self.source, agent, lambda choice: self._open_shadow(agent, choice))
+
+    def _open_shadow(self, agent: Agent, choice: ShadowChoice | None) -> None:
+        self._act("opening a shadow", partial(self.board.source_of(agent).open_shadow, agent, choice))
+
+    def do_close_shadow(self) -> None:
+        self._act("closing a shadow", partial(self.source.close_shadow, self.row.agent))
 
     async def do_concerns(self) -> None:
-        from ait.tui.dialogs.picker import pick_concerns
-
-        board = self.board
-        await pick_concerns(self.ait, board.tmux, board.store, self.row.agent, self.row.stale)
+        await pick_concerns(self.ait, self.board.tmux, self.source, self.row.agent, self.row.stale)
 
     async def do_diff(self) -> None:
-        from ait.tui.monitor.viewers import view_changes
-
-        await view_changes(self.ait, self.row.agent)
+        await viewers.view_changes(self.ait, self.source, self.row.agent)
 
     async def do_task(self) -> None:
-        from ait.tui.monitor.viewers import view_task
-
-        await view_task(self.ait, self.row.agent)
+        await viewers.view_task(self.ait, self.source, self.row.agent)
 
     async def do_advice(self) -> None:
-        from ait.tui.monitor.viewers import view_advice
-
-        await view_advice(self.ait, self.board.store, self.row)
+        await viewers.view_advice(self.ait, self.source, self.row)
 
     async def do_kill(self) -> None:
-        from ait.tui.dialogs.dialog import Question
-
         agent, pane = self.row.agent, self.row.agent.pane
-
-        async def kill() -> None:
-            await in_thread(lambda: control.kill(self.board.tmux, pane.id, pane.pid))
-            self.board.watcher.refresh()
-
-        where = one_line(f"{pane.session}:{pane.window_index}, pane {pane.id}")
+        kill = partial(self._act, "killing an agent", partial(self.source.kill, agent))
+        where = f"{pane.session}:{pane.window_index}, pane {pane.id}"
         text = f"Kill {agent.name} in {agent.project} ({where})? Its pane closes, and all that runs there ends."
-        await self.app.push_screen(Question("Kill agent", text, kill))
+        await self.app.push_screen(Question("Kill agent", one_line(text), kill))
 
     def do_type(self) -> None:
-        from ait.tui.monitor.typing_mode import TypingMode
-
         self.typing_to = self.row
-        self._typing = TypingMode(self.ait, self.board, self.row.agent.pane)
+        self._typing = TypingMode(self.ait, self.board, self.row.agent)
         self.show()
 
     def typing_ended(self) -> None:
-        from ait.tui.dialogs.dialog import Question
-
         self.do_stop_typing()
-        # The user may be in mid-sentence, and those letters must not become commands on another agent.
         text = "The agent that you were typing to is no longer listed. Press Esc to go back to the monitor."
-        self.app.push_screen(Question("Typing mode ended", text, None))
+        self.app.push_screen(Interruption("Typing mode ended", text))
 
     def do_stop_typing(self) -> None:
         self._typing = self.typing_to = None
         self.show()
 
     def do_demo(self) -> None:
-        with self.app.suspend():
-            subprocess.run([sys.executable, "-P", "-m", "ait", "demo"], check=False)
+        self._lend_terminal(lambda: subprocess.run([sys.executable, "-P", "-m", "ait", "demo"], check=False))

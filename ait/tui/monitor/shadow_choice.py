@@ -2,73 +2,83 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from ait import config, models
-from ait.capture import plugins
 from ait.capture.agent import Agent
-from ait.config import Settings
-from ait.shadow import skills
-from ait.shadow.pane import agent_shadow
-from ait.tui.base import AitApp, in_thread
+from ait.monitor.sources import ShadowChoice, ShadowOffer, Source
+from ait.tui.app import AitApp
+from ait.tui.background import in_thread
 from ait.tui.dialogs.chooser import Chooser, MenuItem
+from ait.tui.dialogs.loading import open_when_ready
 
 _FULL_AGENT = "agent/"
 _UNSET = ""
 _OWN = "use this model name"
 
 
-async def choose_shadow(app: AitApp, agent: Agent, chosen: Callable[[Settings, str | None], None]) -> None:
-    """`chosen` gets the settings for the shadow, and the CLI to run if it is to be a full agent."""
-    options, clis, catalogue = await in_thread(
-        lambda: (models.catalogue(app.settings), agent_shadow.installed(), skills.load(Path(agent.cwd)))
-    )
-    listed = [MenuItem(option.name, option.name, option.note, option.usable) for option in options]
+async def choose_shadow(app: AitApp, source: Source, agent: Agent, chosen: Callable[[ShadowChoice], None]) -> None:
+    def save(choice: ShadowChoice) -> None:
+        async def work() -> None:
+            file = await in_thread(lambda: source.save_default(choice))
+            app.settings = replace(app.settings, model=choice.model, persona=choice.persona)
+            model = choice.model or "the default model"
+            app.say(f"Every new shadow now uses {model}, as {choice.persona}. See {file}.")
+            chosen(choice)
 
-    async def pick_backend() -> None:
-        full = [
-            MenuItem(_FULL_AGENT + cli, _FULL_AGENT + cli, f"{plugins.label(cli)} itself, read-only") for cli in clis
+        app.in_background("saving the default shadow", work, changes=True)
+
+    async def prepare() -> Chooser:
+        return _Steps(app, await in_thread(lambda: source.shadow_offer(agent)), chosen, save).backends()
+
+    await open_when_ready(app, "Shadow", prepare)
+
+
+class _Steps:
+    def __init__(
+        self,
+        app: AitApp,
+        offer: ShadowOffer,
+        chosen: Callable[[ShadowChoice], None],
+        saved: Callable[[ShadowChoice], None],
+    ) -> None:
+        self._app, self._offer, self._chosen, self._saved = app, offer, chosen, saved
+
+    def backends(self) -> Chooser:
+        offer = self._offer
+        entries = [
+            MenuItem(_UNSET, "default", "each agent's own CLI and account"),
+            *(MenuItem(model.name, model.name, model.note, model.usable) for model in offer.models),
+            *(MenuItem(_FULL_AGENT + cli.name, _FULL_AGENT + cli.name, cli.note) for cli in offer.clis),
         ]
-        own = MenuItem(_UNSET, "default", "each agent's own CLI and account")
-        current = app.settings.model or _UNSET
-        entries = sorted([own, *listed, *full], key=lambda e: (not e.usable, e.value != current, not _is_cli(e)))
-        await app.push_screen(Chooser("Shadow · backend and model", entries, pick_model, own=_OWN))
+        current = offer.default.model or _UNSET
+        entries.sort(key=lambda entry: (not entry.usable, entry.value != current, not _is_cli(entry)))
+        return Chooser("Shadow · backend and model", entries, self._pick_model, own=_OWN)
 
-    async def pick_model(backend: str) -> None:
+    async def _pick_model(self, backend: str) -> None:
         if not backend.startswith(_FULL_AGENT):
-            return await pick_persona(None, backend)
+            await self._pick_persona(None, backend)
+            return
         cli = backend.removeprefix(_FULL_AGENT)
-        names = [entry.value.partition(":")[2] for entry in listed if entry.value.partition(":")[0] == f"cli/{cli}"]
-        entries = [MenuItem(name, name or "its default") for name in names]
+        parts = (model.name.partition(":") for model in self._offer.models)
+        entries = [MenuItem(name, name or "its default") for prefix, _, name in parts if prefix == f"cli/{cli}"]
 
         async def picked(name: str) -> None:
-            await pick_persona(cli, f"cli/{cli}:{name}".removesuffix(":"))
+            await self._pick_persona(cli, f"cli/{cli}:{name}".removesuffix(":"))
 
-        await app.push_screen(Chooser(f"Shadow · model for {cli}", entries, picked, own=_OWN))
-        return None
+        await self._app.push_screen(Chooser(f"Shadow · model for {cli}", entries, picked, own=_OWN))
 
-    async def pick_persona(cli: str | None, model: str) -> None:
-        personas = sorted(catalogue.personas.values(), key=lambda persona: persona.name != app.settings.persona)
-        entries = [MenuItem(persona.name, persona.name, persona.description) for persona in personas]
-        finish = partial(done, cli, model or None)
+    async def _pick_persona(self, cli: str | None, model: str) -> None:
+        def finish(then: Callable[[ShadowChoice], None], persona: str) -> None:
+            then(ShadowChoice(model or None, persona, cli))
+
+        personas = sorted(self._offer.personas, key=lambda persona: persona.name != self._offer.default.persona)
+        entries = [MenuItem(persona.name, persona.name, persona.note) for persona in personas]
         # `e` always opens a panel shadow, so a full agent cannot be its default.
-        saved = None if cli else partial(finish, save=True)
+        saved = None if cli else partial(finish, self._saved)
         kind = model.replace("cli/", _FULL_AGENT, 1) if cli else model or "default"
-        await app.push_screen(Chooser(f"Shadow · {kind} · persona", entries, finish, saved=saved))
-
-    async def done(cli: str | None, model: str | None, persona: str, save: bool = False) -> None:
-        settings = replace(app.settings, model=model, persona=persona)
-        if save:
-            await in_thread(lambda: config.save(model=model, persona=persona))
-            app.settings = settings
-            app.say(
-                f"Every new shadow now uses {model or 'the default model'}, as {persona}. See {config.config_file()}."
-            )
-        chosen(settings, cli)
-
-    await pick_backend()
+        chooser = Chooser(f"Shadow · {kind} · persona", entries, partial(finish, self._chosen), saved=saved)
+        await self._app.push_screen(chooser)
 
 
 def _is_cli(entry: MenuItem) -> bool:

@@ -1,15 +1,12 @@
 """Passes the user's own keys to an agent, in order, while the monitor is in typing mode."""
 
-from types import SimpleNamespace
-from typing import cast
-
 from textual import events
-from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 
-from ait.capture.panes.listing import Pane
+from ait.capture.agent import Agent
 from ait.monitor.board import Board
-from ait.tmux import control
-from ait.tui.base import AitApp, in_thread
+from ait.monitor.sources import Keystroke
+from ait.tui.app import AitApp
+from ait.tui.background import in_thread
 
 _NAMES = {
     "enter": "Enter", "escape": "Escape", "tab": "Tab", "backspace": "BSpace", "delete": "DC", "insert": "IC",
@@ -31,11 +28,9 @@ def tmux_key(key: str) -> str | None:
 
 
 class TypingMode:
-    def __init__(self, app: AitApp, board: Board, pane: Pane) -> None:
-        # Textual takes Alt-Enter, an agent's line break, for a caret and Enter, which would submit the prompt.
-        cast(dict[str, object], ANSI_SEQUENCES_KEYS)["\x1b\r"] = (SimpleNamespace(value="alt+enter"),)
-        self._app, self._board, self._pane = app, board, pane
-        self._queued: list[tuple[str, bool]] = []
+    def __init__(self, app: AitApp, board: Board, agent: Agent) -> None:
+        self._app, self._board, self._agent = app, board, agent
+        self._queued: list[Keystroke] = []
         self._sending = False
 
     def press(self, event: events.Key) -> None:
@@ -49,19 +44,19 @@ class TypingMode:
             self._send(text, False)
 
     def _send(self, key: str, named: bool) -> None:
-        self._queued.append((key, named))
+        self._queued.append(Keystroke(key, named))
         if not self._sending:
             self._sending = True
-            self._app.in_background(self._drain)
+            self._app.in_background("passing on keys", self._drain, changes=True)
 
     async def _drain(self) -> None:
         try:
             while self._queued:
                 await self._deliver(self._queued)
-                self._board.watcher.preview(self._pane.id)
+                self._board.watcher.preview(self._agent.pane.id)
         finally:
             self._sending, self._queued = False, []
 
-    async def _deliver(self, keys: list[tuple[str, bool]]) -> None:
+    async def _deliver(self, keys: list[Keystroke]) -> None:
         self._queued = []
-        await in_thread(lambda: control.type_keys(self._board.tmux, self._pane.id, self._pane.pid, keys))
+        await in_thread(lambda: self._board.source_of(self._agent).type_keys(self._agent, keys))

@@ -9,19 +9,20 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ait.capture.agent import Agent
-from ait.capture.repo.files import split_front_matter
-from ait.errors import AitError
 from ait.monitor.rows import Row
-from ait.store import Advice, Store
+from ait.monitor.sources import Source
+from ait.store import Advice
 from ait.text import plain
-from ait.tui.base import AitApp, in_thread
+from ait.tui.app import AitApp
+from ait.tui.background import in_thread
 from ait.tui.dialogs.dialog import Draw, Pager
 from ait.tui.drawing.advice import AdviceLines
 from ait.tui.drawing.lines import OnDemand, cropped, wrapped
-from ait.tui.drawing.markdown import markdown
 from ait.tui.drawing.theme import Ink
+from ait.tui.failures import explain
 
 T = TypeVar("T")
+SHOWN_REVIEWS = 20
 
 
 async def _page(
@@ -35,29 +36,21 @@ async def _page(
         nonlocal current
         try:
             current = partial(draw, await in_thread(load))
-        except AitError as error:
-            current = partial(_complaint, str(error))
+        except Exception as error:
+            current = partial(_complaint, explain("filling a pager", error))
         pager.redraw()
 
     await app.push_screen(pager)
-    app.in_background(fill)
+    app.in_background("filling a pager", fill)
 
 
 def _complaint(message: str, width: int, ink: Ink) -> list[Strip]:
-    return wrapped(Text(plain(message), ink.warn), width)
+    return wrapped(Text(message, ink.warn), width)
 
 
-async def view_changes(app: AitApp, agent: Agent) -> None:
+async def view_changes(app: AitApp, source: Source, agent: Agent) -> None:
     def load() -> list[str]:
-        from ait.capture.repo import changes
-
-        found = changes.collect(agent.cwd, agent.process.started if agent.process else None)
-        notes = [
-            *(f"Commit: {subject}" for subject in found.commits),
-            *(f"Left out: {item}" for item in found.left_out),
-        ]
-        files = (f"\n▸ {file.heading}\n{file.patch}" for file in found.files)
-        return plain("\n".join([found.overview, *notes, *files])).expandtabs(4).split("\n")
+        return plain(source.changes(agent)).expandtabs(4).split("\n")
 
     await _page(app, f"Changes · {agent.project}", load, _diff_lines)
 
@@ -73,31 +66,17 @@ def _diff_lines(rows: list[str], width: int, ink: Ink) -> Sequence[Strip]:
     return OnDemand(len(pieces), draw)
 
 
-async def view_task(app: AitApp, agent: Agent) -> None:
-    def load() -> str:
-        from ait.shadow.review.evidence import context, steps
-        from ait.shadow.review.evidence.conversation import read_conversation
+async def view_task(app: AitApp, source: Source, agent: Agent) -> None:
+    from ait.tui.drawing.markdown import markdown
 
-        conversation = read_conversation(agent)
-        found = context.fetch(agent, conversation)
-        parts = [
-            f"# {kind} · {document.name}\n\n{split_front_matter(document.text)[1]}"
-            for kind, document in (("Task", found.task), ("Plan", found.plan))
-            if document
-        ]
-        asked = [step.text for step in conversation.steps if step.kind is steps.StepKind.USER]
-        if asked and not found.task:
-            parts.insert(0, "# What you asked\n\n" + "\n\n---\n\n".join(asked))
-        return "\n\n".join([*parts, *(f"Left out: {item}" for item in found.left_out)]) or "No task or plan was found."
-
-    await _page(app, f"Task and plan · {agent.task or agent.project}", load, markdown)
+    await _page(app, f"Task and plan · {agent.task or agent.project}", lambda: source.task_and_plan(agent), markdown)
 
 
-async def view_advice(app: AitApp, store: Store, row: Row) -> None:
+async def view_advice(app: AitApp, source: Source, row: Row) -> None:
     agent, lines = row.agent, AdviceLines()
 
     def draw(advice: Advice, width: int, ink: Ink) -> list[Strip]:
         drawn = lines.log(advice, advice.reviews, row.stale, width, ink)
         return drawn or wrapped(Text("There is no advice on this agent yet.", ink.dim), width)
 
-    await _page(app, f"Advice · {agent.project}", lambda: store.advice(agent.key, agent.session_id), draw, tail=True)
+    await _page(app, f"Advice · {agent.project}", lambda: source.advice(agent, SHOWN_REVIEWS), draw, tail=True)
