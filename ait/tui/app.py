@@ -32,7 +32,7 @@ class InputScreen(Screen[None], inherit_bindings=False):
 
 
 class AitApp(App[None], inherit_bindings=False):
-    # Textual's palette searches in the background, so it loses an Enter that comes in one burst with the words.
+    # Textual's palette searches in the background, so a burst of keys can make it run the wrong command.
     ENABLE_COMMAND_PALETTE = False
     TITLE = "ait"
     CSS_PATH = "ait.tcss"

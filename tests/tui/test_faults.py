@@ -1,5 +1,7 @@
 """A fault in ait itself is logged and shown, and ends no screen."""
 
+import html
+import re
 import sys
 
 import pytest
@@ -19,7 +21,7 @@ def fail(*_, **__):
 
 
 def shown(app):
-    return app.export_screenshot().replace("&#160;", " ")
+    return html.unescape(re.sub("<[^>]*>", "", app.export_screenshot())).replace("\xa0", " ")
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import ast
 import re
 from pathlib import Path
 
+import pytest
 import textual
 from textual import events
-from textual.app import App
-from textual.binding import Binding
+from textual.app import App, SystemCommand
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
@@ -52,39 +52,50 @@ def test_no_private_attribute_is_reached_or_overridden():
     assert found == []
 
 
-async def stock_burst(app, *keys):
-    async with app.run_test() as pilot:
+class Asking(ModalScreen):
+    def compose(self):
+        yield Input()
+
+    def on_input_submitted(self, event):
+        self.app.heard.append(event.value)
+        self.dismiss()
+
+
+class Stock(App):
+    """Textual's own bindings, dialog and palette."""
+
+    BINDINGS = (("a", "ask"), ("x", "kill"))
+
+    def __init__(self):
+        super().__init__()
+        self.heard = []
+
+    async def action_ask(self):
+        await self.push_screen(Asking())
+
+    def action_kill(self):
+        self.heard.append("killed")
+
+    def get_system_commands(self, screen):
+        return [SystemCommand(name, name, lambda name=name: self.heard.append(name)) for name in ("first", "zulu")]
+
+
+@pytest.mark.parametrize(
+    ("keys", "meant"),
+    [(["a", "x", "enter"], ["x"]), (["ctrl+p", *"zulu", "enter", "x"], ["zulu", "killed"])],
+    ids=["bindings", "palette"],
+)
+async def test_textuals_own_part_works_key_by_key_and_fails_a_burst(keys, meant):
+    """Once it passes a burst, ours can go."""
+    async with (slow := Stock()).run_test() as pilot:
         for key in keys:
-            app.post_message(events.Key(key, key if len(key) == 1 else None))
+            await pilot.press(key)
+            await slow.workers.wait_for_complete()
+            await pilot.pause()
+    async with (fast := Stock()).run_test() as pilot:
+        for key in keys:
+            fast.post_message(events.Key(key, key if len(key) == 1 else None))
+        while not fast.heard:
+            await pilot.pause()
         await pilot.pause()
-        await pilot.pause()
-
-
-async def test_textuals_bindings_still_fail_a_burst():
-    """Once they pass, `AitApp.on_event` can go."""
-
-    class Asking(ModalScreen):
-        def compose(self):
-            yield Input()
-
-        def on_input_submitted(self, event):
-            heard.append(event.value)
-
-    class Stock(App):
-        BINDINGS = (Binding("a", "ask"), Binding("x", "kill"))
-
-        async def action_ask(self):
-            await self.push_screen(Asking())
-
-        def action_kill(self):
-            heard.append("killed")
-
-    heard = []
-    await stock_burst(Stock(), "a", "x", "enter")
-    assert heard != ["x"]
-
-
-async def test_textuals_palette_still_fails_a_burst():
-    app = App()
-    await stock_burst(app, "ctrl+p", *"quit", "enter")
-    assert app.return_code is None
+    assert slow.heard == meant != fast.heard

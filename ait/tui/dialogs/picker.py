@@ -1,6 +1,5 @@
 """The concern picker. Marks are only intentions: nothing happens before Enter."""
 
-import asyncio
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -40,13 +39,12 @@ async def pick_concerns(app: AitApp, tmux: Tmux, keeper: forward.ConcernKeeper, 
             return Picker(title, advice, stale, confirmed)
         return Notice(title, "There are no concerns about this agent.")
 
-    async def confirmed(decisions: Decisions) -> None:
+    def confirmed(decisions: Decisions) -> None:
         async def apply() -> None:
             async with app.deciding:
                 app.say(await in_thread(lambda: forward.apply(tmux, app.settings, keeper, agent, decisions)))
 
         app.in_background("carrying out the picker's decisions", apply, changes=True)
-        await asyncio.sleep(0)  # It joins the queue for the lock now, ahead of a picker that the next key opens.
 
     app.clear_notifications()
     await open_when_ready(app, title, prepare)
