@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ait import clipboard, config, log, models
+from ait.capture import plugins
 from ait.capture.agent import Agent
 from ait.capture.plugins import part
 from ait.capture.tracking.survey import survey
@@ -44,6 +45,7 @@ def examine(tmux: Tmux, check_keys: Callable[[dict[str, str]], object]) -> Itera
         yield Note("ok", str(file) if file.exists() else f"The defaults; there is no {file}")
 
     def find_agents() -> Iterator[Note]:
+        yield from (Note("warn", problem) for problem in plugins.problems())
         try:
             agents.extend(survey(tmux, settings))
         except NoServerError:

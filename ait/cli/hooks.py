@@ -17,7 +17,7 @@ agents_argument = click.argument(
 @click.group("hooks", invoke_without_command=True)
 @click.pass_context
 def command(ctx: click.Context) -> None:
-    """Install or remove the optional hooks for Claude Code and Gemini CLI.
+    """Install or remove the optional hooks, for the agents that have them.
 
     They name an agent's transcript at once, and with `auto_shadow` open a shadow for every new agent. Nothing else
     depends on them. With no command, this says where they are installed.

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ait.capture.transcript.events import CallOutcome, ToolResult
 from ait.facts.commands import runs, tallies
+from ait.facts.commands.reading import VIEWERS
 from ait.facts.commands.runs import Run
 from ait.facts.commands.shell import Command
 from ait.facts.edits.file_edit import FileEdit
@@ -65,7 +66,7 @@ def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Itera
     found = runs.judge(commands, result, output) if result else {}
     for at, (command, kept) in enumerate(zip(commands, call.commands, strict=True)):
         edits = kept.edits if result else ()
-        if command.program in runs.VIEWERS and not edits:
+        if command.program in VIEWERS and not edits:
             continue
         git, folder = _git(command, kept.folder, root) if command.program == "git" else (None, kept.folder)
         ran = tuple(found.get(at, ()))

@@ -5,6 +5,7 @@ import re
 from enum import StrEnum, auto
 from functools import lru_cache
 
+from ait.capture import plugins
 from ait.patterns import regex
 
 
@@ -39,7 +40,6 @@ _PROSE = regex(
     r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|\.gitignore|\.gitattributes|\.editorconfig)[^/]*$"
 )
 _ELSEWHERE = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "~", "$")
-_NOTES = regex(r"(?:^|/)\.(?:claude|codex|gemini|opencode)/")
 
 
 @lru_cache(maxsize=256)
@@ -52,7 +52,7 @@ def locate(path: str, folder: str, root: str) -> str:
 
 def guess_root(path: str) -> str:
     """The project around a file, for a transcript that names no folder of its own."""
-    if not path.startswith("/") or _NOTES.search(path):
+    if not path.startswith("/") or _is_agents_own(path):
         return ""
     folder = posixpath.dirname(path)
     inner = re.search(r"(?<=\w)/(?:src|tests?|spec|lib|pkg|cmd|internal|packages|apps?|docs|\.github)(?:/|$)", folder)
@@ -71,7 +71,7 @@ def within(path: str, folder: str) -> bool:
 
 @lru_cache(maxsize=512)
 def role_of(path: str) -> Role:
-    if is_scratch(path) or (_NOTES.search(path) and "/worktrees/" not in path):
+    if is_scratch(path) or (_is_agents_own(path) and "/worktrees/" not in path):
         return Role.OUTSIDE
     if _SETUP.search(path):
         return Role.SETUP
@@ -80,3 +80,9 @@ def role_of(path: str) -> Role:
     if not _CODE.search(path):
         return Role.DATA
     return Role.TEST if _TEST.search(path) else Role.SOURCE
+
+
+def _is_agents_own(path: str) -> bool:
+    """Whether it lies among some agent's own settings, plans and notes."""
+    folders = (profile.settings_folder for profile in plugins.profiles().values())
+    return "/." in f"/{path}" and any(folder and f"/{folder}/" in f"/{path}" for folder in folders)

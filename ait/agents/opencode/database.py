@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from ait.agents.opencode.messages import Conversation, Info, MessagePart, PermissionRule, Times
+from ait.agents.opencode.messages import Info, MessageParser, MessagePart, PermissionRule, Times
 from ait.capture.transcript import sqlite
 from ait.capture.transcript.decoding import LineFinder, decode
 from ait.capture.transcript.events import Event
@@ -39,7 +39,7 @@ class DatabaseStream:
         self._stream_id = position.stream_id
         self._line = position.line
         self._settled = position.row_time, position.row_id
-        self._conversation = load_state(position, Conversation)
+        self._conversation = load_state(position, MessageParser)
         self._tail_bytes = tail_bytes
         self._read_to: tuple[Stamp, ...] = ()
 

@@ -118,7 +118,7 @@ class MessagePart(Struct):
     time: Times | None = None
 
 
-class Conversation(Struct, omit_defaults=True):
+class MessageParser(Struct, omit_defaults=True):
     """Reports each part once, however often a growing message is shown to it."""
 
     given: dict[str, dict[int, None]] = {}

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ait.agents.opencode.database import DatabaseStream
-from ait.agents.opencode.messages import Conversation, Info, MessagePart
+from ait.agents.opencode.messages import Info, MessageParser, MessagePart
 from ait.capture.agent import Session
 from ait.capture.transcript import sqlite
 from ait.capture.transcript.decoding import LineFinder, decode
@@ -35,7 +35,7 @@ def _session_id(head: bytes) -> str | None:
 
 def _open_stream(session: Session, position: Position, tail_bytes: int | None) -> Stream:
     if session.how == "file":
-        return FileStream(Path(session.path), Conversation, _Parser, position, tail_bytes)
+        return FileStream(Path(session.path), MessageParser, _Parser, position, tail_bytes)
     return DatabaseStream(Path(session.path), session.id, position, tail_bytes)
 
 
@@ -45,7 +45,7 @@ def _watch_paths(session: Session) -> tuple[Path, ...]:
 
 
 class _Parser:
-    def __init__(self, conversation: Conversation, recall: Recall) -> None:
+    def __init__(self, conversation: MessageParser, recall: Recall) -> None:
         self._conversation = conversation
 
     def parse(self, data: bytes, line: int, offset: int) -> Iterator[Event]:

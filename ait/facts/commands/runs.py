@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ait.capture.transcript.events import CallOutcome, ToolResult
 from ait.facts.commands import tallies
-from ait.facts.commands.reading import VIEWERS as VIEWERS
+from ait.facts.commands.reading import VIEWERS
 from ait.facts.commands.runners import Breadth, RunKind, Runner, identify
 from ait.facts.commands.shell import Command, parse, vouched
 from ait.facts.commands.tallies import Tally

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ait.concerns import Concern, Priority
 from ait.shadow.review.answer.grounding import ground
-from ait.shadow.review.answer.parsing import Stream, parse
+from ait.shadow.review.answer.parsing import LiveText, parse
 from ait.store import ReviewOutcome
 from ait.text import plain
 
@@ -139,7 +139,7 @@ def test_a_degenerate_answer_of_the_largest_size_is_handled(unit):
 
 
 def streamed(text, size):
-    stream = Stream()
+    stream = LiveText()
     return "".join(stream.feed(text[at : at + size]) for at in range(0, len(text), size)) + stream.flush()
 
 
@@ -151,7 +151,7 @@ def test_a_stream_hides_the_block_and_escapes_wherever_its_chunks_break(size):
 
 
 def test_a_stream_shows_ordinary_words_at_once():
-    assert Stream().feed("The tests") == "The tests"
+    assert LiveText().feed("The tests") == "The tests"
 
 
 @given(noise, st.integers(1, 9))

@@ -42,7 +42,7 @@ class ModelCalls:
         return self._result()
 
     def _read(self, choice: models.Choice, request: building.Request) -> None:
-        stream, heading = parsing.Stream(), _heading(request)
+        stream, heading = parsing.LiveText(), _heading(request)
         self._show(("\n\n" if self._parts else "") + heading)
         try:
             self._ask(choice, request, lambda chunk: self._show(stream.feed(chunk)))

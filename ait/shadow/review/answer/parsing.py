@@ -165,7 +165,7 @@ def _take_trailers(body: str) -> tuple[str, dict[str, str]]:
     return body, found
 
 
-class Stream:
+class LiveText:
     """Turns an answer's chunks into text that is safe to show at once: plain, and without the concern block."""
 
     def __init__(self) -> None:

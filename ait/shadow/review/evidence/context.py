@@ -1,6 +1,6 @@
 """What an agent's work is measured against: its task, its plan, the project's rules, and the changes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,12 +9,12 @@ from msgspec import Struct
 from ait.capture.agent import Agent
 from ait.capture.repo import aitasks, changes, files, git
 from ait.capture.repo.changes import Changes, LeftOut
+from ait.capture.repo.rule_files import read_rules, rule_files
 from ait.privacy import exposure
 from ait.privacy.redaction import Redactor, section
 from ait.shadow.review.evidence.conversation import Conversation
 from ait.text import one_line
 
-_RULE_FILES = ("claude.md", "agents.md", "gemini.md")
 _TASK_FOLDERS = {"aitasks", "aiplans", ".aitask-data"}
 
 
@@ -40,11 +40,11 @@ def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None) 
     task = aitasks.find_task(agent.cwd, agent.pane.window_name, repo.branch if repo else "", task_id)
     cwd = files.real(Path(agent.cwd))
     root = repo.root if repo else cwd
-    rule_files = list(_rule_files(root, cwd)) if agent.cwd else []
+    rule_paths = list(rule_files(root, cwd)) if agent.cwd else []
     task_files = [task.path, *filter(None, [task.plan_path])] if task else []
     # The framework keeps its own files out of git, so being ignored does not bar them.
     strays = [path for path in task_files if _TASK_FOLDERS.isdisjoint(files.real(path).parts)]
-    barred = exposure.off_limits(agent.cwd, [str(path) for path in rule_files + strays])
+    barred = exposure.off_limits(agent.cwd, [str(path) for path in rule_paths + strays])
     left_out = []
 
     def document(path: Path, base: Path, read: Callable[[], str]) -> Document | None:
@@ -57,7 +57,7 @@ def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None) 
             left_out.append(LeftOut(name, error.reason))
             return None
 
-    rules = [document(path, root, partial(_read_inside, path, root)) for path in rule_files]
+    rules = [document(path, root, partial(read_rules, path, root)) for path in rule_paths]
     described = document(task.path, task.root, task.text) if task else None
     plan = document(task.plan_path, task.root, task.plan) if task and task.plan_path else None
     if conversation.plan and (plan is None or agent.verdict.plan):  # The one up for approval is the newer.
@@ -79,16 +79,3 @@ def render(context: Context) -> str:
     ]
     sections += (f"Left out: {item}" for item in context.left_out)
     return "\n\n".join([*sections, section("changes", context.redactor.clean(context.changes.render()))])
-
-
-def _rule_files(root: Path, cwd: Path) -> Iterator[Path]:
-    """From the root down to the agent's folder, as the agents themselves read them."""
-    folders = [folder for folder in (*reversed(cwd.parents), cwd) if folder.is_relative_to(root)]
-    for folder in (root / ".claude", *folders):
-        yield from (path for path in files.entries(folder) if path.name.lower() in _RULE_FILES)
-
-
-def _read_inside(path: Path, root: Path) -> str:
-    if files.leads_outside(path, root) or ".git" in files.real(path).parts:
-        raise files.UnreadableError(path, "a link that leads outside the project's files")
-    return files.read_text(path)

@@ -17,7 +17,7 @@ from ait.shadow.review.evidence.conversation import Conversation
 from ait.shadow.review.evidence.excerpts import clip
 from ait.shadow.review.evidence.steps import Step, StepKind
 from ait.shadow.review.prompt import packing, tokens
-from ait.shadow.review.prompt.diff_parts import Dealer, Part
+from ait.shadow.review.prompt.diff_parts import Dealer, DiffPart
 from ait.shadow.review.prompt.sections import Sections
 from ait.shadow.skills import Skill, passage
 from ait.text import counted, one_line, plain
@@ -157,7 +157,7 @@ def _divide(conversation: Conversation, brief: Brief) -> tuple[list[Step], list[
 
 def _parts(
     page: Sections, recent: list[Step], forms: list[packing.Forms], dealer: Dealer, focus: str, budget: int
-) -> list[tuple[str, Part]]:
+) -> list[tuple[str, DiffPart]]:
     """Shares the remaining room between the turns and the diff. Later parts have only a reminder of the turns."""
     later = page.fork()
     # A diff that needs further parts anyway need not squeeze the conversation in the first.

@@ -17,7 +17,7 @@ _LARGE = 12_000
 _ENDLESS = 100_000
 
 
-class Part(Struct, frozen=True):
+class DiffPart(Struct, frozen=True):
     text: str = ""
     files: tuple[str, ...] = ()
     seen: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Dealer:
         """Roughly how many tokens are waiting."""
         return sum(len(file.patch) // 3 + 30 for file in self.waiting)
 
-    def deal(self, room: int) -> Part:
+    def deal(self, room: int) -> DiffPart:
         pieces, paths, seen = [], [], []
         while self.waiting:
             file = self.waiting[0]
@@ -69,7 +69,7 @@ class Dealer:
             room -= tokens.count(pieces[-1]) + 1
             seen.append(_fingerprint(self.waiting.popleft()))
             self._rest = None
-        return Part("\n".join(pieces), tuple(paths), tuple(seen))
+        return DiffPart("\n".join(pieces), tuple(paths), tuple(seen))
 
 
 def _fingerprint(file: FileChange) -> str:
