@@ -4,6 +4,7 @@ Its input thread wakes ten times a second to ask whether to exit, which would be
 And it takes Alt-Enter, an agent's line break, for a plain Enter, which would submit the prompt.
 """
 
+import codecs
 import copy
 import os
 import select
@@ -16,6 +17,8 @@ from textual.app import App
 from textual.constants import ESCAPE_DELAY
 from textual.drivers.linux_driver import LinuxDriver
 from textual.messages import ExitApp
+
+from ait import log
 
 _ALT_ENTER = b"\x1b\r"
 _ALT_ENTER_IN_KITTY_PROTOCOL = b"\x1b[13;3u"
@@ -36,6 +39,9 @@ class TerminalDriver(LinuxDriver):
         relay.start()
         try:
             LinuxDriver.run_input_thread(reader)
+        except Exception as error:
+            log.fault("reading the terminal", error)
+            raise
         finally:
             os.close(relay.output)
         relay.join()
@@ -69,11 +75,13 @@ class _Relay(threading.Thread):
         self._ended = False
 
     def run(self) -> None:
+        # One byte that is not UTF-8, as from a terminal in Latin-1, would end Textual's loop.
+        decode = codecs.getincrementaldecoder("utf-8")(errors="ignore").decode
         with suppress(OSError), open(self._input, "wb") as pipe:
             try:
                 while data := self._read():
                     self._relayed_at = time.monotonic()
-                    pipe.write(data.replace(_ALT_ENTER, _ALT_ENTER_IN_KITTY_PROTOCOL))
+                    pipe.write(decode(data).encode().replace(_ALT_ENTER, _ALT_ENTER_IN_KITTY_PROTOCOL))
                     pipe.flush()
             finally:
                 self._ended = True
