@@ -12,6 +12,7 @@ from ait.tui.app import AitApp
 from ait.tui.shadow_panel import ShadowPanel
 from tests.tui import scenes
 from tests.tui.scenes import CAST, CONCERNS, FAILED, REVIEW
+from tests.tui.typist import burst
 
 SIZES = {"wide": (160, 40), "80x24": (80, 24), "mini": (40, 30)}
 STALE = replace(REVIEW, mark=replace(REVIEW.mark, rounds=0))
@@ -97,3 +98,12 @@ def test_shadow(snap_compare, state, columns):
         await settled(pilot)
 
     assert snap_compare(app, terminal_size=(columns, 32), run_before=start)
+
+
+def test_no_concerns(snap_compare):
+    async def act(pilot):
+        await pilot.pause()
+        await burst(pilot, "c")
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(scenes.board()), terminal_size=SIZES["80x24"], run_before=act)
