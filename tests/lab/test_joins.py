@@ -1,5 +1,6 @@
 """Each pane is joined to its own transcript, and never on the way to another pane's."""
 
+import json
 import shutil
 import subprocess
 
@@ -11,8 +12,11 @@ from ait.capture.sessions import joining
 from ait.capture.transcript import reading
 from ait.capture.transcript.events import Prompt, Reply, ToolCall, ToolResult
 from ait.config import Settings
+from tests.lab import seeds
+from tests.lab.lab import PATIENCE
 from tests.lab.scenarios import SCENARIOS
 from tests.support.model_steps import Call, Say
+from tests.support.waiting import wait_for
 
 # Lines that begin alike look the same to the comparison of screens, so only the agents' files can tell them apart.
 ALIKE = "say hello to everybody in the shop, number {}"
@@ -51,7 +55,7 @@ def expect(lab, wanted):
             assert others.isdisjoint(texts), f"{pane} was joined to another pane's session: {joined(lab)}"
         return all(found.get(pane, []) == texts for pane, texts in wanted.items())
 
-    lab.wait(next(iter(wanted)), right)
+    wait_for(right, PATIENCE, lambda: f"wanted {wanted}\nfound {prompts(lab)}\n{joined(lab)}")
 
 
 def command(lab, pane, text):
@@ -80,6 +84,12 @@ def test_agents_started_one_after_another_in_one_folder(lab, agent):
 
 @pytest.mark.timeout(400)
 def test_five_agents_started_at_once_in_one_folder(lab, agent):
+    lab.seed(agent)
+    if agent == "gemini":
+        # As it starts it deletes, in the background, the chats that it found empty. One may have been used since.
+        settings = json.loads((file := lab.home / ".gemini/settings.json").read_text())
+        settings["general"]["sessionRetention"] = {"enabled": False}
+        seeds.write(file, settings)
     # The first run of a CLI sets up files that five at once would fight over.
     wanted = {lab.start(agent): ["say hello Ann"]}
     wanted |= {lab.launch(agent): [f"say hello {name}"] for name in ("Bob", "Cy", "Di", "Ed")}
