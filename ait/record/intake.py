@@ -1,5 +1,6 @@
 """One step of a record: from its checkpoint, through the new events, to what is stored in its place."""
 
+import json
 import time
 from collections.abc import Callable
 from typing import Any
@@ -42,12 +43,12 @@ class Intake:
         self._turns: list[Turn] = []
         self._caught_up = False
         try:
-            stored = msgspec.json.decode(checkpoint)
+            stored = json.loads(checkpoint)
             saved = msgspec.convert(stored, _Checkpoint, str_keys=True)
             self._reader = reading.TranscriptReader(agent.session, saved.positions)
             self._checker, self._reach, self._afresh = saved.checker, record.reach, False
             self._masked = set(at_rest.strings(stored))
-        except msgspec.DecodeError:  # There is none yet, or it has expired. The transcript holds all that it did.
+        except (ValueError, msgspec.ValidationError):  # There is none yet, or it has expired.
             self._reader, self._masked = reading.TranscriptReader(agent.session), set()
             self._begin()
 
@@ -83,7 +84,8 @@ class Intake:
         return Update(
             msgspec.convert(masked(overview_of(checker)), Overview),
             replace(self._reach, stamp=self._stamp if self._caught_up else None),
-            msgspec.json.encode(masked(_Checkpoint(self._reader.positions, checker))),
+            # Not msgspec's JSON, which refuses a path that is not UTF-8.
+            json.dumps(masked(_Checkpoint(self._reader.positions, checker)), separators=(",", ":")).encode(),
             masked([*self._turns, *filter(None, [checker.latest_turn(turn_over=turn_over)])]),
             list(map(masked_words, checker.concerns(turn_over=turn_over))) if self._caught_up else None,
             self._afresh,
