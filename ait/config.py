@@ -25,7 +25,7 @@ class Settings(Struct, frozen=True):
     model: str | None = None
     api_base: Annotated[str, Meta(pattern="(?i)^https?://")] | None = None
     persona: str = "sceptic"
-    budget: Annotated[int, Meta(ge=2000)] = 8000
+    budget: Annotated[int, Meta(ge=2000)] = 20000
     timeout: Annotated[float, Meta(gt=0)] = 180
     review_every: Count = 3
     long_turn_calls: Count = 25

@@ -203,10 +203,10 @@ def test_a_large_diff_is_read_in_parts_and_each_counts_against_the_cap(review, m
     subprocess.run(["git", "init", "-q", agent.cwd], check=True)
     for name in "abc":
         (agent.cwd / f"{name}.py").write_text("".join(f"{name}_{line} = price({line})\n" for line in range(400)))
-    stopped = review(skill="review-deep", settings={"max_calls_per_hour": 1})
+    stopped = review(skill="review-deep", settings={"max_calls_per_hour": 1, "budget": 8000})
     assert (stopped.outcome, len(model.requests)) == (ReviewOutcome.CUT_SHORT, 1)
     assert "c.py" not in stopped.receipt.read[-1] and "parts" in stopped.receipt.left_out[-1]
-    whole = review(skill="review-deep")
+    whole = review(skill="review-deep", settings={"budget": 8000})
     assert (whole.outcome, whole.receipt.cached) == (ReviewOutcome.CLEAN, 1)
     assert whole.receipt.read[-1] == "the changes to a.py, b.py, c.py"
 
