@@ -15,4 +15,5 @@ PROFILE = Profile(
     ),
     rule_files=("CLAUDE.md", ".claude/CLAUDE.md"),
     settings_folder=".claude",
+    tested_versions=("2.1.358",),
 )

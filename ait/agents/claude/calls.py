@@ -53,7 +53,7 @@ class Calls(Struct, omit_defaults=True):
         elif kind is ToolKind.ASK and not nested and (plan := argument(arguments, "plan")):
             yield Plan(plan, line=line, time=time)
         call = tool_call(block.id, block.name, kind, arguments, _NAMES, line, time, cwd)
-        yield replace(call, nested=True) if nested else call
+        yield replace(call, actor="sub-agent") if nested else call
 
     def result(self, block: Block, entry: Entry, line: int, time: float | None) -> Iterator[ToolResult]:
         call_id, text = block.tool_use_id, text_of(block.content)

@@ -15,4 +15,5 @@ PROFILE = Profile(
     settings_folder=".codex",
     # One daemon runs every pane's commands. Its TMUX_PANE and its parent are those of the first Codex started.
     session_variable="CODEX_THREAD_ID",
+    tested_versions=("0.177.4",),
 )

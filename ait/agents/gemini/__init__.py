@@ -10,4 +10,5 @@ PROFILE = Profile(
     marks=r"Gemini CLI v\d|GEMINI\.md files?\b|sandbox.* gemini-\d|workspace \(/directory\)",
     rule_files=("GEMINI.md",),
     settings_folder=".gemini",
+    tested_versions=("0.72.0",),
 )

@@ -72,11 +72,16 @@ class ToolCall(_Event, frozen=True):
     target: str = ""
     """The shell command, the path, the question or the sub-agent's task."""
     cwd: str = ""
+    """Where it acted. A sub-agent may have a worktree of its own."""
     edits: tuple[Edit, ...] = ()
-    nested: bool = False
-    """Made by a sub-agent."""
+    actor: str = ""
+    """The name of the sub-agent that made it. Empty for the agent itself."""
     extra: bool = False
     """A further act of a call that is already counted, such as the second command of one script."""
+
+    @property
+    def nested(self) -> bool:
+        return bool(self.actor)
 
 
 class CallOutcome(StrEnum):
@@ -120,4 +125,26 @@ class Usage(_Event, frozen=True):
     context_window: int = 0
 
 
-Event = Start | Prompt | Aside | Reply | Plan | ToolCall | ToolResult | TurnEnd | Compaction | Usage
+class Spent(_Event, frozen=True):
+    """What the agent or a sub-agent used since the last such event, so that they add up."""
+
+    input_tokens: int = 0
+    """All that the model was sent, from its cache or not."""
+    output_tokens: int = 0
+    """Reasoning included."""
+    cached_tokens: int = 0
+    """The part of `input_tokens` that came from the cache."""
+    dollars: float | None = None
+    """Only where the transcript itself gives a cost."""
+
+
+class Unreadable(_Event, frozen=True):
+    """An entry, or part of one, that could hold an act or a reply and was not understood."""
+
+    reason: str
+    """A few words that quote none of the conversation, such as `damaged JSON`."""
+
+
+Event = (
+    Start | Prompt | Aside | Reply | Plan | ToolCall | ToolResult | TurnEnd | Compaction | Usage | Spent | Unreadable
+)

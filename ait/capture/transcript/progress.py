@@ -15,10 +15,12 @@ from ait.capture.transcript.events import (
     Event,
     Prompt,
     Reply,
+    Start,
     ToolCall,
     ToolKind,
     ToolResult,
     TurnEnd,
+    Unreadable,
     Usage,
 )
 from ait.patterns import regex
@@ -58,6 +60,11 @@ class Progress(Struct):
     """The agent's latest step was a reply."""
     end: TurnEnd | None = None
     """The mark that ended the latest turn."""
+    version: str = ""
+    """Of the CLI that wrote the transcript."""
+    unread: int = 0
+    """Entries that could hold an act or a reply, and were not understood."""
+    _last_unread: Unreadable | None = None
     _prompt: str = ""
     _reply: str = ""
     _began: float | None = None
@@ -72,6 +79,15 @@ class Progress(Struct):
     @property
     def last_reply(self) -> str:
         return one_line(self._reply, _DETAIL)
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the events may not be the whole conversation, in lines for the user."""
+        if (last := self._last_unread) is None:
+            return []
+        entries = "1 entry" if self.unread == 1 else f"{self.unread} entries"
+        writer = f", written by version {self.version} of its CLI," if self.version else ""
+        return [f"{entries} of the transcript{writer} could not be read (line {last.line}: {last.reason})."]
 
     @property
     def verdict(self) -> Verdict | None:
@@ -99,7 +115,7 @@ class Progress(Struct):
         if event.line > self.line:
             self.line = event.line
         match event:
-            case ToolCall(nested=False):
+            case ToolCall(actor=""):
                 self._carry_on(event)
                 self.tool_calls += not event.extra
                 self.calls_this_turn += not event.extra
@@ -123,6 +139,11 @@ class Progress(Struct):
                 self._finish(event)
             case Compaction():
                 self.context_tokens = 0
+            case Start():
+                self.version = one_line(event.version, 40) or self.version
+            case Unreadable():
+                self.unread += 1
+                self._last_unread = event
 
     def _begin(self, prompt: Prompt | Aside) -> None:
         self.rounds += not self._counted and bool(self._reply or self.calls_this_turn)

@@ -57,7 +57,7 @@ def test_a_reply_with_no_mark_after_it_decides_nothing_until_the_next_prompt():
 
 
 def test_only_the_main_threads_calls_count_and_a_queued_prompt_opens_no_round():
-    nested, extra = (ToolCall("x", ToolKind.READ, "Read", **{flag: True}) for flag in ("nested", "extra"))
+    nested, extra = (ToolCall("x", ToolKind.READ, "Read", **mark) for mark in ({"actor": "Explore"}, {"extra": True}))
     progress = after(Prompt("go"), RUN, nested, extra, Prompt("also", queued=True), SEND)
     assert (progress.calls_this_turn, progress.rounds, progress.last_prompt) == (2, 0, "also")
 
