@@ -15,7 +15,7 @@ from msgspec import Struct
 from ait.text import one_line
 
 T = TypeVar("T")
-PartName = Literal["screen", "transcript", "session", "hooks", "commands"]
+PartName = Literal["screen", "transcript", "session", "hooks", "commands", "shadow"]
 
 _FOLDER = Path(__file__).parents[1] / "agents"
 _problems: dict[str, str] = {}

@@ -10,7 +10,7 @@ from ait.capture.panes import programs
 from ait.capture.processes import Process
 from ait.config import nearest
 from ait.models.faults import Fault, ModelError
-from ait.models.invocation import Account, CliCommands, options
+from ait.models.invocation import Account, CliCommands, ShadowCommand, options
 
 _TAIL_BYTES = 1 << 20
 
@@ -21,6 +21,10 @@ def supported() -> list[str]:
 
 def installed() -> list[str]:
     return [name for name in supported() if _on_path(name, os.environ.get("PATH", ""))]
+
+
+def shadow_commands() -> dict[str, ShadowCommand]:
+    return plugins.parts("shadow", ShadowCommand)
 
 
 def commands(cli: str) -> CliCommands:

@@ -1,15 +1,13 @@
 """The models that `E` offers. It reads files only: no import of litellm, and no request."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from ait.capture import plugins
 from ait.config import Settings
-from ait.models import accounts
+from ait.models import accounts, listings
 
 # Providers that need nothing but a key, which litellm reads from <PROVIDER>_API_KEY.
 _PROVIDERS = ("anthropic", "openai", "gemini", "openrouter", "deepseek", "groq", "mistral", "xai", "cerebras")
@@ -20,13 +18,6 @@ class Option(Struct, frozen=True):
     """A value for the `model` setting."""
     note: str
     usable: bool
-
-
-class _Listing(Struct):
-    litellm_provider: str = ""
-    mode: str = ""
-    input_cost_per_token: float = 0
-    output_cost_per_token: float = 0
 
 
 def catalogue(settings: Settings) -> list[Option]:
@@ -62,11 +53,8 @@ def _ollama() -> list[Option]:
 
 
 def _hosted() -> list[Option]:
-    spec = find_spec("litellm")
-    assert spec and spec.origin
-    prices = Path(spec.origin).with_name("model_prices_and_context_window_backup.json")
     options = []
-    for name, listing in msgspec.json.decode(prices.read_bytes(), type=dict[str, _Listing]).items():
+    for name, listing in listings.every().items():
         provider = listing.litellm_provider
         if provider in _PROVIDERS and listing.mode in ("chat", "responses") and not name.startswith("ft:"):
             key = f"{provider.upper()}_API_KEY"

@@ -1,18 +1,13 @@
 """Which model reviews an agent, and where that sends its data."""
 
 import os
-import re
-from contextlib import suppress
-from pathlib import Path
 
 from msgspec import Struct
 
 from ait.capture import plugins
 from ait.capture.agent import Agent
-from ait.capture.repo import git
-from ait.capture.repo.files import UnreadableError, read_text
 from ait.config import Settings
-from ait.models import accounts
+from ait.models import accounts, listings, project_settings
 from ait.models.faults import Fault, ModelError
 from ait.models.invocation import Account
 
@@ -33,6 +28,13 @@ class Choice(Struct, frozen=True):
     @property
     def label(self) -> str:
         return f"cli/{self.cli}:{self.model}".removesuffix(":") if self.cli else self.model
+
+    @property
+    def window(self) -> int | None:
+        """The model's context size in tokens, if it is known without a request."""
+        if listing := listings.find(self.model):
+            return listing.max_input_tokens
+        return accounts.commands(self.cli).window if self.cli else None
 
 
 def resolve(settings: Settings, agent: Agent) -> Choice | None:
@@ -63,8 +65,8 @@ def _default(agent: Agent) -> Choice:
     account = accounts.followed(agent) if agent.pane.id else accounts.account_for(cli, agent)
     if account is None:
         raise _no_default(f"ait cannot see which account this {name} uses")
-    if agent.pane.id and (file := _rerouted_by(agent)):
-        raise _no_default(f"{file} gives {name} another endpoint, which ait does not take from a repository")
+    if agent.pane.id and (doubt := project_settings.doubt(accounts.commands(cli), account, agent.cwd)):
+        raise _no_default(f"{doubt}, so this {name} may use another account or endpoint than your own")
     model = accounts.model_in_use(cli, agent)
     if accounts.commands(cli).spans_vendors and not (model or account.flag("--model")):
         raise _no_default(f"ait cannot tell which provider this {name} uses until it sees a reply")
@@ -73,17 +75,6 @@ def _default(agent: Agent) -> Choice:
 
 def _no_default(reason: str) -> ModelError:
     return ModelError(Fault.MISSING, f"No model is set, and {reason}.")
-
-
-def _rerouted_by(agent: Agent) -> Path | None:
-    commands = accounts.commands(agent.name)
-    repo = git.locate(agent.cwd)
-    for folder in {Path(agent.cwd), Path(repo.root if repo else agent.cwd)} - {Path.home()}:
-        for name in commands.project_files:
-            with suppress(UnreadableError):
-                if re.search(commands.reroutes, read_text(folder / name)):
-                    return Path(folder, name)
-    return None
 
 
 def destination(choice: Choice) -> str:

@@ -82,8 +82,6 @@ class CliCommands(Struct, frozen=True, kw_only=True):
     """From a model, a system prompt and a scratch folder: one run with no tools, which reads its prompt as input."""
     read: Callable[[dict[str, Any]], AnswerPiece]
     """One line of that run's JSON output. Any other line comes as `{"stderr": line}`."""
-    shadow: Callable[[Account, str, Shadowing], Launch]
-    """From a model: an interactive agent that can only read."""
     models: tuple[str, ...] = ()
     """Those to offer besides its default."""
     options: dict[str, str] = {}
@@ -92,11 +90,23 @@ class CliCommands(Struct, frozen=True, kw_only=True):
     """The same, for options that take no value."""
     remote: tuple[str, ...] = ()
     """Arguments which mean that the work is done elsewhere, under an account that we cannot see."""
-    project_files: tuple[str, ...]
-    reroutes: str
-    """A pattern for what, in one of `project_files`, gives it another endpoint."""
+    project_files: tuple[str, ...] = ()
+    """Its settings in a project, as JSON, TOML or a dotenv file. A reviewer runs without them."""
+    harmless: str = ""
+    """A pattern for each setting there that cannot change the account, by its dotted name. It covers those under it."""
+    window: int | None = None
+    """The smallest context of its vendor's models, in tokens."""
+    needs: str = ""
+    """The oldest version that `review` works with."""
     spans_vendors: bool = False
     """Its default model may be another vendor's than that of the followed session."""
+
+
+class ShadowCommand(Struct, frozen=True):
+    """An agent's `SHADOW`. Only a CLI that also has `COMMANDS` can have one."""
+
+    launch: Callable[[Account, str, Shadowing], Launch]
+    """From a model: an interactive agent that can only read."""
 
 
 def options(argv: Sequence[str], wanted: dict[str, str], switches: Collection[str] = ()) -> dict[str, list[str]]:

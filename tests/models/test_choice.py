@@ -146,3 +146,9 @@ def test_the_catalogue_puts_what_is_usable_first(machine, monkeypatch):
 def test_choosing_does_not_import_litellm():
     code = "import sys, ait.config, ait.models as m; m.catalogue(ait.config.load()); print(*sys.modules)"
     assert "litellm" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_a_window_is_known_only_for_a_listed_model_or_a_cli():
+    names = ("openai/gpt-4o", "openrouter/gpt-4o", "ollama_chat/unlisted")
+    assert [models.Choice(name).window for name in names] == [128_000, None, None]
+    assert models.Choice("", cli="claude").window == 200_000

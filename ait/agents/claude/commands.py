@@ -1,4 +1,4 @@
-"""Claude Code as a reviewer and as a shadow."""
+"""Claude Code as a reviewer."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 from ait.capture.repo.files import read_text
 from ait.errors import AitError
-from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
+from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
 
 _QUIET = {
     # Otherwise "@path" in a transcript would attach that file, unmasked.
@@ -28,7 +28,7 @@ def _endpoint(account: Account) -> str:
 
 def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     argv = [
-        *_restricted(account, model, scratch),
+        *restricted(account, model, scratch),
         *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
         *("--no-session-persistence", "--safe-mode", "--disable-slash-commands", "--tools", ""),
         *("--system-prompt-file", put(scratch / "system.md", system)),
@@ -61,20 +61,7 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
-    argv = [
-        *_restricted(account, model, job.scratch),
-        *("--append-system-prompt-file", put(job.scratch / "system.md", job.instructions)),
-        *("--permission-mode=dontAsk", "--tools=Bash,Read,Grep,Glob"),
-        "--allowedTools=" + ",".join(f"Bash({command}:*)" for command in SHADOW_COMMANDS),
-        "--disallowedTools=Read(**/.env*)",
-        job.opening,
-    ]
-    # In any other folder it would stop at a trust dialog. --restricted keeps the project's settings out.
-    return Launch(argv, account.env, job.project)
-
-
-def _restricted(account: Account, model: str, scratch: Path) -> list[str]:
+def restricted(account: Account, model: str, scratch: Path) -> list[str]:
     """--restricted also ignores the user's settings, where the login and endpoint may be, so they are passed in."""
     return [
         *account.program,
@@ -103,11 +90,11 @@ COMMANDS = CliCommands(
     endpoint=_endpoint,
     review=_review,
     read=_read,
-    shadow=_shadow,
     models=("haiku", "sonnet", "opus"),
     options={name: name for name in ("--model", "--settings", "--setting-sources")},
     switches=("--bare",),
     remote=("--cloud",),
     project_files=(".claude/settings.json", ".claude/settings.local.json"),
-    reroutes=r"ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)",
+    harmless=r"(?!env$|env\.(ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_)).*",
+    window=200_000,
 )

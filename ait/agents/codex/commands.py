@@ -1,4 +1,4 @@
-"""Codex as a reviewer and as a shadow."""
+"""Codex as a reviewer."""
 
 import json
 import re
@@ -8,21 +8,12 @@ from typing import Any
 
 from ait.capture.repo.files import read_text
 from ait.errors import AitError
-from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
+from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
 
 _ACCOUNT_KEY = re.compile(r"\s*(model|model_providers?|\w+_base_url|oss_provider|forced_\w+|cli_auth_\w+)\s*[.=]")
 # Set by -c, because --disable fails on a feature that the installed version does not know.
-_NEVER = "hooks plugins apps multi_agent multi_agent_v2 memories goals image_generation browser_use computer_use"
+NEVER = "hooks plugins apps multi_agent multi_agent_v2 memories goals image_generation browser_use computer_use"
 _NOT_IN_A_REVIEW = "shell_tool unified_exec view_image sleep_tool shell_snapshot unbounded_connection_retries"
-# A command that a rule allows runs outside the sandbox, and of several rules the strictest wins.
-_RULES = """
-def revoke(pattern, decision = "allow", **rest):
-    if decision == "allow" and pattern[0] != "ait":
-        prefix_rule(pattern = pattern, decision = "forbidden")
-
-host_executable(name = "ait", paths = [{ait}])
-prefix_rule(pattern = ["ait", {verbs}], decision = "allow")
-"""
 
 
 def _endpoint(account: Account) -> str:
@@ -43,7 +34,7 @@ def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
         "skills": {"include_instructions": False},
     }
     argv = [*account.program, "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
-    argv += _read_only(account, model, f"{_NEVER} {_NOT_IN_A_REVIEW}", settings)
+    argv += read_only(account, model, f"{NEVER} {_NOT_IN_A_REVIEW}", settings)
     return Launch([*argv, "-"], account.env, str(scratch))
 
 
@@ -58,27 +49,7 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
-    """Codex takes rules only from a settings folder, so the scratch folder becomes its project."""
-    project = job.scratch / "codex"
-    put(project / ".codex/config.toml", f"developer_instructions = {_toml(job.instructions)}\n")
-    verbs = [command.split()[1] for command in SHADOW_COMMANDS]
-    rules = _RULES.format(ait=_toml(str(job.ait)), verbs=_toml(verbs))
-    for index, file in enumerate([None, *_home(account).glob("rules/*.rules")]):
-        revoked = re.sub(r"\bprefix_rule\b", "revoke", read_text(file)) if file else ""
-        put(project / f".codex/rules/{index}.rules", rules + revoked)
-    settings = {
-        "projects": {str(project): {"trust_level": "trusted"}},
-        "project_root_markers": [],
-        # A login shell would reset the PATH, and lose `ait`.
-        "allow_login_shell": False,
-        "shell_environment_policy": {"set": {"PATH": account.env["PATH"]}},
-    }
-    argv = [*account.program, "--no-daemon", *_read_only(account, model, f"{_NEVER} shell_snapshot", settings)]
-    return Launch([*argv, job.opening], account.env, str(project))
-
-
-def _read_only(account: Account, model: str, features_off: str, settings: dict[str, Any]) -> list[str]:
+def read_only(account: Account, model: str, features_off: str, settings: dict[str, Any]) -> list[str]:
     servers = {name for layer in _layers(account) for name in layer.get("mcp_servers", ())}
     settings = settings | {
         "approval_policy": "never",
@@ -93,11 +64,11 @@ def _read_only(account: Account, model: str, features_off: str, settings: dict[s
         *account.repeat("--profile", "--oss", "--local-provider"),
         *([f"--model={model}"] if model else account.repeat("--model")),
         *(f"--config={override}" for override in _overrides(account)),
-        *(f"--config={name}={_toml(value)}" for name, value in settings.items()),
+        *(f"--config={name}={toml(value)}" for name, value in settings.items()),
     ]
 
 
-def _home(account: Account) -> Path:
+def home(account: Account) -> Path:
     return account.folder("CODEX_HOME", ".codex")
 
 
@@ -108,7 +79,7 @@ def _overrides(account: Account) -> list[str]:
 def _layers(account: Account) -> list[dict[str, Any]]:
     """The user's settings, the profile's and the overrides, weakest first."""
     layers = []
-    for file in (_home(account) / "config.toml", _home(account) / f"{account.flag('--profile')}.config.toml"):
+    for file in (home(account) / "config.toml", home(account) / f"{account.flag('--profile')}.config.toml"):
         try:
             layers.append(tomllib.loads(read_text(file)) if file.exists() else {})
         except tomllib.TOMLDecodeError as error:
@@ -118,7 +89,7 @@ def _layers(account: Account) -> list[dict[str, Any]]:
             layers.append(tomllib.loads(override))
         except tomllib.TOMLDecodeError:  # Codex takes such a value as a plain string.
             key, _, value = override.partition("=")
-            layers.append(tomllib.loads(f"{key}={_toml(value)}"))
+            layers.append(tomllib.loads(f"{key}={toml(value)}"))
     return layers
 
 
@@ -129,10 +100,10 @@ def _last(layers: list[dict[str, Any]], *path: str) -> str:
     return str(values[-1]) if values else ""
 
 
-def _toml(value: object) -> str:
+def toml(value: object) -> str:
     """JSON is TOML too, but for its tables."""
     if isinstance(value, dict):
-        return "{" + ",".join(f"{_toml(key)}={_toml(item)}" for key, item in value.items()) + "}"
+        return "{" + ",".join(f"{toml(key)}={toml(item)}" for key, item in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -140,7 +111,6 @@ COMMANDS = CliCommands(
     endpoint=_endpoint,
     review=_review,
     read=_read,
-    shadow=_shadow,
     options={
         **dict.fromkeys(("-m", "--model"), "--model"),
         **dict.fromkeys(("-p", "--profile"), "--profile"),
@@ -150,5 +120,6 @@ COMMANDS = CliCommands(
     switches=("--oss",),
     remote=("--remote", "--cloud"),
     project_files=(".codex/config.toml",),
-    reroutes=r"model_provider|base_url",
+    harmless=r"(?!.*(model_provider|base_url)).*",
+    window=128_000,
 )

@@ -1,4 +1,4 @@
-"""Gemini CLI as a reviewer and as a shadow."""
+"""Gemini CLI as a reviewer."""
 
 import json
 import re
@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ait.capture.repo.files import read_text
-from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
+from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
 
 _PROJECT_FILES = (".gemini/.env", ".env")
 _REROUTES = r"""(?m)^[ \t]*(?:export )?(?:GOOGLE_(?:GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT) ?= ?["']?([^"'\s]+)"""
-_SETTINGS = {
+SETTINGS = {
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
     "experimental": {"enableAgents": False},
@@ -19,25 +19,7 @@ _SETTINGS = {
     "tools": {"sandbox": False},
     "general": {"enableAutoUpdate": False},
 }
-_DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 990\n'
-_ALLOW_READING = f"""
-[[rule]]
-toolName = ["read_file", "grep_search", "glob", "list_directory"]
-decision = "allow"
-priority = 995
-
-[[rule]]
-toolName = "run_shell_command"
-commandRegex = '({"|".join(SHADOW_COMMANDS)})[ \\w=-]*"'
-decision = "allow"
-priority = 995
-
-[[rule]]
-toolName = "read_file"
-argsPattern = '[/"]\\.env'
-decision = "deny"
-priority = 999
-"""
+DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 990\n'
 
 
 def _endpoint(account: Account) -> str:
@@ -48,8 +30,8 @@ def _endpoint(account: Account) -> str:
 
 
 def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
-    settings = _SETTINGS | {"general": {"maxAttempts": 1}, "context": {"includeDirectoryTree": False}}
-    return _apart(account, model, system, scratch, settings, _DENY_ALL, "--output-format=stream-json", "-p", "")
+    settings = SETTINGS | {"general": {"maxAttempts": 1}, "context": {"includeDirectoryTree": False}}
+    return apart(account, model, system, scratch, settings, DENY_ALL, "--output-format=stream-json", "-p", "")
 
 
 def _read(event: dict[str, Any]) -> AnswerPiece:
@@ -65,16 +47,7 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
-    # The project is only an added folder, whose settings are not read. Trusting it spares the user a dialog.
-    put(job.scratch / "home/.gemini/trustedFolders.json", json.dumps({job.project: "TRUST_FOLDER"}))
-    settings = _SETTINGS | {"context": {"includeDirectories": [job.project]}}
-    return _apart(
-        account, model, job.instructions, job.scratch, settings, _DENY_ALL + _ALLOW_READING, "-i", job.opening
-    )
-
-
-def _apart(
+def apart(
     account: Account, model: str, system: str, scratch: Path, settings: object, policy: str, *words: str
 ) -> Launch:
     """Gemini CLI always records its sessions, so it gets a home of its own, which shares only login and settings."""
@@ -107,9 +80,9 @@ COMMANDS = CliCommands(
     endpoint=_endpoint,
     review=_review,
     read=_read,
-    shadow=_shadow,
     models=("flash", "pro"),
     options=dict.fromkeys(("-m", "--model"), "--model"),
     project_files=_PROJECT_FILES,
-    reroutes=_REROUTES,
+    harmless=r"(?!GOOGLE_|GEMINI_|CODE_ASSIST_).*",
+    window=1_000_000,
 )

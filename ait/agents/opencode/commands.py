@@ -1,20 +1,12 @@
-"""opencode as a reviewer and as a shadow."""
+"""opencode as a reviewer."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-from ait.models.invocation import SHADOW_COMMANDS, Account, AnswerPiece, CliCommands, Launch, Shadowing, put
+from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
 
 _AGENT = "ait-shadow"
-# opencode's rules see only a line's commands, and `> file` alone has none. So its shell runs nothing else.
-_SHELL = f"""#!/bin/sh
-set -f
-for line; do :; done
-case $line in {"|".join(f'"{command}"*' for command in SHADOW_COMMANDS)}) exec $line ;; esac
-echo "A shadow can run only: {", ".join(SHADOW_COMMANDS)}." >&2
-exit 126
-"""
 
 
 def _endpoint(account: Account) -> str:
@@ -23,7 +15,7 @@ def _endpoint(account: Account) -> str:
 
 def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     words = ("run", "--format=json", "--title=review", "--print-logs", "--log-level=ERROR")
-    return _apart(account, model, system, scratch, {"*": "deny"}, {}, *words)
+    return apart(account, model, system, scratch, {"*": "deny"}, {}, *words)
 
 
 def _read(event: dict[str, Any]) -> AnswerPiece:
@@ -47,20 +39,7 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
-    permission = {
-        "*": "deny",
-        "read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"},
-        "grep": "allow",
-        "glob": "allow",
-        "external_directory": {"*": "deny", f"{job.project}/*": "allow"},
-        "bash": {"*": "deny"} | {f"{command}*": "allow" for command in SHADOW_COMMANDS},
-    }
-    settings = {"shell": put(job.scratch / "only-ait", _SHELL, executable=True)}
-    return _apart(account, model, job.instructions, job.scratch, permission, settings, f"--prompt={job.opening}")
-
-
-def _apart(
+def apart(
     account: Account, model: str, system: str, scratch: Path, permission: object, settings: dict[str, str], *words: str
 ) -> Launch:
     """Our agent is defined by a project in the scratch folder, and its sessions stay there."""
@@ -88,10 +67,13 @@ COMMANDS = CliCommands(
     endpoint=_endpoint,
     review=_review,
     read=_read,
-    shadow=_shadow,
     options=dict.fromkeys(("-m", "--model"), "--model"),
     remote=("attach",),
     project_files=("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
-    reroutes=r'"baseURL"',
+    harmless=(
+        r"\$schema|theme|tui|keybinds|instructions|permission|tools|mcp|lsp|formatter|watcher|command|skills|compaction"
+        r"|share|snapshot|autoupdate|username|logLevel|model|small_model|default_agent"
+        r"|(agent|mode)\.[^.]+\.(description|mode|prompt|model|temperature|top_p|tools|permission|disable|color|steps)"
+    ),
     spans_vendors=True,
 )

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Agent
 from ait.models import accounts
-from ait.models.accounts import installed
 from ait.models.invocation import SHADOW_COMMANDS, Launch, Shadowing, put
 
 __all__ = ["Launch", "command", "installed"]
@@ -17,6 +16,10 @@ __all__ = ["Launch", "command", "installed"]
 OPENING = "Review the agent that you follow."
 _OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM")
 _OF_AIT = (*_OF_THE_PANE, "PATH", "HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PYTHONPATH")
+
+
+def installed() -> list[str]:
+    return [cli for cli in accounts.installed() if cli in accounts.shadow_commands()]
 
 
 def command(cli: str, model: str | None, agent: Agent, instructions: str, scratch: Path) -> Launch:
@@ -29,7 +32,7 @@ def command(cli: str, model: str | None, agent: Agent, instructions: str, scratc
     instructions += f"\n\nThe followed agent works in {agent.cwd}.\n"
     job = Shadowing(instructions, OPENING, agent.cwd, scratch, ait)
     model = model or accounts.model_in_use(cli, agent)
-    launch = accounts.commands(cli).shadow(replace(account, env=env), model, job)
+    launch = accounts.shadow_commands()[cli].launch(replace(account, env=env), model, job)
     return replace(launch, env=launch.env | {"PWD": launch.cwd})
 
 

@@ -8,7 +8,7 @@ from ait.models import accounts
 from ait.shadow.pane import agent_shadow
 
 
-@pytest.fixture(params=accounts.supported())
+@pytest.fixture(params=list(accounts.shadow_commands()))
 def launch(request, machine, monkeypatch, tmp_path):
     subject = machine.start(request.param, "--yolo", TMUX_PANE="%1", SOME_API_KEY="the-followed-key")
     monkeypatch.setenv("TMUX_PANE", "%2")
