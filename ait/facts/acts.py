@@ -12,7 +12,9 @@ from ait.facts.commands.shell import Command
 from ait.facts.edits.file_edit import FileEdit
 from ait.facts.failures import Failure, failure_of
 from ait.facts.pending import PendingCall
+from ait.facts.publishing import published
 from ait.facts.roles import is_scratch, locate
+from ait.facts.turns import TurnGit
 
 # These are repeated on purpose, until something is ready.
 _WAITS = ("gh", "curl", "wget", "kubectl", "ping", "nc")
@@ -35,6 +37,10 @@ class Act(Struct):
     failure: Failure | None = None
     digest: int = 0
     """Of the command as it was typed, to know it again even where its text was masked."""
+    actor: str = ""
+    """The sub-agent that did it. Empty if the agent itself did."""
+    published: TurnGit | None = None
+    """The commit, push or pull request that it made or tried."""
 
     def restores(self, path: str) -> bool:
         """Whether it puts this file back, from git or from a copy."""
@@ -52,10 +58,10 @@ class Act(Struct):
 
 def of_call(call: PendingCall, result: ToolResult | None, root: str) -> Iterator[Act]:
     if result and result.outcome is CallOutcome.OK:
-        yield from (Act(call.line, result.outcome, edits=(edit,)) for edit in call.edits)
+        yield from (Act(call.line, result.outcome, edits=(edit,), actor=call.actor) for edit in call.edits)
     for act in _of_script(call, result, root) if call.commands else ():
         # What a long command does was taken in with its first result. Only how it ended is news.
-        if not call.started or act.runs or act.failure or (act.git and act.git.program in ("commit", "push")):
+        if not call.started or act.runs or act.failure or act.published:
             yield act
 
 
@@ -63,7 +69,7 @@ def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Itera
     commands = tuple(kept.command for kept in call.commands)
     outcome = result.outcome if result else None
     output = tallies.excerpt(result.output) if result else ""
-    found = runs.judge(commands, result, output) if result else {}
+    found = runs.judge(commands, result, output, call.declared) if result else {}
     for at, (command, kept) in enumerate(zip(commands, call.commands, strict=True)):
         edits = kept.edits if result else ()
         if command.program in VIEWERS and not edits:
@@ -72,7 +78,8 @@ def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Itera
         ran = tuple(found.get(at, ()))
         exited_badly = outcome is CallOutcome.FAILED and at == len(commands) - 1 and command.program not in _WAITS
         failure = None if outcome is CallOutcome.RUNNING else failure_of(output, ran, exited_badly)
-        yield Act(call.line, outcome, command, git, edits, ran, folder, output, failure, kept.digest)
+        made = published(commands, at, git, result, output, call.line) if result else None
+        yield Act(call.line, outcome, command, git, edits, ran, folder, output, failure, kept.digest, call.actor, made)
         if command.then == "&&" and any(run.result is runs.Result.FAILED for run in ran) and not _reached(found, at):
             return
 

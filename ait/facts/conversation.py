@@ -15,6 +15,7 @@ from ait.capture.transcript.events import (
     Event,
     Prompt,
     Reply,
+    Spent,
     Start,
     ToolCall,
     ToolKind,
@@ -22,24 +23,27 @@ from ait.capture.transcript.events import (
     TurnEnd,
 )
 from ait.capture.transcript.progress import Progress
-from ait.facts import pending, streaks
+from ait.facts import acts, pending, reports, streaks
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import Result, hearsay
 from ait.facts.edits.change import Change
 from ait.facts.edits.file_edit import FileEdit
 from ait.facts.edits.history import EditHistory, PastEdit
-from ait.facts.open_turn import OpenTurn
+from ait.facts.open_turn import ChangedFiles, OpenTurn, add_edit, listed
 from ait.facts.past_runs import PastRun, RunHistory
 from ait.facts.pending import PendingCall
 from ait.facts.roles import Role, guess_root
 from ait.facts.streaks import Streaks
+from ait.facts.testing import Testing
+from ait.facts.turns import Tested, TestStatus, TurnFile
 from ait.facts.worktree import Worktree
 
 S = TypeVar("S", bound=Struct)
 
 _KEPT_CALLS = 64
 _KEPT_RUNNING = 8
+_KEPT_FILES = 200
 
 
 class _Undoable(Struct, frozen=True):
@@ -52,7 +56,10 @@ class _Undoable(Struct, frozen=True):
 
 
 class Facts(Struct):
-    """Each event goes to `note`. A call then goes to `expect`, a result to `answer`, and its acts to `record`."""
+    """Each event goes to `note`. A call then goes to `expect`, and a result to `answer` and `acts_of`.
+
+    A prompt or an aside goes to `acts_in`. Every act goes to `record`.
+    """
 
     root: str = field(default="", name="root_id")
     """Stored as an id, as other paths are, because one that looks random must still match after masking."""
@@ -73,6 +80,20 @@ class Facts(Struct):
     streaks: Streaks = {}
     undoable: _Undoable | None = None
     stashed_at: int = 0
+    test_commands: tuple[str, ...] = ()
+    """Those that the user has declared to be this project's test run."""
+    testing: Testing = field(default_factory=Testing)
+    changed: ChangedFiles = {}
+
+    @property
+    def tests(self) -> Tested:
+        """About the conversation's latest edit to code, in whichever turn it was made."""
+        return self.testing.outcome
+
+    @property
+    def files(self) -> tuple[TurnFile, ...]:
+        """Those that the conversation changed, up to the latest 200. Each turn lists its own."""
+        return listed(self.changed)
 
     def note(self, event: Event) -> None:
         turns = self.progress.turns
@@ -95,6 +116,11 @@ class Facts(Struct):
             case Compaction():
                 self.resumed |= not self.progress.tool_calls
                 return
+            case Spent():
+                self.turn.tokens += event.input_tokens + event.output_tokens
+                if event.dollars is not None:
+                    self.turn.cost = (self.turn.cost or 0.0) + event.dollars
+                return
             case Start():
                 self.root = self.root or event.cwd.rstrip("/")
                 return
@@ -106,10 +132,12 @@ class Facts(Struct):
         """Returns the changes that the call asks for. Their content is not kept."""
         if not self.root and call.kind in (ToolKind.READ, ToolKind.EDIT):
             self.root, self.root_is_guess = guess_root(call.target), True
-        kept, changes = pending.of_call(call, self.root)
+        kept, changes = pending.of_call(call, self.root, self.test_commands)
         remember(self.awaited, call.id, kept, _KEPT_CALLS)
         if not call.nested:
             self.turn.add_call(works=bool(kept.edits or kept.commands))
+        if kept.commands and self.turn.writing_since is None:
+            self.turn.writing_since = call.time
         return changes
 
     def foresee(self, call_id: str) -> Iterator["Facts"]:
@@ -136,7 +164,21 @@ class Facts(Struct):
             remember(self.running, result.call_id, call.running_on(result.output), _KEPT_RUNNING)
         if result.outcome is not CallOutcome.REFUSED:
             self.worktree.see(call, result.output, self.root)
+        self._time(call, result)
         return call, result
+
+    def acts_of(self, call: PendingCall, result: ToolResult) -> Iterator[Act]:
+        """All that a call did, with the runs that its result only reports. Takes what `answer` returned."""
+        if result.outcome is CallOutcome.REFUSED:
+            return
+        yield from acts.of_call(call, result, self.root)
+        if call.reporter and (runs := reports.in_result(call.reporter, call.name, result, self.runs)):
+            yield Act(result.line, CallOutcome.OK, runs=tuple(runs), actor=call.actor)
+
+    def acts_in(self, event: Prompt | Aside) -> Iterator[Act]:
+        """The runs in pasted output, a `!` command, a hook's feedback or a background task's notice."""
+        if runs := reports.in_text(event.text, self.runs):
+            yield Act(event.line, CallOutcome.OK, runs=tuple(runs))
 
     def is_undone_by(self, change: Change) -> bool:
         """Whether `change` is the exact inverse of the last edit."""
@@ -147,7 +189,15 @@ class Facts(Struct):
         for edit in act.edits:
             self._record_edit(edit, act.line)
             if edit.role is not Role.OUTSIDE:
-                self.turn.add_edit(edit)
+                add_edit(self.turn.files, edit, act.actor)
+                add_edit(self.changed, edit, act.actor, _KEPT_FILES)
+            if edit.role not in (Role.OUTSIDE, Role.PROSE):
+                self.testing.edit(act.line)
+                self.turn.tests = self.tests
+        if act.command:
+            self.turn.add_folder(act.folder)
+        if act.published:
+            self.turn.add_git(act.published)
         was_stashed = self.worktree.stashed
         self.worktree.record(act, self.root)
         if self.worktree.stashed and not was_stashed:
@@ -159,10 +209,26 @@ class Facts(Struct):
         for run in act.runs:
             # With the work stashed, a run says nothing about it.
             counted = hearsay(run.kind, run.command) if self.worktree.stashed else run
-            self.runs.add(PastRun(counted, self.clock, act.line, act.folder, act.failure))
+            past = PastRun(counted, self.clock, act.line, act.folder, act.failure)
+            self.runs.add(past)
+            self.testing.add(past)
             if run.command and (run.runner.tool or run.result is not Result.UNKNOWN):
-                self.turn.add_run(replace(run, result=counted.result), act.line)
+                self.turn.add_run(replace(run, result=counted.result), act.line, act.actor)
+        if act.runs and self.turn.tests.status is not TestStatus.NO_CODE:
+            self.turn.tests = self.tests
         streaks.record(self.streaks, act, self.edits, self.clock)
+
+    def _time(self, call: PendingCall, result: ToolResult) -> None:
+        turn = self.turn
+        if call.time is None or result.time is None:
+            return
+        if call.kind is ToolKind.ASK:
+            turn.seconds_asking += max(0.0, result.time - call.time)
+        elif call.commands:
+            if result.outcome is not CallOutcome.REFUSED:
+                turn.add_span(max(call.time, turn.began or 0), result.time)
+            going = (other.time for other in (*self.awaited.values(), *self.running.values()) if other.commands)
+            turn.writing_since = min((time for time in going if time and time >= (turn.began or 0)), default=None)
 
     def _stop(self) -> None:
         self.awaited.clear()

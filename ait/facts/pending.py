@@ -9,12 +9,13 @@ from ait.bounded import digest
 from ait.capture.transcript.clipping import head, tail
 from ait.capture.transcript.events import ToolCall, ToolKind
 from ait.facts.commands import shell, tallies
-from ait.facts.commands.reading import only_reads
+from ait.facts.commands.reading import VIEWERS, only_reads
 from ait.facts.commands.shell import Command
 from ait.facts.edits.change import Change
 from ait.facts.edits.file_edit import FileEdit, of_change
 from ait.facts.edits.from_shell import shell_edits
 from ait.facts.failures import telling_lines
+from ait.facts.reports import Reporter, reporter
 from ait.facts.roles import locate
 from ait.patterns import regex
 
@@ -57,6 +58,11 @@ class PendingCall(Struct, omit_defaults=True):
     """It has had a first result, and runs on."""
     printed: str = ""
     """The lines of its output so far that bear on how it ends."""
+    time: float | None = None
+    actor: str = ""
+    declared: tuple[int, ...] = ()
+    """The places of the commands that the user calls the project's test run."""
+    reporter: Reporter | None = None
 
     @property
     def all_edits(self) -> tuple[FileEdit, ...]:
@@ -71,10 +77,10 @@ class PendingCall(Struct, omit_defaults=True):
         return replace(self, edits=(), commands=commands, started=True, printed=printed)
 
 
-def of_call(call: ToolCall, root: str) -> tuple[PendingCall, list[Change]]:
+def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> tuple[PendingCall, list[Change]]:
     """What to keep of a call, and the changes that it asks for, whose content can be seen only now."""
     folder = locate(call.cwd, ".", root) if call.cwd else "."
-    pending = PendingCall(call.line, call.kind, call.name)
+    pending = PendingCall(call.line, call.kind, call.name, time=call.time, actor=call.actor, reporter=reporter(call))
     pending.lists_files = bool(_LISTS.match(call.target if call.kind is ToolKind.SHELL else call.name))
     if call.kind in (ToolKind.READ, ToolKind.EDIT):
         pending.path = head(call.target, _QUOTE)
@@ -82,16 +88,27 @@ def of_call(call: ToolCall, root: str) -> tuple[PendingCall, list[Change]]:
     if changes:
         pending.edits = tuple(of_change(change, place) for place, change in enumerate(changes))
     elif call.kind is ToolKind.SHELL and ("<<" in call.target or not only_reads(call.target)):
-        commands = []
+        commands: list[PendingCommand] = []
         for command in shell.parse(call.target):
             if command.program in ("cd", "pushd") and command.operands:
                 folder = locate(command.operands[0], folder, root)
             own = [Change(edit, locate(edit.path, folder, root), call.line) for edit in shell_edits(command)]
             edits = tuple(of_change(change, place) for place, change in enumerate(own, len(changes)))
+            if test_commands and _is_declared(command, test_commands):
+                pending.declared += (len(commands),)
             commands.append(_kept(command, folder, edits))
             changes += own
         pending.commands = tuple(commands)
     return pending, changes
+
+
+def _is_declared(command: Command, test_commands: tuple[str, ...]) -> bool:
+    """Wrappers, redirections and further arguments make no difference, nor does a `cd` or a `tail` beside it."""
+    return any(
+        (command.program, command.args[: len(known.args)]) == (known.program, known.args)
+        for script in test_commands
+        for known in [part for part in shell.parse(script) if part.program not in VIEWERS][-1:]
+    )
 
 
 def _kept(command: Command, folder: str, edits: tuple[FileEdit, ...]) -> PendingCommand:

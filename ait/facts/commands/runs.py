@@ -64,9 +64,18 @@ def reported(output: str, source: str) -> list[Run]:
     return [_run(Runner(kind, ""), source, tally, None) for kind, tally in read.items() if tally.concluded]
 
 
-def judge(commands: tuple[Command, ...], result: ToolResult, output: str) -> dict[int, list[Run]]:
-    """The runs in a script, by the place of their command. `output` is the result's excerpt."""
-    found = [(at, runner) for at, command in enumerate(commands) for runner in identify(command)]
+def judge(
+    commands: tuple[Command, ...], result: ToolResult, output: str, declared: tuple[int, ...] = ()
+) -> dict[int, list[Run]]:
+    """The runs in a script, by the place of their command. `output` is the result's excerpt.
+
+    `declared` has the places of those that the user calls the project's test run.
+    """
+    found = [
+        (at, runner)
+        for at, command in enumerate(commands)
+        for runner in ([Runner(RunKind.TESTS, command.program)] if at in declared else identify(command))
+    ]
     if not found:
         return _hidden(commands, output)
     read = tallies.read(output)
