@@ -3,9 +3,11 @@
 import json
 import shutil
 import subprocess
+import time
 
 import pytest
 
+from ait.agents.codex.session import _CLEAR_LEAD
 from ait.capture.agent import State
 from ait.capture.panes import discovery, listing
 from ait.capture.sessions import joining
@@ -107,8 +109,11 @@ def test_a_new_conversation_in_the_same_process(lab, variant):
         pane = lab.start(agent, *flags)
         wanted[pane] = [ALIKE.format(number)]
         lab.prompt(pane, *wanted[pane])
-    first = next(iter(wanted))
+    first, both_begun = next(iter(wanted)), time.time()
     expect(lab, wanted)
+    if variant == "codex":
+        # Only their times tell the daemon's threads apart, and ait joins neither of two that began together.
+        wait_for(lambda: time.time() > both_begun + _CLEAR_LEAD)
     clear(lab, agent, first)
     expect(lab, wanted | {first: []})
     lab.prompt(first, ALIKE.format(2))
