@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ait.capture.repo import files
 from ait.capture.repo.git import Git, GitError, locate
+from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
 from ait.facts.commands import reading, shell
 from ait.facts.commands.shell import Command
 from ait.patterns import regex
@@ -18,6 +19,25 @@ _MENTION = regex(
     rf"""(cd|{"|".join(sorted(reading.PRINTERS))})(?=[\s"'(<])([^|;&\n]*)"""
 )
 _LONGEST_PATH = 4096
+
+
+def in_call(call: ToolCall, result: ToolResult | None, cwd: str) -> set[str]:
+    """The files whose content a call or its result may hold. `cwd` is for a call that names no folder."""
+    cwd = call.cwd or cwd
+    if call.kind in (ToolKind.ASK, ToolKind.DELEGATE) or (result and result.outcome is CallOutcome.REFUSED):
+        return set()
+    if call.edits and call.kind is not ToolKind.SHELL:
+        return {os.path.join(cwd, edit.path) for edit in call.edits}
+    quoted = in_output(result.output, cwd) if result else set()
+    if call.kind is ToolKind.READ:
+        return {os.path.join(cwd, call.target), *quoted}
+    if call.kind is not ToolKind.SHELL:
+        return in_text(call.target, cwd)
+    if not re.search(r"grep|\b(?:rg|ag|diff|show|log)\b", call.target):
+        quoted = set()
+    elif not reading.only_reads(call.target):  # A failing test names files too, without quoting them.
+        quoted = set(filter(files.is_private, quoted))
+    return in_command(call.target, cwd) | quoted
 
 
 def in_command(script: str, cwd: str) -> set[str]:

@@ -7,14 +7,18 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ait.capture import processes
 from ait.capture.agent import Agent
 from ait.capture.repo import files, git
-from ait.privacy import masking
+from ait.capture.transcript.events import Edit, ToolCall, ToolResult
+from ait.privacy import exposure, masking
 from ait.privacy.assignments import stands_in
 from ait.privacy.masking import Secret
 from ait.text import plain
 
+WITHHELD = "[withheld, since it may show a secret or a file that is not sent]"
 MAX_KNOWN = 2000
 _BORDER = " \t│┃|▌⎿"
 
@@ -25,10 +29,13 @@ class Redactor:
     def __init__(self, agent: Agent, known: Iterable[str] = ()) -> None:
         repo = git.locate(agent.cwd)
         self._folders = {Path(folder) for folder in (agent.cwd, repo and repo.root) if folder}
+        self._cwd = agent.cwd
+        self._verdicts: dict[str, bool] = {}
         self._known = {*known, *known_secrets(agent)}
         self.learn_env_files()
 
     def learn_env_files(self) -> None:
+        self._verdicts.clear()
         for path in chain.from_iterable(map(files.entries, self._folders)):
             name = path.name.lower()
             if "env" in name and files.is_private(name) and not re.search("example|sample|template", name):
@@ -53,6 +60,35 @@ class Redactor:
     def clean(self, text: str) -> str:
         """Call it on a whole text, before any cut: half a secret is no longer recognised."""
         return defuse(masking.mask(plain(text), self._known))
+
+    def see(self, call: ToolCall, result: ToolResult | None = None) -> None:
+        """Learn the secrets that a call shows, so that they are masked wherever they turn up. It starts no process."""
+        if any(map(files.is_private, exposure.in_call(call, result, self._cwd))):
+            written = (f"{edit.old}\n{edit.new}" for edit in call.edits if files.is_private(edit.path))
+            self.learn("\n".join([call.target, *written, result.output if result else ""]))
+
+    def output(self, call: ToolCall, result: ToolResult) -> str:
+        """What may be shown of a call's output: all of it masked, or else `WITHHELD`."""
+        self.see(call, result)
+        return WITHHELD if self.barred(exposure.in_call(call, result, self._cwd)) else self.clean(result.output)
+
+    def target(self, call: ToolCall) -> str:
+        """What may be shown of a call's command, path or question."""
+        self.see(call)
+        return self.clean(call.target)
+
+    def edit(self, call: ToolCall, edit: Edit) -> Edit | None:
+        """One of a call's edits, masked. None if its file may only be named."""
+        self.see(call)
+        if self.barred([os.path.join(call.cwd or self._cwd, edit.path)]):
+            return None
+        return replace(edit, path=self.clean(edit.path), old=self.clean(edit.old), new=self.clean(edit.new))
+
+    def barred(self, paths: Collection[str]) -> set[str]:
+        """Those of the absolute `paths` whose content may not be sent. Git is asked once about each."""
+        if new := set(paths) - self._verdicts.keys():
+            self._verdicts |= dict.fromkeys(new, False) | dict.fromkeys(exposure.off_limits(self._cwd, new), True)
+        return {path for path in paths if self._verdicts[path]}
 
     def recheck(self, cleaned: str) -> str:
         """Mask the values that were learnt only after `cleaned` was cleaned."""

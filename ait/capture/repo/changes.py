@@ -1,24 +1,28 @@
 """What changed in a repository: committed since the agent began, staged, unstaged and untracked."""
 
 import os
-from collections import defaultdict
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from ait.capture.repo import patches
-from ait.capture.repo.files import MAX_FILE_BYTES, UnreadableError, read_text
-from ait.capture.repo.git import Git, GitError, Repo, locate, names
+from ait.capture.repo import patches, status
+from ait.capture.repo.authorship import package_folders
+from ait.capture.repo.files import MAX_FILE_BYTES, UnreadableError, is_binary, is_private, read_text
+from ait.capture.repo.git import FILTERED, Git, GitError, Repo, locate
 from ait.capture.repo.patches import FileChange
+from ait.capture.repo.status import Status
 from ait.text import counted, one_line, plain
 
-__all__ = ["Changes", "FileChange", "LeftOut", "collect"]
+__all__ = ["Changes", "FileChange", "LeftOut", "Reader", "collect"]
 
 MAX_FILES = 1000
 MAX_TOTAL_BYTES = 16 << 20
 
 _DIFF = ("diff-index", "--patch", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
-_STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+_LOCK_FILE = r"(?:[.-]lock(?:\.json|\.ya?ml|b|file)?|shrinkwrap\.json|go\.sum)$"
 
 
 class LeftOut(Struct, frozen=True):
@@ -35,6 +39,8 @@ class Changes(Struct, frozen=True):
     commits: tuple[str, ...] = ()
     """Subjects of the commits since the agent began, oldest first."""
     repo: Repo | None = None
+    unread: tuple[str, ...] = ()
+    """Why part of the work could not be read. Private, ignored and binary files are only in `left_out`."""
 
     @property
     def overview(self) -> str:
@@ -49,79 +55,121 @@ class Changes(Struct, frozen=True):
         lines = [self.overview, *(f"Commit: {subject}" for subject in self.commits)]
         lines += (f"Changed: {file.heading}" for file in self.files)
         lines += (f"Left out: {item}" for item in self.left_out)
+        lines += (f"Not read: {reason}" for reason in self.unread)
         lines += (f"\nFILE {file.heading}\n{file.patch}" for file in self.files)
         return plain("\n".join(lines))
 
 
 def collect(cwd: str | Path, since: float | None = None) -> Changes:
-    """The changes around `cwd`. If git fails, `left_out` says so, and nothing is raised."""
+    """Everybody's changes around `cwd`. If git fails, the result says so, and nothing is raised."""
     if (repo := locate(cwd)) is None:
         return Changes()
+    reader, git = Reader(repo.root), Git(repo.root)
     try:
-        return _collect(repo, since)
+        found = status.read(git, since)
+        packages = package_folders(repo.root, filter(found.is_untracked, found.origins))
+        reader.read(
+            git, found, sorted(found.origins.keys() - packages, key=lambda p: (found.is_untracked(p), p)), since
+        )
+        reader.name_packages(repo.root, packages.values())
+        reader.commits += (commit.subject for commit in found.commits)
     except GitError as error:
-        return Changes(left_out=(LeftOut("all changes", str(error)),), repo=repo)
+        reader.fail(repo.root, error)
+    return reader.changes(repo)
 
 
-def _collect(repo: Repo, since: float | None) -> Changes:
-    git = Git(repo.root)
-    base, commits = _history(git, since)
-    origins = _origins(git, base if commits else None)
-    paths = sorted(origins, key=lambda path: origins[path] == ["untracked"])
-    reasons = git.off_limits(paths[:MAX_FILES])
-    wanted, earlier, total = [], set(), 0
-    for path in paths[:MAX_FILES]:
-        size, written = _size_and_time(repo.root / path)
-        if size > MAX_FILE_BYTES or total + size > MAX_TOTAL_BYTES:
-            reasons.setdefault(path, "over 1 MB" if size > MAX_FILE_BYTES else "past the limit of 16 MB in all")
-        if path not in reasons:
-            wanted.append(path)
-            total += size
-        if since and written < since and "committed" not in origins[path]:
-            earlier.add(path)
+class Reader:
+    """Gathers the changes of one or more repositories within one set of limits. Paths become relative to `root`."""
 
-    found = _tracked(git, base, {path: origins[path] for path in wanted if origins[path] != ["untracked"]})
-    for path in wanted:
-        if origins[path] == ["untracked"]:
-            try:
-                found.append((path, "new", _untracked(repo.root / path)))
-            except UnreadableError as error:
-                reasons[path] = error.reason
-    reasons |= {path: "binary, or over 1 MB" for path, _, patch in found if patch is None}
-    files = [
-        FileChange(path, ", ".join(origins[path]), patch, action, path in earlier)
-        for path, action, patch in found
-        if patch is not None
-    ]
-    left_out = [LeftOut(path, reason) for path, reason in sorted(reasons.items())]
-    if len(paths) > MAX_FILES:
-        left_out.insert(0, LeftOut(counted(len(paths) - MAX_FILES, "more file"), f"past the limit of {MAX_FILES}"))
-    return Changes(tuple(files), tuple(left_out), commits, repo)
+    def __init__(self, root: Path) -> None:
+        self.files: list[FileChange] = []
+        self.left_out: list[LeftOut] = []
+        self.commits: list[str] = []
+        self.unread: list[str] = []
+        self._root = root
+        self._files_left, self._bytes_left = MAX_FILES, MAX_TOTAL_BYTES
 
+    def changes(self, repo: Repo | None) -> Changes:
+        return Changes(tuple(self.files), tuple(self.left_out), tuple(self.commits), repo, tuple(self.unread))
 
-def _history(git: Git, since: float | None) -> tuple[str, tuple[str, ...]]:
-    """What to compare with, and the subjects of the commits made after it."""
-    base = git.run("rev-parse", "--quiet", "--verify", "HEAD").decode().strip()
-    subjects = []
-    if base and since is not None:
-        # Commit dates are whole seconds, and no agent commits in the second that it starts.
-        listed = git.run("rev-list", "--first-parent", f"--max-age={int(since) + 1}", "--format=%x00%P%x00%s", base)
-        for line in listed.decode(errors="replace").split("\n"):
-            if line.startswith("\0"):
-                _, parents, subject = line.split("\0", 2)
-                base = parents.partition(" ")[0]
-                subjects.append(one_line(subject))
-    return base or git.run("hash-object", "-t", "tree", "--stdin").decode().strip(), tuple(reversed(subjects))
+    def read(self, git: Git, found: Status, paths: Sequence[str], since: float | None = None) -> None:
+        """`paths` come in the order of their claim to the room that is left."""
+        paths = self._admit(paths)
+        reasons = git.off_limits(paths)
+        wanted = [path for path in paths if path not in reasons and self._has_room(git.root / path)]
+        changed = _tracked(git, found.base, {p: found.origins[p] for p in wanted if not found.is_untracked(p)})
+        for path, action, patch in changed:
+            source = action.removeprefix("renamed from ")
+            if patch is None:
+                self._leave_out(git.root / path, "binary, or over 1 MB")
+            else:
+                origins = found.origins[path]
+                earlier = since and _size_and_time(git.root / path)[1] < since and "committed" not in origins
+                action = action if source == action else f"renamed from {self.name(git.root / source)}"
+                self.files.append(
+                    FileChange(self.name(git.root / path), ", ".join(origins), patch, action, bool(earlier))
+                )
+        for path in filter(found.is_untracked, wanted):
+            self._add_whole(git.root / path, "untracked", "new", since)
+        for path, reason in sorted(reasons.items()):
+            # Unlike an ignored file, it is part of the project, and may be all of the work, as a notebook is.
+            missed = reason == FILTERED and not is_binary(git.root / path)
+            (self._miss if missed else self.left_out.append)(LeftOut(self.name(git.root / path), reason))
 
+    def read_whole(self, files: Sequence[str]) -> None:
+        """For files in no repository, of which there is no earlier state."""
+        for file in map(Path, self._admit(files)):
+            if is_private(file):
+                self._leave_out(file, "private")
+            elif self._has_room(file):
+                self._add_whole(file, "not in git", "as it stands now")
 
-def _origins(git: Git, base: str | None) -> dict[str, list[str]]:
-    origins: dict[str, list[str]] = defaultdict(list)
-    for path in names(git.run("diff-tree", "-r", "-z", "--name-only", base, "HEAD", "--")) if base else ():
-        origins[path].append("committed")
-    for entry in names(git.run_unfiltered(*_STATUS)):
-        marks = zip(entry[:2], ("staged", "unstaged"), strict=True)
-        origins[entry[3:]] += ["untracked"] if entry[0] == "?" else [name for mark, name in marks if mark != " "]
-    return origins
+    def name_packages(self, root: Path, folders: Iterable[str]) -> None:
+        for folder, count in Counter(folders).items():
+            self._leave_out(root / folder, f"{counted(count, 'file')} of packages or a cache")
+
+    def fail(self, root: Path, error: GitError) -> None:
+        what = "all changes" if root == self._root else f"all changes in {self.name(root)}"
+        self._miss(LeftOut(what, str(error)))
+
+    def name(self, file: Path) -> str:
+        return os.path.relpath(file, self._root)
+
+    def _admit(self, paths: Sequence[str]) -> Sequence[str]:
+        admitted = paths[: self._files_left]
+        self._files_left -= len(admitted)
+        if over := len(paths) - len(admitted):
+            self._miss(LeftOut(counted(over, "more file"), f"past the limit of {MAX_FILES}"))
+        return admitted
+
+    def _has_room(self, file: Path) -> bool:
+        size, _ = _size_and_time(file)
+        if size <= min(MAX_FILE_BYTES, self._bytes_left):
+            self._bytes_left -= size
+            return True
+        left = LeftOut(self.name(file), "over 1 MB" if size > MAX_FILE_BYTES else "past the limit of 16 MB in all")
+        if re.search(_LOCK_FILE, file.name) or is_binary(file):  # No review would have read it anyway.
+            self.left_out.append(left)
+        else:
+            self._miss(left)
+        return False
+
+    def _add_whole(self, file: Path, origin: str, action: str, since: float | None = None) -> None:
+        try:
+            earlier = bool(since and _size_and_time(file)[1] < since)
+            self.files.append(FileChange(self.name(file), origin, _untracked(file), action, earlier))
+        except UnreadableError as error:
+            if isinstance(error.__cause__, OSError):
+                self._miss(LeftOut(self.name(file), error.reason))
+            else:
+                self._leave_out(file, error.reason)
+
+    def _leave_out(self, file: Path, reason: str) -> None:
+        self.left_out.append(LeftOut(self.name(file), reason))
+
+    def _miss(self, left: LeftOut) -> None:
+        self.left_out.append(left)
+        self.unread.append(str(left))
 
 
 def _tracked(git: Git, base: str, origins: dict[str, list[str]]) -> list[tuple[str, str, str | None]]:

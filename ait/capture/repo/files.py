@@ -46,6 +46,17 @@ def entries(folder: Path) -> list[Path]:
         return []
 
 
+def is_binary(path: Path) -> bool:
+    """By git's own test, which looks only at the start."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return b"\0" in file.read(8000)
+    except OSError:
+        return False
+
+
 def read_text(path: Path) -> str:
     """A text file's content, with Unix line ends and no byte order mark."""
     try:

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ait.errors import AitError
 from ait.text import one_line
 
 TIMEOUT = 20
+FILTERED = "under a git filter"
 
 _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "core.quotePath=false", "core.bigFileThreshold=1m")
 # With no protocol allowed, a partial clone cannot fetch even where git is too old for GIT_NO_LAZY_FETCH.
@@ -86,15 +87,24 @@ class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        """For commands that read no file of the working tree."""
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _INHERITED}
+    def run(
+        self, *args: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None, settings: Iterable[str] = ()
+    ) -> bytes:
+        """For commands that read no file of the working tree. Each of `settings` is a `key=value` for this run."""
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _INHERITED}
         # --work-tree overrides core.worktree, which could name any folder.
-        command = ["git", "--no-pager", "-C", str(self.root), "--work-tree=.", *_options(_SETTINGS), *args]
+        command = [
+            "git",
+            "--no-pager",
+            "-C",
+            str(self.root),
+            "--work-tree=.",
+            *_options([*_SETTINGS, *settings]),
+            *args,
+        ]
+        variables = {**inherited, **(environment or {}), **_ENVIRONMENT}
         try:
-            done = subprocess.run(
-                command, input=stdin, capture_output=True, env=environment | _ENVIRONMENT, timeout=TIMEOUT
-            )
+            done = subprocess.run(command, input=stdin, capture_output=True, env=variables, timeout=TIMEOUT)
         except subprocess.TimeoutExpired as error:
             raise GitError(f"git did not answer within {TIMEOUT} s") from error
         except OSError as error:
@@ -103,9 +113,11 @@ class Git:
             raise GitError("git said: " + one_line(done.stderr.decode(errors="replace"), 200))
         return done.stdout
 
-    def run_unfiltered(self, *args: str) -> bytes:
+    def run_unfiltered(
+        self, *args: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None, settings: Iterable[str] = ()
+    ) -> bytes:
         """For commands that read the working tree, where git would pipe files through configured filters."""
-        return self.run(*self._filters_off, *args)
+        return self.run(*self._filters_off, *args, stdin=stdin, environment=environment, settings=settings)
 
     @cached_property
     def _filters_off(self) -> list[str]:
@@ -134,6 +146,11 @@ class Git:
                 reasons[path] = "a link that leads outside the repository"
         if inside:
             listed = b"\0".join(map(os.fsencode, inside))
+            # A filter such as git-crypt's keeps the file's real content out of the repository.
+            answers = self.run("check-attr", "-z", "--stdin", "filter", stdin=listed).split(b"\0")
+            for name, driver in zip(answers[::3], answers[2::3], strict=False):
+                if driver not in (b"unspecified", b"unset", b""):
+                    reasons |= dict.fromkeys(inside[os.fsdecode(name)], FILTERED)
             for ignored in names(self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=listed)):
                 reasons |= dict.fromkeys(inside[ignored], "ignored")
         return reasons

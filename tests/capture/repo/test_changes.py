@@ -125,7 +125,7 @@ def test_huge_binary_and_special_files_are_named_but_not_read(repo):
     Repository(repo.root / "nested")
     found = changes.collect(repo.root)
     assert not found.files
-    assert set(reasons(found)) == {"was-big.txt", "image.png", "big.txt", "new.bin", "nested/"}
+    assert set(reasons(found)) == {"was-big.txt", "image.png", "big.txt", "new.bin", "nested"}
 
 
 def test_too_many_files_are_counted(repo, monkeypatch):
@@ -200,7 +200,9 @@ def test_no_configured_program_runs_and_nothing_in_git_is_written(repo, trap, mo
         return {path: path.lstat().st_mtime_ns for path in [repo.root / ".git", *(repo.root / ".git").rglob("*")]}
 
     before = written()
-    assert set(by_path(changes.collect(repo.root, BEGAN))) == {"a.py", "b.md", "c.py"}
+    found = changes.collect(repo.root, BEGAN)
+    assert reasons(found) == dict.fromkeys(("a.py", "b.md", "c.py"), "under a git filter")
+    (repo.root / ".gitattributes").write_text("touched.py filter=trap\n* diff=trap\n")
     assert written() == before
     assert not trap.with_name("ran").exists()
     repo.git("status", check=False)

@@ -1,0 +1,119 @@
+"""One agent's own changes, in whichever repositories they lie. Those of others are only named."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from ait.capture.repo import files, status
+from ait.capture.repo.authorship import Authorship, package_folders
+from ait.capture.repo.changes import MAX_FILES, Changes, LeftOut, Reader
+from ait.capture.repo.git import Git, GitError, Repo, locate, names
+from ait.capture.repo.status import Status
+from ait.text import counted, one_line
+
+NOT_ITS_WORK = "not changed by the agent"
+MAX_REPOSITORIES = 40
+_MOST_NAMED = 30
+
+
+def collect(cwd: str, author: Authorship, since: float | None, folders: Iterable[str] = ()) -> Changes:
+    """`folders` are where its commands ran. If git fails, the result says so, and nothing is raised."""
+    if not os.path.isdir(cwd):
+        return Changes(unread=(one_line(f"the agent's folder {cwd} is gone" if cwd else "its folder is unknown"),))
+    home = locate(cwd)
+    search = _Search(home.root if home else files.real(Path(cwd)), author, since)
+    search.run(list(filter(None, [home, *map(locate, folders)])))
+    return search.reader.changes(home)
+
+
+class _Search:
+    def __init__(self, root: Path, author: Authorship, since: float | None) -> None:
+        self.reader = Reader(root)
+        self._root, self._author, self._since = root, author, since
+        self._others: list[Path] = []
+        self._edited: dict[Repo | None, list[str]] = defaultdict(list)
+        around = cache(_repo_around)
+        for file in sorted(author.edited):
+            self._edited[around(os.path.dirname(file))].append(file)
+
+    def run(self, worked_in: list[Repo]) -> None:
+        queue = list(dict.fromkeys([*worked_in, *filter(None, self._edited)]))
+        for repo in queue:
+            if repo in queue[MAX_REPOSITORIES:]:
+                self.reader.unread.append(f"there are more than {MAX_REPOSITORIES} repositories to look into")
+                break
+            # An edit to one file of, say, a repository of dotfiles is no claim to all that changed there meanwhile.
+            whole = repo in worked_in or repo.root.is_relative_to(self._root)
+            try:
+                found = list(self._visit(repo, whole=whole))
+            except GitError as error:
+                self.reader.fail(repo.root, error)
+            else:
+                worked_in += found
+                queue += (inner for inner in dict.fromkeys(found) if inner not in queue)
+        loose = (file for file in self._edited[None] if Path(file).is_relative_to(self._root))
+        self.reader.read_whole(list(filter(os.path.lexists, loose)))
+        self.reader.left_out += (LeftOut(self.reader.name(file), NOT_ITS_WORK) for file in self._others[:_MOST_NAMED])
+        if len(self._others) > _MOST_NAMED:
+            self.reader.left_out.append(LeftOut(counted(len(self._others) - _MOST_NAMED, "more file"), NOT_ITS_WORK))
+
+    def _visit(self, repo: Repo, *, whole: bool) -> Iterator[Repo]:
+        """Reads the agent's work in `repo`, and gives the further repositories that its commands may have changed."""
+        git = Git(repo.root)
+        edited = [os.path.relpath(file, repo.root) for file in self._edited.get(repo, ())]
+        found = status.read(git, self._since, () if whole else edited)
+        nested = [path for path in found.origins if os.path.lexists(repo.root / path / ".git")]
+        packages = package_folders(repo.root, found.origins.keys() - edited)
+        rest = sorted(found.origins.keys() - {*edited, *packages, *(path for path in nested if path.endswith("/"))})
+        commits = status.commits_by_path(git, found.commits)
+        by_command = self._by_command(git, found, rest, commits)
+        own = [path for path in edited if path in found.origins] + sorted(by_command, key=found.is_untracked)
+        self.reader.read(git, found, own)
+        self.reader.name_packages(repo.root, packages.values())
+        unseen = git.off_limits(path for path in edited if path not in found.origins)
+        self.reader.left_out += (LeftOut(self.reader.name(repo.root / path), why) for path, why in unseen.items())
+        its_commits = {commit for path in own for commit in commits.get(path, ())}
+        self.reader.commits += (commit.subject for commit in found.commits if commit in its_commits)
+        others = sorted(set(rest).difference(by_command))
+        self._others += (repo.root / path for path in others if found.origins[path] != ["committed"])
+        if whole and self._author.ran_commands:
+            yield from self._reachable(git, [path for path in nested if path not in packages])
+
+    def _by_command(
+        self, git: Git, found: Status, paths: list[str], commits: dict[str, list[status.Commit]]
+    ) -> list[str]:
+        author = self._author
+
+        def is_own(path: str) -> bool:
+            file, times = f"{git.root}/{path}", [commit.time for commit in commits.get(path, ())]
+            if any(map(author.was_running, times)):
+                return True
+            if found.origins[path] == ["committed"]:
+                return bool(times) and author.wrote_before_commit(file, max(times))
+            return author.wrote(file, moves=not found.is_untracked(path))
+
+        own = set(filter(is_own, paths))
+        # A move and a mere `chmod` leave the same times behind.
+        stirred = [path for path in paths if path not in own and author.wrote(f"{git.root}/{path}", moves=True)]
+        return sorted(own | status.moved_here(git, found, list(filter(found.is_untracked, stirred))[:MAX_FILES]))
+
+    def _reachable(self, git: Git, nested: list[str]) -> Iterator[Repo]:
+        """Submodules, nested repositories, and those worktrees that it made. Any other worktree is somebody else's."""
+        if (git.root / ".gitmodules").is_file():
+            listed = git.run("config", "--null", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+            nested = nested + [entry.partition("\n")[2] for entry in names(listed)]
+        inner = [git.root / path for path in nested if not files.leads_outside(git.root / path, git.root)]
+        lines = os.fsdecode(git.run("worktree", "list", "--porcelain")).split("\n")
+        linked = [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")][1:]
+        for folder in [*inner, *linked]:
+            if (repo := locate(folder)) and repo.root == files.real(folder):
+                is_worktree = repo.main != repo.root
+                if not is_worktree or self._author.wrote(f"{folder}/.git", moves=False):
+                    yield repo
+
+
+def _repo_around(folder: str) -> Repo | None:
+    """The folder itself may have been deleted."""
+    return locate(next(filter(os.path.isdir, (Path(folder), *Path(folder).parents))))
