@@ -148,9 +148,9 @@ class Git:
             listed = b"\0".join(map(os.fsencode, inside))
             # A filter such as git-crypt's keeps the file's real content out of the repository.
             answers = self.run("check-attr", "-z", "--stdin", "filter", stdin=listed).split(b"\0")
-            for name, driver in zip(answers[::3], answers[2::3], strict=False):
+            for file, driver in zip(answers[::3], answers[2::3], strict=False):
                 if driver not in (b"unspecified", b"unset", b""):
-                    reasons |= dict.fromkeys(inside[os.fsdecode(name)], FILTERED)
+                    reasons |= dict.fromkeys(inside[os.fsdecode(file)], FILTERED)
             for ignored in names(self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=listed)):
                 reasons |= dict.fromkeys(inside[ignored], "ignored")
         return reasons

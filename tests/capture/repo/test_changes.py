@@ -202,7 +202,6 @@ def test_no_configured_program_runs_and_nothing_in_git_is_written(repo, trap, mo
     before = written()
     found = changes.collect(repo.root, BEGAN)
     assert reasons(found) == dict.fromkeys(("a.py", "b.md", "c.py"), "under a git filter")
-    (repo.root / ".gitattributes").write_text("touched.py filter=trap\n* diff=trap\n")
     assert written() == before
     assert not trap.with_name("ran").exists()
     repo.git("status", check=False)
