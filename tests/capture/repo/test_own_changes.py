@@ -1,0 +1,147 @@
+"""Through the record, since it says what the agent edited and when its commands ran."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import pytest
+from msgspec.structs import replace
+
+from ait.capture.processes import Process
+from ait.capture.repo import changes
+from ait.capture.repo.own_changes import NOT_ITS_WORK
+from ait.record.work import agents_work
+from ait.store import Store
+from tests.support.repository import Repository
+from tests.support.scribe import Scribe
+from tests.support.waiting import wait_until
+
+GIT = "git -c user.name=Dev -c user.email=dev@example.com -c protocol.file.allow=always"
+
+
+class Shop(Scribe):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.repo = Repository(self.cwd)
+        self.repo.commit({"app.py": "a\n", "old.py": "old\n", "notes.md": "n\n", ".gitignore": "build/\n"})
+
+    def execute(self, command):
+        """Really runs it, clearly apart in time from what the user does before and after."""
+        pause()
+        call = self.call("Bash", command=command)
+        subprocess.run(command, shell=True, cwd=self.cwd, check=True, capture_output=True)
+        self._write("user", message={"role": "user", "content": [{"type": "tool_result", "tool_use_id": call}]})
+        pause()
+
+    def work(self, **changed):
+        return agents_work(Store(), replace(self.observed(), **changed))
+
+
+def pause(seconds=0.06):
+    until = time.time() + seconds
+    wait_until(lambda: time.time() > until)
+
+
+def sent(found):
+    return {file.path for file in found.files}
+
+
+def named(found):
+    return {item.path: item.reason for item in found.left_out}
+
+
+@pytest.fixture
+def shop(tmp_path):
+    shop = Shop(tmp_path)
+    shop.prompt("Get to work.")
+    return shop
+
+
+def test_edits_and_commands_are_its_work_and_the_users_files_are_only_named(shop):
+    shop.repo.write("before.txt", "CANARY\n")
+    shop.write("app.py", "b\n")
+    shop.execute("seq 3 > made.txt && mv old.py moved.py && chmod +x before.txt")
+    shop.repo.write("notes.md", "CANARY\n")
+    found = shop.work()
+    assert sent(found) == {"app.py", "made.txt", "old.py", "moved.py"}
+    assert named(found) == dict.fromkeys(("before.txt", "notes.md"), NOT_ITS_WORK)
+    assert "CANARY" not in found.render()
+    assert not found.unread
+
+
+def test_a_resumed_agent_keeps_what_it_committed_and_not_what_others_did(shop):
+    pause(1)
+    shop.execute(f"seq 3 > app.py && {GIT} commit -qam Count")
+    shop.repo.commit({"notes.md": "CANARY\n"}, "Notes", time=time.time() + 5)
+    found = shop.work(key="run-2", process=Process(os.getpid(), 1, time.time() + 10, "claude", ()))
+    assert (sent(found), found.commits) == ({"app.py"}, ("Count",))
+
+
+def test_submodules_nested_repositories_and_its_own_worktrees_are_entered(shop, tmp_path):
+    Repository(tmp_path / "library").commit({"lib.py": "a\n"})
+    shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", "../library", "module")
+    shop.repo.commit()
+    shop.repo.git("worktree", "add", "../theirs")
+    Repository(shop.cwd / "nested").commit({"n.py": "a\n"})
+    shop.execute("git worktree add ../mine && for f in module/lib ../mine/app ../theirs/app; do seq 2 > $f.py; done")
+    shop.write("nested/n.py", "b\n")
+    assert sent(shop.work()) == {"module/lib.py", "../mine/app.py", "nested/n.py"}
+
+
+def test_an_edit_in_another_repository_is_no_claim_to_the_rest_of_it(shop, tmp_path):
+    Repository(tmp_path / "dotfiles").commit({"rc": "a\n"})
+    shop.write("../dotfiles/rc", "b\n")
+    shop.execute("cp app.py $(dirname $PWD)/dotfiles/history")
+    assert sent(shop.work()) == {"../dotfiles/rc"}
+
+
+def test_packages_do_not_crowd_out_its_one_file(shop):
+    shop.execute("mkdir -p node_modules/x env; seq 1200 | (cd node_modules/x; xargs touch); touch env/pyvenv.cfg z.js")
+    found = shop.work()
+    assert (sent(found), set(named(found)), found.unread) == ({"z.js"}, {"node_modules", "env"}, ())
+    assert sent(changes.collect(shop.cwd)) == {"z.js"}
+
+
+def test_its_edits_come_first_and_what_is_past_a_limit_is_unread(shop, monkeypatch):
+    monkeypatch.setattr(changes, "MAX_FILES", 3)
+    shop.execute("touch a b; seq 300000 > a")
+    shop.execute("touch c")
+    shop.write("z.py", "z\n")
+    found = shop.work()
+    assert sent(found) == {"z.py", "b"}
+    assert found.unread == ("1 more file (past the limit of 3)", "a (over 1 MB)")
+
+
+def test_a_file_under_a_filter_is_only_named(shop):
+    shop.repo.commit({".gitattributes": "*.yml filter=git-crypt\n"})
+    shop.write("prod.yml", "CANARY\n")
+    found = shop.work()
+    assert (sent(found), found.unread) == (set(), ("prod.yml (under a git filter)",))
+
+
+def test_a_broken_repository_and_a_missing_folder_are_unread(shop):
+    shop.write("app.py", "b\n")
+    (shop.cwd / ".git/index").write_text("broken")
+    assert "git said" in shop.work().unread[0]
+    shutil.rmtree(shop.cwd)
+    assert "is gone" in shop.work().unread[0]
+
+
+def test_outside_git_the_files_that_it_edited_are_read_whole(shop):
+    shutil.rmtree(shop.cwd / ".git")
+    shop.write("app.py", "b\n")
+    shop.write(".env", "CANARY\n")
+    found = shop.work()
+    assert (sent(found), named(found)) == ({"app.py"}, {".env": "private"})
+
+
+def test_with_no_transcript_its_work_is_what_was_written_since_it_started(shop):
+    shop.repo.write("before.txt", "CANARY\n")
+    pause()
+    process = Process(os.getpid(), 1, time.time(), "aider", ())
+    shop.repo.write("app.py", "b\n")
+    assert sent(shop.work(session=None, process=process)) == {"app.py"}
+    unknown = shop.work(session=None)
+    assert not unknown.files
+    assert unknown.unread
