@@ -15,7 +15,7 @@ from ait.record.work import agents_work
 from ait.store import Store
 from tests.support.repository import Repository
 from tests.support.scribe import Scribe
-from tests.support.waiting import wait_until
+from tests.support.waiting import wait_for
 
 GIT = "git -c user.name=Dev -c user.email=dev@example.com -c protocol.file.allow=always"
 
@@ -40,7 +40,7 @@ class Shop(Scribe):
 
 def pause(seconds=0.06):
     until = time.time() + seconds
-    wait_until(lambda: time.time() > until)
+    wait_for(lambda: time.time() > until)
 
 
 def sent(found):
@@ -74,7 +74,7 @@ def test_a_resumed_agent_keeps_what_it_committed_and_not_what_others_did(shop):
     pause(1)
     shop.execute(f"seq 3 > app.py && {GIT} commit -qam Count")
     shop.repo.commit({"notes.md": "CANARY\n"}, "Notes", time=time.time() + 5)
-    found = shop.work(key="run-2", process=Process(os.getpid(), 1, time.time() + 10, "claude", ()))
+    found = shop.work(key="run-2", process=Process(os.getpid(), time.time() + 10, ("claude",)))
     assert (sent(found), found.commits) == ({"app.py"}, ("Count",))
 
 
@@ -139,7 +139,7 @@ def test_outside_git_the_files_that_it_edited_are_read_whole(shop):
 def test_with_no_transcript_its_work_is_what_was_written_since_it_started(shop):
     shop.repo.write("before.txt", "CANARY\n")
     pause()
-    process = Process(os.getpid(), 1, time.time(), "aider", ())
+    process = Process(os.getpid(), time.time(), ("aider",))
     shop.repo.write("app.py", "b\n")
     assert sent(shop.work(session=None, process=process)) == {"app.py"}
     unknown = shop.work(session=None)
