@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,12 +14,22 @@ from ait.errors import AitError
 from ait.paths import config_dir
 
 Count = Annotated[int, Meta(ge=0)]
+Words = Annotated[str, Meta(pattern=r"\S")]
+Level = Literal["on", "low", "off"]
 
 
 class DeclaredAgent(Struct, frozen=True):
     """An agent CLI that the user adds under `[agents.<name>]`."""
 
     programs: tuple[str, ...] = ()
+
+
+class ProjectSettings(Struct, frozen=True):
+    """What the user sets for one project, under `[projects."<folder>"]`."""
+
+    test_commands: tuple[Words, ...] = ()
+    protected_paths: tuple[Words, ...] = ()
+    checks: dict[str, Level] = {}
 
 
 class Settings(Struct, frozen=True):
@@ -39,13 +50,25 @@ class Settings(Struct, frozen=True):
     theme: Literal["dark", "light"] = "dark"
     keys: dict[str, str] = {}
     agents: dict[str, DeclaredAgent] = {}
+    checks: dict[str, Level] = {}
+    projects: dict[str, ProjectSettings] = {}
+
+    def for_project(self, *folders: Path) -> ProjectSettings:
+        """All that is set for these folders and those above them. For a check's level, the deepest folder decides."""
+        tables = sorted(((_folder(name), table) for name, table in self.projects.items()), key=lambda pair: pair[0])
+        found = [table for above, table in tables if any(folder.is_relative_to(above) for folder in folders)]
+        return ProjectSettings(
+            tuple(command for table in found for command in table.test_commands),
+            tuple(path for table in found for path in table.protected_paths),
+            self.checks | {check: level for table in found for check, level in table.checks.items()},
+        )
 
 
 _TYPES = {
     "int": "a whole number", "float": "a number", "bool": "true or false", "str": "text in quotes",
     "object": "a table", "array": "a list",
 }  # fmt: skip
-_TABLES = ("keys", "agents")
+_TABLES = ("keys", "agents", "checks", "projects")
 _CHOICES = ("shadow_placement", "notify", "clipboard", "theme")
 
 
@@ -66,17 +89,38 @@ def load(**flags: object) -> Settings:
 
 def save(**values: str | None) -> None:
     """Change some settings in `config.toml`, or with None remove them, keeping the user's comments and layout."""
+    with _editing() as document:
+        for name, value in values.items():
+            if value is None:
+                document.pop(_key(document, name), None)
+            else:
+                document[_key(document, name)] = value
+
+
+def add_test_command(project: Path, command: str) -> None:
+    import tomlkit
+
+    with _editing() as document:
+        name = _key(document, "projects")
+        folder = next((key for key in document.get(name, ()) if _folder(key) == project), str(project))
+        if name not in document:
+            document[name] = tomlkit.table(is_super_table=True)
+        if folder not in document[name]:
+            document[name][folder] = {}
+        table = document[name][folder]
+        commands = table.setdefault(_key(table, "test_commands"), [])
+        if command not in commands:
+            commands.append(command)
+
+
+@contextmanager
+def _editing() -> Iterator[Any]:
     import tomlkit
 
     load()  # Refuse to rewrite a file that we cannot read.
     path = config_file().resolve()
     document = tomlkit.parse(_file_text())
-    for name, value in values.items():
-        key = next((key for key in document if _spelled(key) == name), name)
-        if value is None:
-            document.pop(key, None)
-        else:
-            document[key] = value
+    yield document
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".toml.new")
@@ -123,6 +167,42 @@ def _spelled(key: str) -> str:
     return key.lower().replace("-", "_")
 
 
+def _key(table: Iterable[str], name: str) -> str:
+    """As the user spelled it."""
+    return next((key for key in table if _spelled(key) == name), name)
+
+
+def _folder(name: str) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(name)))
+
+
+def _levels(table: object, origin: str) -> dict[str, str]:
+    import pkgutil
+
+    if not isinstance(table, dict):
+        raise AitError(f'{origin}: checks cannot be {table!r}. Write a table, such as {{ loop = "off" }}.')
+    # Listed and not imported, since the checks are a layer above, and slow to load.
+    names = tuple(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "checks/rules")]))
+    levels = {name.replace("_", "-"): level for name, level in _known(table, names, origin).items()}
+    for name, level in levels.items():
+        if str(level).lower() not in get_args(Level):
+            raise AitError(f"{origin}: {name} cannot be {level!r}. Use one of: {', '.join(get_args(Level))}.")
+    return {name: level.lower() for name, level in levels.items()}
+
+
+def _project(folder: str, table: object, origin: str) -> dict[str, Any]:
+    origin = f'{origin}, [projects."{folder}"]'
+    if not (isinstance(table, dict) and os.path.isabs(os.path.expanduser(folder))) or "\0" in folder:
+        raise AitError(f'{origin}: name a project by its whole path, as in [projects."~/code/shop"].')
+    values = _known(table, ProjectSettings.__struct_fields__, origin)
+    for name in values.keys() - {"checks"}:
+        try:
+            msgspec.convert({name: values[name]}, ProjectSettings)
+        except msgspec.ValidationError as error:
+            raise AitError(f"{origin}: {name} cannot be {values[name]!r}. Give a list of texts in quotes.") from error
+    return values | {"checks": _levels(values.get("checks", {}), origin)}
+
+
 def _known(table: Mapping[str, Any], valid: tuple[str, ...], origin: str) -> dict[str, Any]:
     known = {}
     for key, value in table.items():
@@ -146,6 +226,10 @@ def _checked(table: Mapping[str, Any], origin: str) -> dict[str, Any]:
         for name, agent in agents.items():
             if isinstance(agent, dict):
                 agents[name] = _known(agent, DeclaredAgent.__struct_fields__, f"{origin}, [agents.{name}]")
+    if "checks" in values:
+        values["checks"] = _levels(values["checks"], f"{origin}, [checks]")
+    if isinstance(projects := values.get("projects"), dict):
+        values["projects"] = {folder: _project(folder, table, origin) for folder, table in projects.items()}
     for name, value in values.items():
         if name in _CHOICES and isinstance(value, str):
             values[name] = value.lower()

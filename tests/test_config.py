@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from ait import config
@@ -87,3 +89,56 @@ def test_a_relative_config_folder_cannot_come_from_a_repository(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", ".")
     assert config.load().model is None
+
+
+PROJECTS = """\
+[checks]
+Loop = "OFF"
+overstated-claim = "low"
+
+[projects."~/code"]
+protected-paths = ["migrations/"]
+
+[projects."~/code/shop"]  # The day job
+Test_Commands = ["bin/verify"]
+checks = { loop = "on" }
+"""
+
+
+def test_a_project_has_its_own_settings_and_those_of_the_folders_above(file):
+    file.write_text(PROJECTS)
+    settings, code = config.load(), Path.home().resolve() / "code"
+    levels = {"loop": "on", "overstated-claim": "low"}
+    assert settings.for_project(code / "shop/web") == config.ProjectSettings(("bin/verify",), ("migrations/",), levels)
+    assert settings.for_project(code / "shop2") == config.ProjectSettings(
+        (), ("migrations/",), levels | {"loop": "off"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[checks]\nlop = "off"', "Did you mean 'loop'"),
+        ("[checks]\nloop = false", "Use one of: on, low, off"),
+        ('checks = "off"', "Write a table"),
+        ('[projects.shop]\ntest_commands = ["x"]', "whole path"),
+        ('[projects."/shop"]\ntest_command = ["x"]', "Did you mean 'test_commands'"),
+        ('[projects."/shop"]\ntest_commands = "x"', "Give a list"),
+        ('[projects."/shop"]\nprotected_paths = [" "]', "Give a list"),
+    ],
+)
+def test_a_mistake_about_a_project_is_named(file, text, message):
+    file.write_text(text)
+    with pytest.raises(AitError, match=message):
+        config.load()
+
+
+@pytest.mark.parametrize("before", ["", CLEAN, PROJECTS, 'projects = { "/other" = { test_commands = ["a"] } }\n'])
+def test_a_test_command_is_added_once_and_the_rest_kept(file, before):
+    file.write_text(before)
+    shop = Path.home().resolve() / "code/shop"
+    earlier = config.load().for_project(shop).test_commands
+    for _ in range(2):
+        config.add_test_command(shop, 'run "it"')
+    assert config.load().for_project(shop).test_commands == (*earlier, 'run "it"')
+    assert file.read_text().count("#") == before.count("#")
