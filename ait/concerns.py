@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from ait.text import one_line
 
+UNKNOWN_RUN = "unknown run"
+"""The region of a check's concern whose evidence is a command that may be the project's test run."""
+
 
 class Priority(StrEnum):
     HIGH = "high"
@@ -51,6 +54,16 @@ class Concern(Struct, frozen=True):
     """`CONFIRMED`, `PLAUSIBLE` or `REFUTED`, if the model checked its own finding."""
     turn: int | None = None
     """The number of the turn in which it was first raised."""
+
+    @property
+    def origin(self) -> str:
+        """The check and the turn that it came from, as far as it has them."""
+        return " · ".join(filter(None, [self.check, f"turn {self.turn}" if self.turn else ""]))
+
+    @property
+    def test_command(self) -> str:
+        """The command that the user can declare to be their test run, if it names one."""
+        return self.evidence if self.check and self.region == UNKNOWN_RUN else ""
 
     def item(self) -> str:
         """One line in the concern block's format, as it is forwarded to the agent."""

@@ -79,6 +79,7 @@ PICKER = (
     Action("reject", ("r",), "Reject the concern for good, or undo that", "reject"),
     Action("spin_off", ("t",), "Spin the concern off as a draft task", "task"),
     Action("forward_all", ("a",), "Mark every open concern to forward", "all"),
+    Action("test_run", ("T",), "Save the concern's command as this project's test run"),
     DISCARD,
     *MOVES,
 )

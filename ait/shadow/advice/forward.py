@@ -1,10 +1,12 @@
 """Carries out what the user decided in the picker. The clipboard is the only way from a concern to an agent."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
-from ait import clipboard
+from ait import clipboard, config
 from ait.capture.agent import Agent
+from ait.capture.repo import files, git
 from ait.concerns import Concern, Status
 from ait.config import Settings
 from ait.store import Advice, Store
@@ -21,7 +23,10 @@ class ConcernKeeper(Protocol):
         """With the `latest` few reviews."""
 
     def decide(self, agent: Agent, concerns: Sequence[Concern], status: Status) -> list[str]:
-        """Give the concerns this status. Returns the paths of the drafts, if they were spun off."""
+        """Give the concerns this status. Returns the paths of the drafts, if they were spun off.
+
+        To resolve one is to save its `test_command` in the settings of the agent's project.
+        """
 
 
 class StoredConcerns:
@@ -35,6 +40,10 @@ class StoredConcerns:
         from ait.shadow.advice import drafts
 
         drafted = drafts.spin_off(agent, concerns) if status is Status.SPUN_OFF else []
+        if status is Status.RESOLVED:
+            repo = git.locate(agent.cwd)
+            for command in filter(None, (concern.test_command for concern in concerns)):
+                config.add_test_command(repo.main if repo else files.real(Path(agent.cwd)), command)
         self._store.set_status([concern.id for concern in concerns], status)
         return [str(path) for path in drafted]
 
@@ -52,7 +61,7 @@ def apply(
     `tmux` and the clipboard are the user's own, wherever the agent runs.
     """
     report = []
-    for status in (Status.FORWARDED, Status.SPUN_OFF, Status.REJECTED, Status.OPEN):
+    for status in (Status.FORWARDED, Status.SPUN_OFF, Status.RESOLVED, Status.REJECTED, Status.OPEN):
         if not (concerns := [concern for concern, decided in decisions if decided is status]):
             continue
         number = counted(len(concerns), "concern")
@@ -62,6 +71,9 @@ def apply(
             report.append(f"Sent {number} to: {', '.join(routes)}. Paste it to the agent.")
         elif drafted := keeper.decide(agent, concerns, status):
             report.append(f"Drafted {', '.join(drafted)}.")
+        elif status is Status.RESOLVED:
+            commands = ", ".join(dict.fromkeys(f"`{concern.test_command}`" for concern in concerns))
+            report.append(f"Saved {commands} as this project's test run.")
         else:
             report.append(f"{'Rejected' if status is Status.REJECTED else 'Restored'} {number}.")
     return " ".join(report) or "Nothing was marked, so nothing was copied."

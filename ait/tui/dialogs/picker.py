@@ -24,8 +24,14 @@ from ait.tui.drawing.lines import BLANK, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
 
 Decisions = Sequence[tuple[Concern, Status]]
-_MARKS = {Status.FORWARDED: "✓", Status.REJECTED: "✗", Status.SPUN_OFF: "t", Status.OPEN: "↺"}
-_DEEDS = {Status.FORWARDED: "forward", Status.REJECTED: "reject", Status.SPUN_OFF: "spin off", Status.OPEN: "restore"}
+_MARKS = {Status.FORWARDED: "✓", Status.REJECTED: "✗", Status.SPUN_OFF: "t", Status.RESOLVED: "T", Status.OPEN: "↺"}
+_DEEDS = {
+    Status.FORWARDED: "forward",
+    Status.REJECTED: "reject",
+    Status.SPUN_OFF: "spin off",
+    Status.RESOLVED: "save test run",
+    Status.OPEN: "restore",
+}
 
 
 async def pick_concerns(app: AitApp, tmux: Tmux, keeper: forward.ConcernKeeper, agent: Agent, stale: bool) -> None:
@@ -85,6 +91,15 @@ class Picker(Dialog):
     def do_spin_off(self) -> None:
         self._toggle(Status.SPUN_OFF)
 
+    def do_test_run(self) -> None:
+        self._toggle(Status.RESOLVED)
+
+    def why_not(self, action: str) -> str | None:
+        unknown = self._concerns[self._cursor].test_command
+        return (
+            "This concern names no command that could be a test run." if action == "test_run" and not unknown else None
+        )
+
     def do_forward_all(self) -> None:
         for index, concern in enumerate(self._concerns):
             if concern.status is Status.OPEN:
@@ -128,6 +143,8 @@ class Picker(Dialog):
                 heading.append(f" · {concern.status.replace('-', ' ')}", ink.accent)
             margin = Text.assemble(bar, "    " if width > 40 else "")
             block = [*wrapped(heading, width, bar), *concern_body(concern, width, ink, margin)]
+            if concern.test_command and (key := self.key_for("test_run")):
+                block += wrapped(Text(f"{key}: this command is my test run", ink.accent), width, margin)
             if index == self._cursor:
                 block = [strip.adjust_cell_length(width).apply_style(ink.selected) for strip in block]
             lines += [*block, BLANK]
