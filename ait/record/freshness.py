@@ -6,7 +6,7 @@ from pathlib import Path
 from ait.capture.agent import Agent, State
 from ait.capture.transcript import file_stream, reading
 from ait.store import Reach, Record
-from ait.store.agents import conversation_id
+from ait.store.agents import conversation_id, has_left
 
 VERSION = 1
 """Raise it when the facts or the checks change, so that conversations under way are read again by the new ones."""
@@ -31,6 +31,8 @@ def is_at_rest(agent: Agent) -> bool:
 
 def git_is_due(agent: Agent, reach: Reach, tool_calls: int) -> bool:
     """At the first look, whenever the agent pauses after more tool calls, and when a file with a concern changes."""
+    if has_left(agent):
+        return False  # What its folder holds by now may be anybody's work.
     pauses = agent.verdict.state is not State.WORKING or not reach.calls_at_git
     return (tool_calls != reach.calls_at_git and pauses) or reach.watched != stamps(reach.watched)
 

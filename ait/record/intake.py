@@ -2,6 +2,7 @@
 
 import json
 import time
+import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from ait.capture.agent import Agent
 from ait.capture.repo import changes
 from ait.capture.transcript import reading
-from ait.capture.transcript.events import Prompt, Reply, ToolCall
+from ait.capture.transcript.events import Ending, Prompt, Reply, ToolCall
 from ait.checks import Checker
 from ait.concerns import Concern
 from ait.facts.turns import Turn
@@ -25,6 +26,10 @@ from ait.text import plain
 
 PIECE = 128 * 1024
 """About two milliseconds of work."""
+_OF_PROGRESS = (
+    "line", "rounds", "prompts", "tool_calls", "turn_open", "calls_this_turn", "verdict", "model", "context_tokens",
+    "context_window", "last_prompt", "last_reply",
+)  # fmt: skip
 
 
 class _Checkpoint(Struct):
@@ -79,14 +84,25 @@ class Intake:
             return at_rest.masked(value, known, self._masked)
 
         def masked_words(concern: Concern) -> Concern:
-            return replace(concern, **{name: masked(getattr(concern, name)) for name in ("region", "body", "evidence")})
+            words = {name: masked(getattr(concern, name)) for name in ("region", "body", "evidence")}
+            return replace(concern, key=masked_key(concern), **words)
 
+        def masked_key(concern: Concern) -> str:
+            # Whole, a key such as `added-secret:settings.py` would pass for a secret's assignment.
+            check, colon, identity = concern.key.partition(":")
+            return f"{check}{colon}{masked(identity)}"
+
+        def masked_turn(turn: Turn) -> Any:
+            concerns = msgspec.to_builtins(list(map(masked_words, turn.concerns)))
+            return masked(replace(turn, concerns=())) | {"concerns": concerns}
+
+        latest = checker.latest_turn(turn_over=turn_over)
         return Update(
-            msgspec.convert(masked(overview_of(checker)), Overview),
+            msgspec.convert(masked(overview_of(checker, latest)), Overview),
             replace(self._reach, stamp=self._stamp if self._caught_up else None),
             # Not msgspec's JSON, which refuses a path that is not UTF-8.
             json.dumps(masked(_Checkpoint(self._reader.positions, checker)), separators=(",", ":")).encode(),
-            masked([*self._turns, *filter(None, [checker.latest_turn(turn_over=turn_over)])]),
+            [masked_turn(turn) for turn in (*self._turns, latest) if turn],
             list(map(masked_words, checker.concerns(turn_over=turn_over))) if self._caught_up else None,
             self._afresh,
         )
@@ -113,7 +129,12 @@ def _watched(checker: Checker) -> dict[str, str]:
     return stamps(map(plain, checker.watched_files))
 
 
-def overview_of(checker: Checker) -> Overview:
-    progress = checker.facts.progress
-    named = {name: getattr(progress, name) for name in Overview.__struct_fields__ if name != "problems"}
-    return Overview(**named, problems=tuple(checker.problems))
+def overview_of(checker: Checker, latest: Turn | None = None) -> Overview:
+    facts, progress = checker.facts, checker.facts.progress
+    known: dict[str, Any] = {name: getattr(progress, name) for name in _OF_PROGRESS}
+    if latest and latest.ending not in (None, Ending.INTERRUPTED):
+        # Not its line or time, which move on with the bookkeeping that follows the last words.
+        ending = f"{latest.number}:{progress.tool_calls}:{zlib.crc32(plain(progress.last_reply).encode()):x}"
+        known |= {"asks": latest.asks, "ending_id": ending, "ended": latest.ended}
+    problems = tuple(dict.fromkeys([*progress.problems, *checker.problems]))
+    return Overview(**known, problems=problems, tests=facts.tests, files=facts.files)

@@ -3,9 +3,10 @@
 import sqlite3
 from collections.abc import Iterable
 
-from ait.concerns import Status
+from ait.concerns import Concern, Status
 from ait.paths import state_dir
 from ait.store import concerns, reviews
+from ait.store.attention import Attention
 from ait.store.database import Database, StoreError
 from ait.store.event_log import EventLog
 from ait.store.records import Records
@@ -56,6 +57,7 @@ class Store:
         self._seen: tuple[object, ...] = ()
         self._owners: list[reviews.Owner] = []
         self.records = Records(self._database)
+        self.attention = Attention(self._database)
         self.reviews = reviews.Reviews(self._database)
         self.spending = Spending(self._database)
         self.answers = Answers(self._database)
@@ -78,8 +80,12 @@ class Store:
 
         return self._database.read(read)
 
+    def standing_on(self, conversation: str) -> tuple[Concern, ...]:
+        """For a conversation that its agent has left, which `advice` may no longer cover."""
+        return self._database.read(lambda db: concerns.standing_on(db, conversation))
+
     def badges(self, keys: Iterable[str]) -> dict[str, Badge]:
-        """A badge for each of these agents that has a review or an open concern."""
+        """A badge for each of these agents that has a review, or a concern that is open or forwarded."""
         wanted = list(keys)
         return self._database.read(lambda db: concerns.badges(db, wanted, reviews.newest(db, wanted)))
 

@@ -27,7 +27,7 @@ REJECTED = """id IN (
         AND session IN (:session, (SELECT session FROM agents WHERE key = :key)))"""
 # An agent's concerns are those on its conversation, whichever process held that, and a model's on its earlier ones.
 _OWN = " UNION ".join(
-    f"""SELECT agents.key, concerns.id, priority FROM json_each(:keys) AS wanted
+    f"""SELECT agents.key, concerns.id, priority, status FROM json_each(:keys) AS wanted
         CROSS JOIN agents ON agents.key = wanted.value CROSS JOIN concerns ON {owned}
         WHERE status IN (SELECT value FROM json_each(:statuses))"""
     for owned in (
@@ -49,6 +49,11 @@ def having(db: sqlite3.Connection, key: str, *statuses: Status) -> tuple[Concern
     return select(db, where, keys=as_json([key]), statuses=as_json(statuses))
 
 
+def standing_on(db: sqlite3.Connection, conversation: str) -> tuple[Concern, ...]:
+    where = "conversation = :conversation AND status IN (SELECT value FROM json_each(:statuses))"
+    return select(db, where, conversation=conversation, statuses=as_json(STANDING))
+
+
 def rejected(db: sqlite3.Connection, key: str, session: str) -> tuple[tuple[Concern, ...], int]:
     """The rejected concerns, and how often they were held back."""
     query = f"SELECT total(suppressed) FROM concerns WHERE {REJECTED}"
@@ -57,14 +62,13 @@ def rejected(db: sqlite3.Connection, key: str, session: str) -> tuple[tuple[Conc
 
 
 def badges(db: sqlite3.Connection, keys: list[str], latest: dict[str, Review]) -> dict[str, Badge]:
-    query = f"""SELECT key, sum(priority = 'high'), sum(priority = 'medium'), sum(priority = 'low'),
-                   max(iif(priority = 'low', 0, id))
-               FROM ({_OWN}) GROUP BY key"""
+    query = f"""SELECT key, sum(open = 'high'), sum(open = 'medium'), sum(open = 'low'),
+                   max(iif(open IN ('high', 'medium'), id, 0)), sum(open = '' AND priority != 'low')
+               FROM (SELECT *, iif(status = 'open', priority, '') AS open FROM ({_OWN})) GROUP BY key"""
     found = {key: Badge(review=review) for key, review in latest.items()}
-    for key, high, medium, low, newest in db.execute(
-        query, {"keys": as_json(keys), "statuses": as_json([Status.OPEN])}
-    ):
-        found[key] = Badge(high, medium, low, newest, latest.get(key))
+    values = {"keys": as_json(keys), "statuses": as_json([Status.OPEN, Status.FORWARDED])}
+    for key, high, medium, low, newest, forwarded in db.execute(query, values):
+        found[key] = Badge(high, medium, low, newest, latest.get(key), forwarded)
     return found
 
 

@@ -10,7 +10,6 @@ from ait.concerns import Concern, Status
 from ait.store import concerns
 from ait.store.agents import conversation_id
 from ait.store.event_log import note
-from ait.store.tables import as_json
 
 
 def sync(db: sqlite3.Connection, agent: Agent, found: Sequence[Concern]) -> None:
@@ -25,8 +24,7 @@ def sync(db: sqlite3.Connection, agent: Agent, found: Sequence[Concern]) -> None
 
 
 def _standing(db: sqlite3.Connection, agent: Agent) -> dict[str, Concern]:
-    where = "conversation = :conversation AND check_name != '' AND status IN (SELECT value FROM json_each(:statuses))"
-    stored = concerns.select(db, where, conversation=conversation_id(agent), statuses=as_json(concerns.STANDING))
+    stored = [concern for concern in concerns.standing_on(db, conversation_id(agent)) if concern.check]
     # A file from format 1 holds a finding once more for each resume. The one that the user has dealt with stays.
     by_key = {concern.key: concern for concern in sorted(stored, key=lambda c: c.status is not Status.OPEN)}
     concerns.set_status(db, [concern.id for concern in stored if by_key[concern.key] is not concern], Status.DROPPED)

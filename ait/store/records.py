@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -12,17 +12,19 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Agent
 from ait.concerns import Concern
-from ait.store import findings, tables
-from ait.store.agents import conversation_id, enter_conversation, register
+from ait.facts.turns import Turn
+from ait.store import attention, findings, tables
+from ait.store.agents import conversation_id, enter_conversation, has_left, register, storable
 from ait.store.database import Database
 from ait.store.tables import as_json
 from ait.store.values import Overview, Reach, Record
 
-if TYPE_CHECKING:
-    from ait.facts.turns import Turn
-
-_SELECT = """SELECT key, agent, cwd, pane, session, transcript, agents.updated, conversation, revision, overview, reach
-             FROM agents LEFT JOIN conversations ON conversations.id = conversation"""
+_BY_AGENT = """SELECT a.key, agent, cwd, pane, a.session, a.transcript, a.updated, conversation, pid, start_stamp,
+                      revision, overview, reach
+               FROM agents AS a LEFT JOIN conversations AS c ON c.id = conversation"""
+_BY_CONVERSATION = """SELECT a.key, agent, cwd, pane, c.session, c.transcript, c.updated, c.id, pid, start_stamp,
+                             revision, overview, reach
+                      FROM conversations AS c JOIN agents AS a USING (key)"""
 
 
 class Update(Struct, frozen=True):
@@ -45,10 +47,14 @@ class Records:
 
     def all(self) -> list[Record]:
         """The most recently active first."""
-        return self._database.read(lambda db: _select(db, "ORDER BY agents.updated DESC"))
+        return self._database.read(lambda db: _select(db, f"{_BY_AGENT} ORDER BY a.updated DESC"))
+
+    def conversations(self) -> list[Record]:
+        """One for each conversation in a pane, under the agent that held it last. Those before a `/clear` are in."""
+        return self._database.read(lambda db: _select(db, f"{_BY_CONVERSATION} WHERE c.id LIKE 'live:%'"))
 
     def get(self, key: str) -> Record | None:
-        return next(iter(self._database.read(lambda db: _select(db, "WHERE key = ?", key))), None)
+        return next(iter(self._database.read(lambda db: _select(db, f"{_BY_AGENT} WHERE a.key = ?", key))), None)
 
     def open(self, agent: Agent) -> Record:
         """The agent's record, begun if it has none, and moved on to the conversation that the agent is in now."""
@@ -56,8 +62,12 @@ class Records:
         def write(db: sqlite3.Connection) -> Record:
             register(db, agent)
             enter_conversation(db, agent)
-            return _select(db, "WHERE key = ?", agent.key)[0]
+            db.execute("UPDATE conversations SET key = ? WHERE id = ?", (agent.key, conversation_id(agent)))
+            return _select(db, f"{_BY_AGENT} WHERE a.key = ?", agent.key)[0]
 
+        if has_left(agent):
+            query = f"{_BY_CONVERSATION} WHERE c.id = ?"
+            return self._database.read(lambda db: _select(db, query, conversation_id(agent)))[0]
         known = self.get(agent.key)
         return known if known and conversation_id(agent) in (known.conversation, "") else self._database.write(write)
 
@@ -67,10 +77,8 @@ class Records:
         row = self._database.read(lambda db: db.execute(query, (record.conversation, record.revision)).fetchone())
         return row[0] if row else b""
 
-    def turns(self, conversation: str, latest: int = -1) -> "list[Turn]":
+    def turns(self, conversation: str, latest: int = -1) -> list[Turn]:
         """Oldest first."""
-        from ait.facts.turns import Turn
-
         query = "SELECT value FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT ?"
         return self._database.read(
             lambda db: [msgspec.json.decode(value, type=Turn) for (value,) in db.execute(query, (conversation, latest))]
@@ -78,7 +86,8 @@ class Records:
 
     def save(self, agent: Agent, revision: int, update: Update) -> bool:
         """Store what follows from `revision`. False, with nothing written, if the record has moved on from there."""
-        conversation = conversation_id(agent)
+        conversation, session = conversation_id(agent), agent.session
+        place = (agent.key, storable(agent.session_id), storable(session.path if session else ""))
 
         def write(db: sqlite3.Connection) -> bool:
             stored = db.execute("SELECT revision FROM conversations WHERE id = ?", (conversation,)).fetchone()
@@ -86,14 +95,17 @@ class Records:
                 return False
             register(db, agent)
             db.execute(
-                """INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-                   ON CONFLICT DO UPDATE SET revision = ?2, updated = ?3, overview = ?4, reach = ?5, checkpoint = ?6""",
+                """INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL, ?8, ?9, ?10)
+                   ON CONFLICT DO UPDATE SET revision = ?2, updated = iif(overview = ?8, updated, ?3), key = ?4,
+                       ending = ?7, overview = ?8, reach = ?9, checkpoint = ?10""",
                 (
-                    *(conversation, revision + 1, time.time()),
+                    *(conversation, revision + 1, time.time(), *place, update.overview.ending_id),
                     *(as_json(update.overview), as_json(update.reach), update.checkpoint),
                 ),
             )
             _write_turns(db, conversation, update)
+            if update.reach.stamp is not None:
+                attention.begin(db, conversation, update.overview.ended)
             if update.findings is not None:
                 findings.sync(db, agent, update.findings)
             return True
@@ -111,8 +123,8 @@ def _write_turns(db: sqlite3.Connection, conversation: str, update: Update) -> N
             tables.insert(db, "turns", **values)
 
 
-def _select(db: sqlite3.Connection, clause: str, *values: str) -> list[Record]:
-    return [_record(*row) for row in db.execute(f"{_SELECT} {clause}", values)]
+def _select(db: sqlite3.Connection, query: str, *values: str) -> list[Record]:
+    return [_record(*row) for row in db.execute(query, values)]
 
 
 def _record(*row: Any) -> Record:

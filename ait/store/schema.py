@@ -55,13 +55,20 @@ MIGRATIONS = (
     ALTER TABLE positions RENAME TO coverage;
     CREATE TABLE conversations (
         id TEXT PRIMARY KEY, revision INTEGER NOT NULL, updated REAL NOT NULL,
+        key TEXT NOT NULL, session TEXT NOT NULL, transcript TEXT NOT NULL, ending TEXT NOT NULL, ending_read TEXT,
         overview TEXT NOT NULL, reach TEXT NOT NULL, checkpoint BLOB NOT NULL
+    );
+    CREATE TABLE waits (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        began REAL NOT NULL, ended REAL NOT NULL, UNIQUE (conversation, began)
     );
     CREATE TABLE turns (
         id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
         number INTEGER NOT NULL, value TEXT NOT NULL, UNIQUE (conversation, number)
     );
     ALTER TABLE agents ADD conversation TEXT NOT NULL DEFAULT '';
+    ALTER TABLE agents ADD pid INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE agents ADD start_stamp REAL NOT NULL DEFAULT 0;
     UPDATE agents SET conversation = iif(key LIKE 'file/%', 'file', 'live') || ':' || session || ':' || transcript
         WHERE session != '';
     ALTER TABLE concerns ADD conversation TEXT NOT NULL DEFAULT '';

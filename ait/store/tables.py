@@ -9,7 +9,15 @@ KEPT_DAYS = 90
 CHECKPOINT_DAYS = 14
 """A conversation that is resumed after longer than this is read from its start again."""
 KEPT_CHARACTERS = 50_000
-KEPT_ROWS = {"reviews": 5_000, "concerns": 20_000, "calls": 50_000, "answers": 200, "log": 20_000, "turns": 50_000}
+KEPT_ROWS = {
+    "reviews": 5_000,
+    "concerns": 20_000,
+    "calls": 50_000,
+    "answers": 200,
+    "log": 20_000,
+    "turns": 50_000,
+    "waits": 50_000,
+}
 
 
 def insert(db: sqlite3.Connection, table: str, **values: object) -> int:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ait.capture.agent import State, Verdict
 from ait.concerns import Concern
+from ait.facts.turns import Tested, TurnFile
 from ait.text import counted
 
 
@@ -146,6 +147,13 @@ class Badge(Struct, frozen=True):
     """The highest id among the open high and medium concerns. Ids only grow, so a rise means news."""
     review: Review | None = None
     """The latest that judged the work, or tried to; failing that, an answer. Only its id, outcome, mark and start."""
+    forwarded: int = 0
+    """High and medium concerns that were sent on to the agent, and that nothing has settled since."""
+
+    @property
+    def standing(self) -> int:
+        """High and medium concerns, open or forwarded."""
+        return self.high + self.medium + self.forwarded
 
 
 class Overview(Struct, frozen=True):
@@ -167,6 +175,14 @@ class Overview(Struct, frozen=True):
     last_reply: str = ""
     problems: tuple[str, ...] = ()
     """Why some of the checks did not run."""
+    tests: Tested = Tested()
+    """About the latest edit to code."""
+    files: tuple[TurnFile, ...] = ()
+    asks: str = ""
+    """The question with which the latest turn closed."""
+    ending_id: str = ""
+    """Names the end of the latest turn. Empty while it goes on, and if the user cut it short and so was there."""
+    ended: float | None = None
 
 
 class Reach(Struct, frozen=True):
@@ -196,6 +212,8 @@ class Record(Struct, frozen=True):
     updated: float
     conversation: str = ""
     """The one that it is in now. A resumed agent has a new key, and carries on in the same conversation."""
+    pid: int = 0
+    start_stamp: float = 0
     revision: int = 0
     overview: Overview = Overview()
     reach: Reach = Reach()
