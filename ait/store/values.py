@@ -15,6 +15,8 @@ class ReviewOutcome(StrEnum):
     CLEAN = "clean"
     """The model finished with nothing new to raise, and no earlier high or medium concern still stands."""
     CONCERNS = "concerns"
+    PARTIAL = "partial"
+    """The model's whole answer came, but it was not shown all of the agent's work. Its concerns stand."""
     ANSWERED = "answered"
     """A question, a summary or an explanation was answered. This is no verdict on the agent's work."""
     UNPARSED = "unparsed"
@@ -31,7 +33,7 @@ class ReviewOutcome(StrEnum):
     @property
     def complete(self) -> bool:
         """A model read the evidence, and its whole answer was understood."""
-        return self in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS, ReviewOutcome.ANSWERED)
+        return self in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS, ReviewOutcome.PARTIAL, ReviewOutcome.ANSWERED)
 
 
 class ReviewKind(StrEnum):
