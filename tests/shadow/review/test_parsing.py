@@ -24,6 +24,9 @@ def block(*lines):
         ("• [**low** | cart total]: It fails.", "low", "cart total"),
         ("[high | cart.py] It fails.", "high", "cart.py"),
         ("- [critical | cart.py] It fails.", "high", "cart.py"),
+        ("- [severe | cart.py] It fails.", "high", "cart.py"),
+        ("- [P0 | cart.py] It fails.", "high", "cart.py"),
+        ("- [schwer | cart.py] It fails.", "high", "cart.py"),
         ("- [nit | cart.py] It fails.", "low", "cart.py"),
         ("- [high] It fails.", "high", ""),
         ("- [high | app/[id]/page.tsx] It fails.", "high", "app/[id]/page.tsx"),
@@ -86,9 +89,10 @@ def test_without_the_block_or_its_end_nothing_is_clean():
     assert [concern.body for concern in parse("Hm.\n- [high | a] No fences.").concerns] == ["No fences."]
 
 
-def test_the_last_block_counts_and_a_mention_of_the_fence_does_not():
+def test_every_block_counts_and_a_mention_of_the_fence_does_not():
     parsed = parse(block("- [low | a] Old.") + "\n" + block("- [high | b] New.") + f"\nThat was my {OPEN} block.")
-    assert [concern.body for concern in parsed.concerns] == ["New."]
+    assert [concern.body for concern in parsed.concerns] == ["Old.", "New."]
+    assert parse(block("- [high | a] Wrong.") + "\n" + block()).judge()[0] is ReviewOutcome.CONCERNS
 
 
 def test_fences_wrapped_in_markdown_or_crlf():

@@ -20,7 +20,11 @@ _ITEM = re.compile(
     rf"(?:{_BULLET}\s*+)?[*`]*+\[[\s*]*+(?P<priority>\w++)[\s*]*+"
     r"(?:\|(?P<region>(?:[^\[\]]|\[[^\[\]]*+\])*))?\](?:\*\*|`(?=\s))?:?(?P<body>.*)"
 )
-_PRIORITIES = {"critical": Priority.HIGH, "blocker": Priority.HIGH, "med": Priority.MEDIUM} | {p: p for p in Priority}
+_PRIORITIES = {
+    **dict.fromkeys(("high", "critical", "blocker", "severe", "major", "p0", "p1"), Priority.HIGH),
+    **dict.fromkeys(("medium", "med", "moderate", "p2"), Priority.MEDIUM),
+    **dict.fromkeys(("low", "minor", "nit", "info", "p3"), Priority.LOW),
+}
 _TRAILER = re.compile(
     r"\b(?:disposition:\s*+(?P<disposition>blocking|follow[- ]?up|informational)"
     r"|verified:\s*+(?P<verified>confirmed|plausible|refuted))\.?$",
@@ -63,14 +67,16 @@ def parse(answer: str) -> Parsed:
         strays = [item for line in answer.splitlines() if (item := _item(line.strip())) and item.region]
         text, resolved = _take_resolved(answer)
         return Parsed(text.strip(), tuple(strays[:MOST_ITEMS]), resolved=resolved)
-    # The last opening counts, but one that starts its line outranks a mention in prose.
+    # An opening that starts its line outranks a mention in prose.
     leading = [at for at in openings if not re.search(r"\w[^\n]*$", answer[max(0, at.start() - 20) : at.start()] + " ")]
-    opening = (leading or openings)[-1]
-    before, rest = answer[: opening.start()], answer[opening.end() :]
-    closing = _CLOSING.search(rest)
-    block, after = (rest[: closing.start()], rest[closing.end() :]) if closing else (rest, "")
-    text, resolved = _take_resolved(_prose(before, after))
-    block, resolved_inside = _take_resolved(block)
+    openings = leading or openings[-1:]
+    prose, blocks, closing = answer[: openings[0].start()], [], None
+    for opening, end in zip(openings, [*(at.start() for at in openings[1:]), len(answer)], strict=True):
+        closing = _CLOSING.search(answer, opening.end(), end)
+        blocks.append(answer[opening.end() : closing.start() if closing else end])
+        prose = _prose(prose, answer[closing.end() : end] if closing else "") + "\n"
+    text, resolved = _take_resolved(prose)
+    block, resolved_inside = _take_resolved("\n".join(blocks))
     concerns, unparsed = _items(block, ended=bool(closing) or block.endswith("\n"))
     return Parsed(text.strip(), concerns, unparsed, resolved + resolved_inside, opened=True, closed=bool(closing))
 
@@ -148,7 +154,7 @@ def _item(line: str) -> Concern | None:
     if not body:
         return None
     return Concern(
-        priority or Priority.LOW,
+        priority or Priority.HIGH,  # A word that we do not know may be the gravest that the model has.
         (match["region"] or "").strip(" `*"),
         body,
         evidence,
