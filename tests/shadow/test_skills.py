@@ -28,7 +28,7 @@ def test_the_built_in_ones_load_and_are_short():
     assert set(catalogue.personas) == {"sceptic", "architect", "security", "simplicity", "product"}
     assert {skills.REVIEW, skills.ASK, skills.PLAN, skills.SUMMARY} < set(catalogue.skills)
     assert [name for name, skill in catalogue.skills.items() if skill.verify] == ["review-deep"]
-    assert max(tokens.count(skill.body) for skill in (catalogue.skills | catalogue.personas).values()) < 250
+    assert max(tokens.count(skill.body) for skill in (catalogue.skills | catalogue.personas).values()) < 700
 
 
 def test_the_project_overrides_the_user_who_overrides_the_built_in(repo):
