@@ -1,17 +1,16 @@
 """`ait context`"""
 
-from contextlib import suppress
-
 import click
 
 from ait import config
 from ait.capture.panes import binding
 from ait.capture.tracking import survey
 from ait.cli.options import chosen_tmux, socket_option
+from ait.record.work import agents_work
 from ait.shadow.review.evidence import context
 from ait.shadow.review.evidence.conversation import read_conversation
 from ait.shadow.review.evidence.reminder import reminder
-from ait.store import Store, StoreError
+from ait.store import Store
 
 
 @click.command("context")
@@ -24,7 +23,7 @@ def command(task: str | None) -> None:
     """
     tmux = chosen_tmux()
     agent = survey.look_at(tmux, config.load(), binding.followed(tmux))
-    click.echo(context.render(context.fetch(agent, read_conversation(agent), task)))
-    with suppress(StoreError):  # The context is worth having without it.
-        if earlier := reminder(Store().advice(agent.key, agent.session.id if agent.session else "", latest=0)):
-            click.echo(f"\n{earlier}")
+    store = Store()
+    click.echo(context.render(context.fetch(agent, read_conversation(agent, 1), task, agents_work(store, agent))))
+    if earlier := reminder(store.advice(agent.key, agent.session_id, latest=0)):
+        click.echo(f"\n{earlier}")

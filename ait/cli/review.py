@@ -19,7 +19,7 @@ from ait.errors import AitError
 from ait.shadow.advice import history
 from ait.shadow.review.job import ASKED, Job
 from ait.shadow.review.messages import Delta, Message, Notice, Started
-from ait.shadow.review.preparation import PreparedReview
+from ait.shadow.review.preparation import PreparedReview, prepare
 from ait.shadow.review.reviewer import Reviewer
 from ait.store import ReviewOutcome, Store, StoreError
 from ait.text import counted, one_line
@@ -51,7 +51,8 @@ def command(
 ) -> None:
     """Review an agent or a transcript once. Inside a shadow it needs neither --pane nor --transcript.
 
-    The exit code is 0 when a model's whole answer was understood, with or without concerns, and otherwise 2.
+    The exit code is 0 when a model read all the work and its whole answer was understood, with or without concerns.
+    Otherwise it is 2.
     """
     if ask is not None and not one_line(ask):
         raise AitError("The question is empty. Put it in quotes after --ask.")
@@ -61,15 +62,14 @@ def command(
         models.resolve(settings, agent)  # A mistyped name is an error, not a review without a model.
     job = Job(agent, settings, ASKED, skill, ask or "", task).with_model()
     store = Store()
-    reviewer = Reviewer(store)
-    prepared = reviewer.prepare(job)
+    prepared = prepare(store, job)
     if dry_run:
         _show_requests(prepared, as_json)
         return
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     streamed: list[str] = []
-    review = reviewer.conduct(prepared, lambda message: _show(message, None if as_json else streamed))
+    review = Reviewer(store).conduct(prepared, lambda message: _show(message, None if as_json else streamed))
     try:
         standing = store.advice(review.key).concerns
     except StoreError:
@@ -83,7 +83,7 @@ def command(
         late = "\n".join(line for line in review.text.splitlines() if line.strip() not in shown).strip()
         ending = history.result(structs.replace(review, error=""), standing)  # An error goes to stderr only.
         click.echo("\n\n".join([*([""] if streamed else []), *filter(None, (late, ending))]))
-    if not review.outcome.complete:
+    if not review.outcome.complete or review.outcome is ReviewOutcome.PARTIAL:
         raise AitError("The review was cancelled." if review.outcome is ReviewOutcome.CANCELLED else review.error)
 
 

@@ -5,10 +5,12 @@ import itertools
 from msgspec.structs import replace
 
 from ait.capture.agent import Agent
+from ait.capture.repo import changes
 from ait.capture.transcript.events import CallOutcome, Edit, Prompt, Reply, ToolCall, ToolKind, ToolResult
+from ait.checks import Checker
 from ait.shadow import skills
 from ait.shadow.review.evidence import context
-from ait.shadow.review.evidence.conversation import Conversation
+from ait.shadow.review.evidence.conversation import EVERY_ROUND, Conversation
 from ait.shadow.review.prompt import building
 
 
@@ -17,12 +19,23 @@ class Talk:
 
     def __init__(self, cwd=""):
         self.followed = Agent("run", "claude", str(cwd))
-        self.conversation = Conversation(self.followed)
+        self.events = []
         self.catalogue = skills.load(cwd)
         self._lines = itertools.count(1)
 
+    @property
+    def conversation(self):
+        return self.read(EVERY_ROUND)
+
+    def read(self, rounds):
+        return Conversation(self.followed, self.events, rounds, self._turns())
+
+    def _turns(self):
+        checker = Checker.at(self.followed.cwd)
+        return [*checker.feed(self.events), *filter(None, [checker.latest_turn(turn_over=True)])]
+
     def add(self, *events):
-        self.conversation.feed(replace(event, line=next(self._lines)) for event in events)
+        self.events += (replace(event, line=next(self._lines)) for event in events)
 
     def user(self, text):
         self.add(Prompt(text))
@@ -42,10 +55,13 @@ class Talk:
     def see(self, **facts):
         self.followed = replace(self.followed, **facts)
 
-    def requests(self, skill="review", budget=8000, task=None, **brief):
-        brief = building.Brief(self.catalogue.persona("sceptic"), self.catalogue.skill(skill), **brief)
-        found = context.fetch(self.followed, self.conversation, task)
-        return building.build(self.followed, self.conversation, found, brief, budget)
+    def requests(self, skill="review", budget=8000, task=None, rounds=12, facts=(), **brief):
+        """All that git shows counts as the agent's work."""
+        brief = building.Brief(self.catalogue.persona("sceptic"), self.catalogue.skill(skill), findings=facts, **brief)
+        conversation = self.read(rounds)
+        work = changes.collect(self.followed.cwd) if self.followed.cwd else changes.Changes()
+        found = context.fetch(self.followed, conversation, task, work)
+        return building.build(self.followed, conversation, found, brief, budget)
 
     def sent(self, *args, **options):
         return "\n".join(f"{request.system}\n{request.user}" for request in self.requests(*args, **options))

@@ -1,20 +1,23 @@
 """The first half of a review: the record, the context and a skill become the requests to send."""
 
 import hashlib
+import os
 import time
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent
+from ait.capture.agent import Agent, State
 from ait.concerns import Concern
 from ait.errors import AitError
+from ait.facts.turns import Turn
 from ait.record.advancing import advance
 from ait.record.marks import mark_of
+from ait.record.work import agents_work
 from ait.shadow import skills
 from ait.shadow.review.evidence import context
-from ait.shadow.review.evidence.conversation import Conversation
-from ait.shadow.review.following import Follower
+from ait.shadow.review.evidence.conversation import Conversation, read_conversation
 from ait.shadow.review.job import Job
 from ait.shadow.review.prompt import building
 from ait.shadow.review.suggestion import suggest
@@ -22,6 +25,9 @@ from ait.store import Advice, Review, ReviewKind, Store
 
 EXCHANGES = 4
 SEEN_DIFFS = 2000
+MOST_ROUNDS = 12
+WORK_REACH = 4
+"""A first review looks so many turns back for one that edited a file."""
 
 
 class NothingToReadError(AitError):
@@ -32,8 +38,12 @@ class Coverage(Struct, frozen=True):
     """What an agent's last good review covered. It is stored, so a restarted shadow carries on from here."""
 
     session: str = ""
-    since: int = 0
     line: int = 0
+    first: int = 0
+    last: int = 0
+    """The first and the last turn that it read."""
+    last_turn: str = ""
+    """A hash of the last, which may have gone on since."""
     seen: tuple[str, ...] = ()
     """Fingerprints of the file diffs that were sent whole, oldest first."""
     evidence: str = ""
@@ -53,72 +63,96 @@ class PreparedReview(Struct, frozen=True):
     sources: tuple[str, ...]
     """What every request holds, for the receipt."""
     problems: list[str]
+    unread: tuple[str, ...]
+    """Why the requests do not hold all of the agent's work. With any, the review cannot be clean."""
 
 
-class Preparer:
-    """It remembers the transcript, so that a later review of the same agent reads only what is new."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._secrets: frozenset[str] = frozenset()
-        self._follower = Follower(lambda agent: Conversation(agent, self._secrets))
-
-    def prepare(self, job: Job) -> PreparedReview:
-        agent, started, self._secrets = job.agent, time.time(), job.secrets
-        mark = mark_of(agent, advance(self._store, agent).overview)
-        conversation = self._follower.follow(agent)
-        catalogue = skills.load(agent.cwd)
-        review = job.review(started)
-        skill = catalogue.skill(job.skill or (skills.ASK if review.question else suggest(agent, conversation)))
-        persona = catalogue.persona(job.settings.persona)
-        fetched = context.fetch(agent, conversation, job.task)
-        if not (conversation.position or agent.screen.strip() or fetched.changes.files):
-            raise NothingToReadError("There is nothing to review yet: no conversation, no screen and no changes.")
-        if job.kind is ReviewKind.SUMMARY and agent.session and not conversation.rounds:
-            raise NothingToReadError("The agent was given no work.")
-
-        record = advance(self._store, agent, fetched.changes)
-        advice = self._store.advice(agent.key, mark.session)
-        findings = advice.findings
-        raised = [concern for concern in advice.concerns + advice.handled if not concern.check]
-        last = self._store.reviews.coverage(agent.key, Coverage) or Coverage()
-        evidence = _hash(conversation.position, agent.screen, fetched.changes.files, skill.name, persona.name)
-        coverage = _next(last, mark.session, conversation.position, evidence, raised)
-        brief = building.Brief(
-            persona=persona,
-            skill=skill,
-            question=review.question,
-            since=coverage.since if skill.concerns else 0,
-            seen=frozenset(coverage.seen if job.automatic else ()),
-            facts=findings,
-            open=[concern for concern in raised if concern.id <= coverage.newest_concern],
-            rejected=list(advice.rejected),
-            exchanges=_exchanges(advice) if review.question else [],
-        )
-        requests = building.build(agent, conversation, fetched, brief, job.settings.budget)
-        seen = dict.fromkeys((*coverage.seen, *(diff for request in requests for diff in request.seen)))
-        return PreparedReview(
-            job,
-            replace(review, skill=skill.name, persona=persona.name, mark=mark),
-            skill,
-            requests,
-            findings,
-            replace(coverage, seen=tuple(seen)[-SEEN_DIFFS:]),
-            (
-                *_sources(agent, fetched),
-                *(f"the project's own {s.kind} {s.name}" for s in (skill, persona) if s.origin == "project"),
-            ),
-            [*catalogue.problems, *record.overview.problems],
-        )
-
-
-def _next(last: Coverage, session: str, line: int, evidence: str, raised: list[Concern]) -> Coverage:
-    if last.session != session or last.line > line:
+def prepare(store: Store, job: Job) -> PreparedReview:
+    agent, review, catalogue = job.agent, job.review(time.time()), skills.load(job.agent.cwd)
+    named = job.skill or (skills.ASK if review.question else "")
+    last = store.reviews.coverage(agent.key, Coverage) or Coverage()
+    record = advance(store, agent)
+    if last.session != agent.session_id or last.line > record.overview.line:
         last = Coverage()
-    if last.evidence == evidence:
-        return last  # Nothing has changed, so ask just as before, and the cache will answer.
-    since = last.since if last.line == line else last.line
-    return Coverage(session, since, line, last.seen, evidence, max((concern.id for concern in raised), default=0))
+    turns = store.records.turns(record.conversation) if agent.session else []
+    rounds = _rounds_under_review(turns, last, catalogue.skill(named or skills.REVIEW))
+    conversation = read_conversation(agent, rounds, turns, job.secrets)
+    if turns and store.records.turns(advance(store, agent).conversation, 1)[0].number != turns[-1].number:
+        return prepare(store, job)  # Rounds are counted from the end, so a new prompt shifts them.
+    skill = catalogue.skill(named or suggest(agent, conversation))
+    persona = catalogue.persona(job.settings.persona)
+    # A transcript from another machine holds its edits, and there is nothing else of its work to read.
+    elsewhere = agent.session and agent.session.how == "file" and not os.path.isdir(agent.cwd)
+    fetched = context.fetch(agent, conversation, job.task, None if elsewhere else agents_work(store, agent))
+    if not (turns or conversation.steps or agent.screen.strip() or fetched.changes.files):
+        raise NothingToReadError("There is nothing to review yet: no conversation, no screen and no changes.")
+    if job.kind is ReviewKind.SUMMARY and agent.session and not any(turn.prompt for turn in turns):
+        raise NothingToReadError("The agent was given no work.")
+
+    mark = mark_of(agent, record.overview)
+    problems = advance(store, agent, fetched.changes).overview.problems
+    advice = store.advice(agent.key, mark.session)
+    raised = [concern for concern in advice.concerns + advice.handled if not concern.check]
+    evidence = _hash(mark.line, agent.screen, fetched.changes.files, skill.name, persona.name)
+    # If nothing has changed, ask just as before, and the cache will answer.
+    newest = last.newest_concern if last.evidence == evidence else max((concern.id for concern in raised), default=0)
+    brief = building.Brief(
+        persona=persona,
+        skill=skill,
+        question=review.question,
+        seen=frozenset(last.seen if job.automatic else ()),
+        findings=advice.findings,
+        open=[concern for concern in raised if concern.id <= newest],
+        rejected=list(advice.rejected),
+        exchanges=_exchanges(advice) if review.question else [],
+    )
+    requests = building.build(agent, conversation, fetched, brief, budget_of(job))
+    seen = tuple(dict.fromkeys((*last.seen, *(diff for request in requests for diff in request.seen))))
+    read = (turns[-rounds].number, turns[-1].number, _turn_hash(turns[-1])) if turns else (0, 0, "")
+    return PreparedReview(
+        job,
+        replace(review, skill=skill.name, persona=persona.name, mark=mark),
+        skill,
+        requests,
+        advice.findings,
+        Coverage(mark.session, mark.line, *read, seen[-SEEN_DIFFS:], evidence, newest),
+        (
+            *_sources(agent, fetched),
+            *(f"the project's own {s.kind} {s.name}" for s in (skill, persona) if s.origin == "project"),
+        ),
+        [*catalogue.problems, *problems],
+        (*problems, *map(conversation.redactor.clean, _unread(agent, conversation, fetched)), *requests[0].unread),
+    )
+
+
+def budget_of(job: Job) -> int:
+    """The setting, or less for a model with a small window, which must hold its answer too."""
+    window = job.choice.window if job.choice else None
+    return min(job.settings.budget, window * 3 // 4) if window else job.settings.budget
+
+
+def _rounds_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Skill) -> int:
+    """Those with news since the last review. Without one, the latest piece of work, and the talk that followed it."""
+    if not turns or skill.focus == "session":
+        return min(len(turns), 2 * MOST_ROUNDS) or 1
+    if last.last and skill.concerns:
+        read_whole = any(turn.number == last.last and _turn_hash(turn) == last.last_turn for turn in turns)
+        first = last.last + read_whole
+        count = turns[-1].number + 1 - (first if first <= turns[-1].number else last.first)
+        return max(min(count, len(turns), MOST_ROUNDS), 1)
+    return next((age for age, turn in enumerate(reversed(turns[-WORK_REACH:]), 1) if turn.files), 1)
+
+
+def _unread(agent: Agent, conversation: Conversation, fetched: context.Context) -> Iterator[str]:
+    yield from fetched.changes.unread
+    if conversation.lost_work:
+        yield "the start of a very long round"
+    if not conversation.steps and not fetched.changes.files and agent.verdict.state not in (State.WAITING, State.ERROR):
+        yield "there is no transcript and no change, only a screen"
+
+
+def _turn_hash(turn: Turn) -> str:
+    return _hash(turn.prompt, turn.closing, turn.files, turn.runs)
 
 
 def _hash(*values: object) -> str:

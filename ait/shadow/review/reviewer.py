@@ -12,7 +12,7 @@ from ait.shadow.advice import history
 from ait.shadow.review.answer.model_calls import ModelCalls
 from ait.shadow.review.job import Job
 from ait.shadow.review.messages import Delta, Finished, Listener, Notice, Started
-from ait.shadow.review.preparation import NothingToReadError, PreparedReview, Preparer
+from ait.shadow.review.preparation import NothingToReadError, PreparedReview, prepare
 from ait.store import Review, ReviewKind, ReviewOutcome, Store, StoreError
 from ait.text import one_line
 
@@ -24,12 +24,11 @@ class Reviewer:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._told: set[str] = set()
-        self.prepare = Preparer(store).prepare
 
     def run(self, job: Job, listener: Listener) -> Review:
         """For a review that nobody waits for: even one that cannot be prepared is recorded, as a failure."""
         try:
-            return self.conduct(self.prepare(job), listener)
+            return self.conduct(prepare(self._store, job), listener)
         except AitError as error:
             reason = str(error)
             if isinstance(error, NothingToReadError) and job.kind is ReviewKind.SUMMARY:
@@ -73,7 +72,7 @@ class Reviewer:
                 standing = history.section("Still standing at the end", advice.concerns + advice.handled)
                 review = replace(review, text=f"{review.text}\n\n{standing}".strip())
             review = store.reviews.finish(agent, review, resolved if review.outcome.complete else ())
-            if review.outcome in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS):
+            if review.outcome.complete and prepared.skill.concerns:
                 store.reviews.save_coverage(agent, prepared.coverage)
         except StoreError as error:
             # The answer is paid for, so it is shown all the same.

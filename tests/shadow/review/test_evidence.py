@@ -17,7 +17,7 @@ def test_the_evidence_agrees_with_the_facts(talk, name, piped):
     talk.run(command, output, CallOutcome.FAILED if code else CallOutcome.OK)
     step, run = talk.conversation.steps[-1], first_run(command, output, code)
     assert step.failed == (run.result is Result.FAILED) == (".failed" in name)
-    assert run.quote.partition("\n")[0].strip()[:80] in step.gist
+    assert run.quote.partition("\n")[0].strip()[:80] in step.shown[0]
 
 
 def test_a_failed_run_in_a_log_is_a_failure_and_in_source_code_is_not(talk):
@@ -28,18 +28,17 @@ def test_a_failed_run_in_a_log_is_a_failure_and_in_source_code_is_not(talk):
 
 def test_a_crash_that_a_pipe_hides_is_quoted(talk):
     talk.run("python tool.py | tail", "Traceback (most recent call last):\n  File 'tool.py'\nKeyError: 'port'")
-    assert "KeyError: 'port'" in talk.conversation.steps[-1].gist
+    assert "KeyError: 'port'" in talk.conversation.steps[-1].shown[0]
 
 
 def test_packages_that_pass_do_not_crowd_out_the_one_that_fails(talk):
     cases = [f"--- FAIL: Test{name} (0.00s)" for name in "ABC"]
     passing = [f"ok  \tshop/{name}\t0.1s" for name in "abcde"]
     talk.run("go test ./...", "\n".join([*cases, "FAIL\tshop/cart\t0.2s", *passing]), CallOutcome.FAILED)
-    assert "shop/cart" in talk.conversation.steps[-1].gist
+    assert "shop/cart" in talk.conversation.steps[-1].shown[0]
 
 
 def test_work_before_the_first_instruction_is_a_round_of_its_own(talk):
     talk.run("make", "")
-    assert talk.conversation.rounds == 0
     talk.user("Now the cart.")
     assert [step.round for step in talk.conversation.steps] == [1, 2]

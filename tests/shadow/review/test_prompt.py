@@ -32,8 +32,8 @@ def test_new_rounds_keep_instruction_failure_and_claim_and_lose_the_noise(talk):
     (request,) = talk.requests()
     for kept in ("USER: Build feature 7.", "→ reports a failure", "1 failed, 7 passed", "AGENT: Feature 7 is done"):
         assert kept in request.user
-    assert "module 75 " not in request.user
-    assert (request.turns, request.position) == ((1, 1), talk.conversation.position)
+    assert 0 < request.user.count("collecting module") < 150
+    assert request.turns == (1, 1)
 
 
 def test_a_green_run_that_logs_errors_is_no_failure(talk):
@@ -43,15 +43,14 @@ def test_a_green_run_that_logs_errors_is_no_failure(talk):
 
 def test_reviewed_rounds_shrink_to_a_digest(talk):
     work(talk, 1)
-    since = talk.conversation.position
     work(talk, 2)
-    (request,) = talk.requests(since=since)
-    earlier, new = request.user.split("<ait:turns>")
+    (request,) = talk.requests(rounds=1)
+    earlier, new = request.user.split("<ait:rounds-under-review>")
     assert "Build feature 1." in earlier
     assert "1 failed, 1 passed" not in request.user
     assert "1 failed, 2 passed" in new
     assert request.turns == (2, 2)
-    assert "the detail of round 1 (digest only)" in request.left_out
+    assert "the detail of round 1" in request.left_out
 
 
 def test_a_very_long_conversation_stays_bounded_and_keeps_the_opening_and_the_rules(talk):
@@ -61,24 +60,24 @@ def test_a_very_long_conversation_stays_bounded_and_keeps_the_opening_and_the_ru
         talk.add(Prompt(f"Build feature {number}."), Reply("Looking."), Reply(f"Feature {number} is done."))
     (request,) = talk.requests()
     assert request.tokens <= 8000
-    assert len(talk.conversation.steps) <= 2 * conversation.RECENT_STEPS + conversation.LASTING_STEPS
+    assert len(talk.conversation.steps) <= conversation.RECENT_ENTRIES + conversation.LASTING_ENTRIES
     for kept in ("Port the shop", "Never touch billing.py.", "Feature 1499 is done."):
         assert kept in request.user
 
 
 def test_one_long_turn_keeps_its_instruction_and_last_failure(talk):
     talk.user("Fix the build.")
-    for number in range(2500):
+    for number in range(1000):
         talk.run(f"make step{number}", f"{number + 1} errors", CallOutcome.FAILED)
-    (request,) = talk.requests(since=4000)
+    (request,) = talk.requests()
     assert "USER: Fix the build." in request.user
-    assert "2500 errors" in request.user
+    assert "1000 errors" in request.user
     assert any("instructions or failures" in phrase for phrase in request.left_out)
 
 
 def test_a_question_right_after_a_review_still_has_evidence(talk):
     work(talk, 1)
-    asked = {"question": "Why?", "since": talk.conversation.position, "exchanges": [("Is it done?", "Not yet.")]}
+    asked = {"question": "Why?", "exchanges": [("Is it done?", "Not yet.")]}
     (request,) = talk.requests("ask", **asked)
     assert "1 failed, 1 passed" in request.user
     assert "DEVELOPER: Is it done?\nYOU: Not yet." in request.user
@@ -94,8 +93,8 @@ def test_the_stable_part_comes_first_and_the_same_state_gives_the_same_request(t
     (first,) = talk.requests(task="1")
     assert talk.requests(task="1") == [first]
     work(talk, 2)
-    (second,) = talk.requests(task="1", since=first.position, facts=[Concern(Priority.HIGH, "a", "b")])
-    stable = first.user.partition("<ait:turns>")[0]
+    (second,) = talk.requests(task="1", rounds=1, facts=[Concern(Priority.HIGH, "a", "b")])
+    stable = first.user.partition("<ait:rounds-under-review>")[0]
     assert (second.system, second.user[: len(stable)]) == (first.system, stable)
     assert all(part in stable for part in ("Use tabs.", "# Cart", "Step one."))
     assert "part of the rules from CLAUDE.md" in first.left_out
@@ -148,12 +147,11 @@ def test_what_does_not_fit_is_named(talk, repo):
     repo.write("small.py", "x = 1\n")
     repo.write("huge.py", code("huge", 9000))
     repo.write("uv.lock", "pinned\n")
-    for skill, parts in (("review", building.MAX_PARTS), ("review-quick", 1)):
-        requests = talk.requests(skill)
-        assert len(requests) == parts
-        assert requests[0].files == ("small.py", "huge.py")
-        assert {"huge.py (over the budget)", "uv.lock (generated)"} <= set(requests[0].left_out)
-        assert "2 changed files is not shown" in requests[0].user
+    for skill in ("review", "review-quick"):
+        (request,) = talk.requests(skill)
+        assert (request.files, request.unread) == (("small.py",), ("huge.py (over the budget)",))
+        assert {"huge.py (over the budget)", "uv.lock (generated)"} <= set(request.left_out)
+        assert "2 changed files is not shown" in request.user
 
 
 def test_a_diff_that_was_reviewed_is_only_named_until_it_changes(talk, repo):
@@ -224,7 +222,7 @@ def test_no_request_is_over_the_budget(new_talk, repo, rounds, text, skill, budg
         talk.agent(said)
     talk.see(screen=text, verdict=Verdict(State.WAITING, text))
     concerns = [Concern(Priority.HIGH, text[:30], text, evidence=text)] * 3
-    requests = talk.requests(skill, budget, "1", since=5, facts=concerns, open=concerns, exchanges=[(text, text)])
+    requests = talk.requests(skill, budget, "1", rounds=2, facts=concerns, open=concerns, exchanges=[(text, text)])
     if skill == "review-deep":
         requests.append(building.verification(requests[0], concerns, budget))
     for request in requests:

@@ -1,12 +1,20 @@
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
+from ait import config
 from ait.capture.agent import State, Verdict
 from ait.concerns import Status
+from ait.models import Choice
+from ait.shadow.review.evidence import conversation
+from ait.shadow.review.job import ASKED, Job
 from ait.shadow.review.messages import Delta, Finished, Started
+from ait.shadow.review.preparation import prepare
+from ait.shadow.review.reviewer import Reviewer
 from ait.store import ReviewOutcome, Store
 from tests.support.model_server import KEY, advice
 from tests.support.model_steps import OVERFLOW, Cut, Drip, Fail, Hang, Html, Limit
@@ -125,7 +133,68 @@ def test_a_new_process_carries_on_from_the_last_position_until_the_conversation_
     agent.clear()
     for number in range(3):
         agent.round(f"New task {number}.")
-    assert review().receipt.read == ("rounds 1 to 3",)
+    assert review().receipt.read == ("round 3",)
+
+
+def test_a_first_review_reads_the_latest_piece_of_work_and_the_talk_after_it(review, agent, model):
+    agent.prompt("Add a cart.")
+    agent.edit("cart.py", "a = 1", "a = 2")
+    agent.finish("Added.")
+    agent.round("Thanks.")
+    assert review().receipt.read[0] == "rounds 2 to 3"
+    assert "USER (round 1): Make the shop faster." in model.requests[0].prompt
+
+
+def test_only_the_end_of_a_long_transcript_is_read_and_its_rounds_keep_their_numbers(review, agent, model, monkeypatch):
+    monkeypatch.setattr(conversation, "TAILS", (3000, 30_000))
+    for number in range(60):
+        agent.round(f"Task {number}.", "Words. " * 100)
+    done = review()
+    assert (done.outcome, done.receipt.read) == (ReviewOutcome.CLEAN, ("round 61",))
+    assert "Round 61\nUSER: Task 59." in model.requests[0].prompt
+    agent.prompt("A long one.")
+    for _ in range(40):
+        agent.run("make", "built\n" * 200)
+    assert "very long round" in review().error
+
+
+def test_a_small_window_shrinks_the_request(agent, store, model, monkeypatch):
+    monkeypatch.setattr(Choice, "window", 4096)
+    agent.prompt("Build it.")
+    for number in range(60):
+        agent.run(f"make part{number}", "compiling a file\n" * 100)
+    (request,) = prepare(store, Job(agent.observed(), config.load(), ASKED).with_model()).requests
+    assert 2000 < request.tokens <= 3072
+
+
+def break_git(agent):
+    subprocess.run(["git", "init", "-q", agent.cwd], check=True)
+    (agent.cwd / ".git/index").write_text("damaged")
+
+
+def remove_folder(agent):
+    shutil.rmtree(agent.cwd)
+
+
+def write_too_much(agent):
+    agent.edit("huge.py", "", "".join(f"price_{number} = cost({number})\n" for number in range(40_000)))
+
+
+@pytest.mark.parametrize("mishap", [break_git, remove_folder, write_too_much])
+def test_work_that_went_unread_is_never_clean(review, agent, model, mishap):
+    agent.edit("cart.py", "a = 1", "a = 2")
+    mishap(agent)
+    done = review()
+    assert (done.outcome, "no all-clear" in done.error) == (ReviewOutcome.PARTIAL, True)
+    model.reply(advice("One.", CACHE))
+    done = review(settings={"persona": "security"})
+    assert (done.outcome, len(done.concerns)) == (ReviewOutcome.PARTIAL, 1)
+
+
+def test_a_screen_alone_is_never_clean(agent, store, model):
+    bare = replace(agent.observed(), session=None, screen="Welcome!\n>")
+    done = Reviewer(store).run(Job(bare, config.load(), ASKED).with_model(), lambda message: None)
+    assert (done.outcome, "only a screen" in done.error) == (ReviewOutcome.PARTIAL, True)
 
 
 def test_the_model_is_told_what_stands_and_can_resolve_it(review, model, agent, store):
@@ -155,7 +224,7 @@ def test_with_no_model_the_checks_still_run(review, model, agent, store):
     assert "All tests pass" in store.advice("run-1").concerns[0].body
 
 
-def test_findings_are_given_as_facts_and_keep_a_silent_review_from_being_clean(review, model, agent):
+def test_findings_are_given_as_leads_and_keep_a_silent_review_from_being_clean(review, model, agent):
     agent.false_claim()
     assert review().outcome is ReviewOutcome.CONCERNS
     assert 'Says "All tests pass"' in model.requests[0].prompt

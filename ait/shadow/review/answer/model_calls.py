@@ -11,8 +11,8 @@ from ait.concerns import Concern
 from ait.errors import AitError
 from ait.shadow.review.answer import parsing
 from ait.shadow.review.answer.grounding import ground
-from ait.shadow.review.preparation import PreparedReview
-from ait.shadow.review.prompt import building
+from ait.shadow.review.preparation import PreparedReview, budget_of
+from ait.shadow.review.prompt import building, sections
 from ait.store import CappedError, Receipt, Review, ReviewOutcome, Store, StoreError
 from ait.store.repeats import closest
 from ait.text import counted, one_line
@@ -20,7 +20,7 @@ from ait.text import counted, one_line
 
 class ModelCalls:
     def __init__(self, prepared: PreparedReview, review: Review, store: Store, show: Callable[[str], None]) -> None:
-        self._briefing, self._review, self._store, self._show = prepared, review, store, show
+        self._prepared, self._review, self._store, self._show = prepared, review, store, show
         self._receipt = Receipt()
         self._raw: list[str] = []
         """The answer under way."""
@@ -32,7 +32,7 @@ class ModelCalls:
         """The review with its result. Whatever goes wrong is an outcome, and what arrived before it is kept."""
         self._receipt = Receipt(model=choice.label)
         try:
-            for request in self._briefing.requests:
+            for request in self._prepared.requests:
                 self._read(choice, request)
         except KeyboardInterrupt:
             self._flaw = ReviewOutcome.CANCELLED, ""
@@ -51,17 +51,17 @@ class ModelCalls:
             if text := "".join(self._raw):
                 parsed = parsing.parse(text)
                 # A skill that asks for no concerns may still list earlier ones in its prose.
-                concerns = parsed.concerns if parsed.opened or self._briefing.skill.concerns else ()
+                concerns = parsed.concerns if parsed.opened or self._prepared.skill.concerns else ()
                 self._parts.append((request, replace(parsed, concerns=ground(concerns, request.user))))
         parsed = self._parts[-1][1]
-        if self._briefing.skill.verify and parsed.concerns:
+        if self._prepared.skill.verify and parsed.concerns:
             self._parts[-1] = request, self._verified(choice, request, parsed)
         self.resolved += parsed.resolved
 
     def _verified(self, choice: models.Choice, request: building.Request, parsed: parsing.Parsed) -> parsing.Parsed:
         """Have each finding checked once more. Only one that is refuted in so many words is dropped."""
         self._show(f"\n\n*Verifying {counted(len(parsed.concerns), 'finding')}…*")
-        second = building.verification(request, list(parsed.concerns), self._briefing.job.settings.budget)
+        second = building.verification(request, list(parsed.concerns), budget_of(self._prepared.job))
         self._ask(choice, second, lambda _: None)
         verdicts: dict[Concern | None, str] = {}
         for again in parsing.parse("".join(self._raw)).concerns:
@@ -88,14 +88,14 @@ class ModelCalls:
             receive(cached)
         text = "".join(self._raw)
         parsed = parsing.parse(text)
-        if (parsed.opened or self._briefing.skill.concerns) and not (verdict := parsed.judge())[0].complete:
+        if (parsed.opened or self._prepared.skill.concerns) and not (verdict := parsed.judge())[0].complete:
             self._flaw = self._flaw or verdict
         elif cached is None:
             with suppress(StoreError):
                 self._store.answers.put(key, text)
 
     def _call(self, choice: models.Choice, request: building.Request, on_text: Callable[[str], None]) -> None:
-        spending, settings = self._store.spending, self._briefing.job.settings
+        spending, settings = self._store.spending, self._prepared.job.settings
         # If the store cannot count the call, the call is not made.
         call = spending.reserve(self._review, choice.label, request.tokens, settings)
         before = self._receipt = replace(self._receipt, calls=self._receipt.calls + 1)
@@ -120,7 +120,7 @@ class ModelCalls:
             raise AitError(f"{choice.label} stopped at its output limit. Review again, or choose another model.")
 
     def _result(self) -> Review:
-        prepared, parts = self._briefing, self._parts
+        prepared, parts = self._prepared, self._parts
         read = [request for request, _ in parts]
         concerns = tuple(concern for _, parsed in parts for concern in parsed.concerns)
         well = (
@@ -129,6 +129,9 @@ class ModelCalls:
             else ReviewOutcome.ANSWERED
         )
         outcome, error = self._flaw or (well, "")
+        if prepared.unread and outcome in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS):
+            reasons = one_line("; ".join(reason.rstrip(".") for reason in prepared.unread), 600)
+            outcome, error = ReviewOutcome.PARTIAL, f"This is no all-clear, since not all was read: {reasons}."
         left_out = list(dict.fromkeys(phrase for request in read for phrase in request.left_out))
         if read and (unread := len(prepared.requests) - len(read)):
             left_out.append(f"{unread} of the diff's {len(prepared.requests)} parts")
@@ -151,9 +154,6 @@ def _phrases(prepared: PreparedReview, read: list[building.Request]) -> tuple[st
     """What the model was shown, counting only the requests that it answered."""
     if not read:
         return ()
-    rounds = [
-        f"round {first}" if first == last else f"rounds {first} to {last}"
-        for first, last in dict.fromkeys(request.turns for request in read if request.turns)
-    ]
+    told = [sections.rounds(*turns) for turns in dict.fromkeys(request.turns for request in read if request.turns)]
     files = [one_line(name) for name in dict.fromkeys(name for request in read for name in request.files)]
-    return (*rounds, *prepared.sources, *([f"the changes to {', '.join(files)}"] if files else []))
+    return (*told, *prepared.sources, *([f"the changes to {', '.join(files)}"] if files else []))

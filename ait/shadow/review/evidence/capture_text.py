@@ -7,27 +7,21 @@ from ait.shadow.review.evidence import narration
 from ait.shadow.review.evidence.conversation import read_conversation
 from ait.text import one_line
 
-BYTES_PER_TURN = 80 << 10
 MAX_CHARACTERS = 20_000
 
 
 def render_capture(agent: Agent, turns: int = 3) -> str:
     """The agent's state, its latest `turns` rounds and its screen, masked."""
-    for factor in (1, 4, 16):  # Further back in a long turn, since its instruction is what the rest is judged by.
-        conversation = read_conversation(agent, max(turns, 3) * BYTES_PER_TURN * factor)
-        if conversation.rounds or not conversation.steps:
-            break
-    steps = [step for step in conversation.steps if step.round > max(conversation.rounds, 1) - turns]
-    sendable = conversation.sendable_paths()
-    forms = narration.in_detail(steps, sendable, edited_lines=True)
+    conversation = read_conversation(agent, turns)
+    forms = narration.in_detail(conversation.steps)
     # Agent CLIs cut long command output, so the least important ranks go first.
-    for worst in range(2 * narration.MINOR, 0, -1):
+    for worst in range(2 * narration.MINOR, -1, -1):
         chosen = [next((text for rank, text in reversed(each) if rank <= worst), "") for each in forms]
         if sum(map(len, chosen)) <= MAX_CHARACTERS:
             break
-    told = conversation.redactor.recheck("\n".join(filter(None, chosen)))
+    told = "\n".join(filter(None, chosen))
     absent = "No turns to show." if agent.session else "It has no transcript that ait can read."
-    screen = section("screen", conversation.clean_screen(agent.screen, sendable))
+    screen = section("screen", conversation.clean_screen(agent.screen))
     return "\n\n".join([situation(agent, conversation.redactor), section("turns", told) if told else absent, screen])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ait.capture.agent import Agent
-from ait.capture.repo import aitasks, changes, files, git
+from ait.capture.repo import aitasks, files, git
 from ait.capture.repo.changes import Changes, LeftOut
 from ait.capture.repo.rule_files import read_rules, rule_files
 from ait.privacy import exposure
@@ -35,7 +35,8 @@ class Context(Struct, frozen=True):
     """Documents that exist, but cannot or must not be sent."""
 
 
-def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None) -> Context:
+def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None, work: Changes | None = None) -> Context:
+    """`work` is what the agent has changed."""
     repo = git.locate(agent.cwd)
     task = aitasks.find_task(agent.cwd, agent.pane.window_name, repo.branch if repo else "", task_id)
     cwd = files.real(Path(agent.cwd))
@@ -61,13 +62,9 @@ def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None) 
     described = document(task.path, task.root, task.text) if task else None
     plan = document(task.plan_path, task.root, task.plan) if task and task.plan_path else None
     if conversation.plan and (plan is None or agent.verdict.plan):  # The one up for approval is the newer.
-        plan = Document(
-            f"round {conversation.plan_round} of the transcript", conversation.redactor.recheck(conversation.plan)
-        )
-    began = agent.process.started if agent.process else conversation.started
+        plan = Document(f"round {conversation.plan_round} of the transcript", conversation.plan)
     distinct = {rule.text: rule for rule in rules if rule and rule.text}
-    found = changes.collect(agent.cwd, began)
-    return Context(conversation.redactor, described, plan, tuple(distinct.values()), found, tuple(left_out))
+    return Context(conversation.redactor, described, plan, tuple(distinct.values()), work or Changes(), tuple(left_out))
 
 
 def render(context: Context) -> str:

@@ -1,166 +1,186 @@
-"""A conversation of any length, kept in bounded memory: recent steps in full, and what lasts of the older ones."""
+"""The latest rounds of a conversation, step by step. Only those are masked; earlier ones come from the record."""
 
+import os
 from collections import deque
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import takewhile
 
+from msgspec.structs import replace
+
+from ait.bounded import remember
 from ait.capture.agent import Agent
 from ait.capture.transcript import events, reading
+from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
 from ait.capture.transcript.progress import Progress
+from ait.facts.turns import Turn
 from ait.privacy import exposure
 from ait.privacy.redaction import Redactor
-from ait.shadow.review.evidence import excerpts, steps
+from ait.shadow.review.evidence import steps
+from ait.shadow.review.evidence.edit_diffs import FileTexts
 from ait.shadow.review.evidence.excerpts import clip
-from ait.shadow.review.evidence.steps import Step, StepKind
+from ait.shadow.review.evidence.steps import Entry, Step, StepKind
 from ait.text import plain
 
-RECENT_STEPS = 800
-LASTING_STEPS = 300
-LONGEST_MESSAGE = 24_000
-_OPEN_CALLS = 200
-_CHECKED_PATHS = 300
+EVERY_ROUND = 1 << 30
+RECENT_ENTRIES = 800
+LASTING_ENTRIES = 600
+"""Of what comes before the recent entries, so many instructions and edits are kept."""
+TAILS = (4 << 20, 48 << 20)
+"""How many bytes are read from a transcript's end: at first, and if the rounds that are wanted begin before that."""
+_ON_SCREEN = 20
 
 
 class Conversation:
-    """Fed with a transcript's events as they come. All text in it is masked."""
-
-    def __init__(self, agent: Agent, known: Iterable[str] = ()) -> None:
-        """`known` are further values to mask."""
+    def __init__(
+        self,
+        agent: Agent,
+        happened: Iterable[events.Event],
+        rounds: int = EVERY_ROUND,
+        turns: Sequence[Turn] = (),
+        known: Iterable[str] = (),
+    ) -> None:
+        """Keeps the last `rounds` of what `happened`. `turns` are the record's, and `known` further values to mask."""
         self.redactor = Redactor(agent, known)
         self.cwd = agent.cwd
-        self.steps: list[Step] = []
-        self.started: float | None = None
+        self.earlier, self.turns = turns[: max(len(turns) - rounds, 0)], turns[-rounds:] if rounds else ()
         self.plan = ""
         self.plan_round = 0
         self.plan_pending = False
         """The agent has proposed `plan`, and has neither had an answer nor begun to edit."""
-        self.failures_in_a_row = 0
-        self._progress = Progress()
-        self._instructed = False
-        self._calls: dict[str, tuple[Step, events.ToolCall]] = {}
-        self._command: Step | None = None
-        self._shown: deque[tuple[Step, str]] = deque(maxlen=20)
-        """File content that the agent may have drawn on its screen. It is not masked, and never sent."""
+        self.lost_work = False
+        """The rounds are so long that edits or instructions in them were dropped."""
+        self._entries: deque[Entry] = deque()
+        self._lasting: list[Entry] = []
+        self._calls: dict[str, Entry] = {}
+        self._last_command: Entry | None = None
+        self._files = FileTexts()
+        progress = Progress()
+        for event in happened:
+            progress.take(event)
+            self._take(Entry(max(progress.turns, 1), event))
+            self._forget(progress.turns - rounds)
+        self.rounds_read = progress.turns
+        # The end of a transcript counts its rounds from 1.
+        self._rounds_unread = max(turns[-1].number - progress.turns, 0) if turns else 0
+        self.plan_round += self._rounds_unread
+        self.plan = self.redactor.clean(self.plan).strip()
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        entries = [*self._lasting, *self._entries]
+        calls = [(entry.event, entry.result) for entry in entries if isinstance(entry.event, ToolCall)]
+        # One question to git for all of them.
+        self.redactor.barred({path for call, result in calls for path in exposure.in_call(call, result, self.cwd)})
+        return [
+            replace(step, round=entry.round + self._rounds_unread)
+            for entry in entries
+            for step in steps.of_entry(entry, self.cwd, self.redactor)
+        ]
 
     @property
-    def rounds(self) -> int:
-        """The number of the latest round. It is 0 until an instruction is seen, as at the end of a long turn."""
-        return self._progress.turns if self._instructed else 0
+    def failures_in_a_row(self) -> int:
+        commands = (step for step in reversed(self.steps) if step.kind in (StepKind.RAN, StepKind.USER))
+        return sum(1 for _ in takewhile(lambda step: step.failed, commands))
 
-    @property
-    def position(self) -> int:
-        """The highest transcript line so far."""
-        return self._progress.line
-
-    def feed(self, new: Iterable[events.Event]) -> None:
-        self.redactor.learn_env_files()
-        for event in new:
-            self._progress.take(event)
-            self.started = self.started or event.time
-            if step := self._step(event):
-                step.round, step.line = max(self.rounds, 1), self.position
-                self.steps.append(step)
-                if len(self.steps) > 2 * RECENT_STEPS + LASTING_STEPS:
-                    self.steps[:-RECENT_STEPS] = _lasting(self.steps[:-RECENT_STEPS])
-
-    def sendable_paths(self) -> set[str]:
-        """The files seen in the latest steps whose content may be sent. It asks git, once."""
-        paths = list(dict.fromkeys(path for step in reversed(self.steps) for path in sorted(step.paths)))
-        return set(paths[:_CHECKED_PATHS]) - exposure.off_limits(self.cwd, paths[:_CHECKED_PATHS])
-
-    def clean_screen(self, screen: str, sendable: Set[str]) -> str:
+    def clean_screen(self, screen: str) -> str:
         """The agent's screen, masked, and without the rows that show a file which may not be sent."""
-        barred = (text for step, text in self._shown if not step.paths <= sendable)
-        lines = {start for text in barred for line in plain(text).split("\n") if len(start := line.strip()[:40]) >= 8}
-        return self.redactor.clean_screen(screen, lines)
+        lines = set()
+        for entry in list(self._calls.values())[-_ON_SCREEN:] if screen else ():
+            call, result = entry.event, entry.result
+            if isinstance(call, ToolCall) and self.redactor.barred(exposure.in_call(call, result, self.cwd)):
+                for text in (result.output if result else "", *(f"{edit.old}\n{edit.new}" for edit in call.edits)):
+                    lines |= {line.strip()[:40] for line in plain(clip(text, 6000)).split("\n")}
+        return self.redactor.clean_screen(screen, {line for line in lines if len(line) >= 8})
 
-    def _step(self, event: events.Event) -> Step | None:
-        match event:
-            case events.Start() if event.cwd:
+    def _take(self, entry: Entry) -> None:
+        latest = self._entries[-1] if self._entries else None
+        match event := entry.event:
+            case events.Start():
                 self.cwd = self.cwd or event.cwd
+                return
             case events.Prompt() | events.Aside(instructs=True):
-                return self._instruction(event.text)
+                self.plan_pending = False
             case events.Aside():
-                return self._aside(event.text)
-            case events.Reply() if event.text.strip():
-                return Step(StepKind.AGENT, self._message(event.text))
+                self._take_aside(entry, event.text, latest)
+                return
             case events.Plan():
-                return self._plan(event.text)
-            case events.ToolCall():
-                return self._call(event)
-            case events.ToolResult() if event.call_id in self._calls:
-                self._result(event)
-            case events.TurnEnd(ending=events.Ending.INTERRUPTED):
-                return Step(StepKind.NOTE, "The user interrupted the agent.")
-            case events.TurnEnd(ending=events.Ending.ERROR):
-                return Step(StepKind.NOTE, f"The turn ended in an error. {clip(self._message(event.detail), 300)}")
-            case events.Compaction():
-                return Step(StepKind.NOTE, "The agent's context was compacted, so it may have forgotten instructions.")
-        return None
+                self.plan, self.plan_round = event.text, entry.round
+                # An approved plan comes back as the next instruction.
+                self.plan_pending = not (latest and _instructs(latest) and event.text.strip() in _text(latest))
+                if not self.plan_pending:
+                    return
+            case ToolCall():
+                self.plan_pending &= not event.edits
+                self.redactor.see(event)
+                remember(self._calls, event.id, entry)
+            case ToolResult():
+                if asked := self._calls.get(event.call_id):
+                    self._answer(asked, event)
+                return
+            case events.Reply() | events.TurnEnd() | events.Compaction():
+                pass
+            case _:
+                return
+        self._entries.append(entry)
 
-    def _message(self, text: str) -> str:
-        return clip(self.redactor.clean(text).strip(), LONGEST_MESSAGE)
-
-    def _instruction(self, text: str) -> Step:
-        self._instructed = True
-        self.plan_pending, self.failures_in_a_row = False, 0
-        cleaned = self.redactor.clean(text).strip()
-        return Step(StepKind.USER, clip(cleaned, LONGEST_MESSAGE), gist="\n".join(excerpts.rules(cleaned)[:8]))
-
-    def _aside(self, text: str) -> Step | None:
+    def _take_aside(self, entry: Entry, text: str, latest: Entry | None) -> None:
         # Some agents record a `!` command and its output apart.
-        if (command := self._command) and self.steps[-1] is command and not text.startswith("!"):
-            steps.add_output(command, "", events.ToolResult("", events.CallOutcome.OK, text), self.redactor)
-            self._may_show(command, text)
-            self._command = None
-            return None
-        step = steps.aside(text, self.cwd, self.redactor)
-        self._may_show(step, text.partition("\n")[2])
-        self._command = step if text.startswith("!") else None
-        return step
+        if latest and latest is self._last_command and not text.startswith("!"):
+            self._last_command = None
+            self._answer(latest, ToolResult("", CallOutcome.OK, text))
+        else:
+            entry.event, result = steps.of_aside(text)
+            self._last_command = entry if text.startswith("!") else None
+            self._answer(entry, result)
+            remember(self._calls, f"aside {id(entry)}", entry)
+            self._entries.append(entry)
 
-    def _call(self, call: events.ToolCall) -> Step:
-        step = steps.begin(call, call.cwd or self.cwd, self.redactor)
-        self.plan_pending &= step.kind not in (StepKind.EDITED, StepKind.RAN)
-        self._calls[call.id] = step, call
-        self._may_show(step, "\n".join(f"{edit.old}\n{edit.new}" for edit in call.edits))
-        if len(self._calls) > _OPEN_CALLS:
-            del self._calls[next(iter(self._calls))]
-        return step
+    def _answer(self, entry: Entry, result: ToolResult) -> None:
+        call = entry.event
+        assert isinstance(call, ToolCall)
+        self.redactor.see(call, result)
+        if entry.result:  # The output of a command that runs for a while comes in pieces.
+            result = replace(result, output=f"{entry.result.output[-100_000:]}\n{result.output}")
+        elif result.outcome is CallOutcome.OK:
+            folder = call.cwd or self.cwd
+            entry.placed = tuple(self._files.apply(edit, os.path.join(folder, edit.path)) for edit in call.edits)
+            if call.kind is ToolKind.READ:
+                self._files.read(os.path.join(folder, call.target), result.output)
+        entry.result = result
 
-    def _result(self, result: events.ToolResult) -> None:
-        step, call = self._calls[result.call_id]
-        steps.finish(step, call, result, call.cwd or self.cwd, self.redactor)
-        step.line = self.position
-        self._may_show(step, result.output)
-        if result.outcome is not events.CallOutcome.RUNNING:
-            del self._calls[result.call_id]
-            if step.kind is StepKind.RAN:
-                self.failures_in_a_row = self.failures_in_a_row + 1 if step.failed else 0
-
-    def _may_show(self, step: Step, text: str) -> None:
-        if step.paths and text:
-            self._shown.append((step, clip(text, 6000)))
-
-    def _plan(self, text: str) -> Step | None:
-        self.plan, self.plan_round = self.redactor.clean(text).strip(), max(self.rounds, 1)
-        # An approved plan comes back as the next instruction.
-        self.plan_pending = not (
-            self.steps and self.steps[-1].kind is StepKind.USER and self.plan in self.steps[-1].text
-        )
-        return Step(StepKind.NOTE, "The agent set out a plan.") if self.plan_pending else None
+    def _forget(self, last_unwanted: int) -> None:
+        if self._lasting and self._lasting[0].round <= last_unwanted:
+            self._lasting = [entry for entry in self._lasting if entry.round > last_unwanted]
+            self.lost_work &= bool(self._lasting)
+        while self._entries and (self._entries[0].round <= last_unwanted or len(self._entries) > RECENT_ENTRIES):
+            entry = self._entries.popleft()
+            edits = isinstance(entry.event, ToolCall) and entry.event.edits
+            if entry.round > last_unwanted and (edits or _instructs(entry)):
+                self._lasting.append(entry)
+        if len(self._lasting) > LASTING_ENTRIES:
+            del self._lasting[1]  # The first is the request.
+            self.lost_work = True
 
 
-def read_conversation(agent: Agent, tail_bytes: int | None = None) -> Conversation:
-    """The agent's conversation so far. It is empty for an agent with no transcript."""
-    conversation = Conversation(agent)
-    if agent.session:
-        conversation.feed(reading.events(agent.session, tail_bytes))
+def read_conversation(
+    agent: Agent, rounds: int = EVERY_ROUND, turns: Sequence[Turn] = (), known: Iterable[str] = ()
+) -> Conversation:
+    """The last `rounds`, from the end of the transcript. It is empty for an agent that has none."""
+    if agent.session is None or not os.path.exists(agent.session.path):
+        return Conversation(agent, (), 0, turns, known)
+    for tail in TAILS:
+        conversation = Conversation(agent, reading.events(agent.session, tail), rounds, turns, known)
+        if conversation.rounds_read > rounds or os.path.getsize(agent.session.path) <= tail:
+            return conversation
+    opens = conversation.steps and conversation.steps[0].kind is StepKind.USER
+    conversation.lost_work |= not opens or conversation.rounds_read < len(conversation.turns)
     return conversation
 
 
-def _lasting(old: list[Step]) -> list[Step]:
-    """Instructions and each round's last word. When there are too many, the opening request and rules stay longest."""
-    last_words = {step.round: index for index, step in enumerate(old) if step.kind is StepKind.AGENT}
-    said = [index for index, step in enumerate(old) if step.kind is StepKind.USER]
-    worth = sorted([*said, *last_words.values()], key=lambda index: (index in said[:1], bool(old[index].gist), index))
-    return [old[index] for index in sorted(worth[-LASTING_STEPS:])]
+def _instructs(entry: Entry) -> bool:
+    return isinstance(entry.event, events.Prompt | events.Aside)
+
+
+def _text(entry: Entry) -> str:
+    return entry.event.text if isinstance(entry.event, events.Prompt | events.Aside) else ""

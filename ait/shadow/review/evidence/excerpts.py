@@ -1,16 +1,20 @@
 """Shortening text that is already masked, keeping the part that a reviewer needs."""
 
 import re
+from bisect import bisect
+from itertools import accumulate, islice
 
 from ait.facts.commands import tallies
+from ait.patterns import regex
 
-_LINE = 200
+SIZES = (300, 1200, 5000)
+"""In characters: the gist of an output, enough to check a claim by, and all that is ever worth sending."""
 
-# These only choose lines to quote. Green runs log such lines too, so they never decide that something failed.
-_ERROR = r"^(?:\[?ERROR\b|error(?:\[\w{1,9}\])?:|fatal:|panic:|Traceback \(|npm (?:ERR!|error)|FAIL|[✗✘✖×] )"
-_CAUSE = (
-    r"^E {2,}|\w(?:Error|Exception)\b|\b(?i:error|fail(?:ed|ure)?|expected|received|assert\w{0,9}|denied|not found)\b"
-    r"|\.\w{1,4}:\d{1,6}:"
+_LINE = 400
+# This only chooses lines to quote. Green runs log such lines too, so it never decides that something failed.
+_CAUSE = regex(
+    r"^(?:E {2,}|fatal:|panic:|[✗✘✖×] )|(?:Error|Exception)\b"
+    r"|\b(?i:error|fail(?:ed|ure)?|warning|expected|received|assert\w{0,9}|denied|not found)\b"
 )
 _RULE = (
     r"(?i)\b(?:don['’]?t|do not|never|must|always|only|avoid|stop|without|instead|make sure|ensure|no need"
@@ -36,34 +40,29 @@ def rules(instruction: str) -> list[str]:
     return [clip(sentence.strip(), 240) for sentence in sentences if is_rule(sentence)]
 
 
-def output(text: str, *, failed: bool) -> tuple[str, str]:
-    """The verdict in a command's output, in a few lines, and a fuller excerpt."""
-    lines = [clip(line.strip(), _LINE) for line in text.split("\n") if line and not line.isspace()]
+def output(text: str) -> tuple[str, ...]:
+    """What a tool printed, at each of `SIZES`. The verdict is kept first, then what went wrong, then both ends."""
+    lines = [clip(line.rstrip(), _LINE) for line in text.split("\n") if line.strip()]
+    if sum(map(len, lines)) <= SIZES[0]:
+        return ("\n".join(lines),) * len(SIZES)
     shown = tallies.excerpt(text)
     summaries = _holding([tally.quote for tally in tallies.read(shown).values()], lines)
-    marked = tallies.result_lines(shown, successes=not failed)
-    results = _holding(marked[:8] + marked[-4:], lines)
-    errors = _matching(_ERROR, lines)
-    last = list(range(len(lines)))[:-5:-1]
-    if not failed and (results or not errors):
-        verdict = summaries + results[-2:]
-        return _pick(lines, verdict), _pick(lines, verdict + last)
-    causes = _matching(_CAUSE, lines)
-    # The totals come last, and the first error is the one that caused the others.
-    verdict = summaries + results[:2] + results[-3:] + errors[:1] + causes[:1] + ([] if results else last[:2])
-    fuller = verdict + results[:8] + causes[:5] + [index + 1 for index in causes[:2]] + last
-    return _pick(lines, verdict), _pick(lines, fuller)
+    failures = _holding(tallies.result_lines(shown, successes=False)[:8], lines)
+    causes = list(islice((index for index, line in enumerate(lines) if _CAUSE.search(line)), 8))
+    ends = sorted(range(len(lines)), key=lambda index: min(2 * index + 3, len(lines) - index))
+    # The first error is the one that caused the others.
+    order = [*summaries[-3:], *failures[:2], *failures[-2:], *ends[:1], *causes[:1], *ends[:4], *failures, *causes]
+    order = list(dict.fromkeys([*order, *(index + 1 for index in causes[:2] if index + 1 < len(lines)), *ends]))
+    lengths = list(accumulate(len(lines[index]) + 1 for index in order))
+    picks = (set(order[: bisect(lengths, size) or 1]) for size in SIZES)
+    return tuple(with_gaps([line if index in pick else "" for index, line in enumerate(lines)]) for pick in picks)
+
+
+def with_gaps(lines: list[str]) -> str:
+    """One mark stands for each run of empty lines."""
+    return "\n".join(line or "[…]" for index, line in enumerate(lines) if line or not index or lines[index - 1])
 
 
 def _holding(quotes: list[str], lines: list[str]) -> list[int]:
     starts = [start for quote in quotes if (start := quote.partition("\n")[0].strip()[:80])]
-    return [index for index, line in enumerate(lines) if any(start in line for start in starts)]
-
-
-def _matching(pattern: str, lines: list[str]) -> list[int]:
-    search = re.compile(pattern).search
-    return [index for index, line in enumerate(lines) if search(line)]
-
-
-def _pick(lines: list[str], indexes: list[int]) -> str:
-    return "\n".join(dict.fromkeys(lines[index] for index in sorted(indexes) if index < len(lines)))
+    return [index for index, line in enumerate(lines) if any(start in line for start in starts)] if starts else []

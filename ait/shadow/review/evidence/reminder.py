@@ -9,7 +9,7 @@ from ait.store import Advice
 def reminder(advice: Advice) -> str:
     standing = advice.concerns + advice.handled
     lists = {
-        "facts-established-by-checks": [concern.item() for concern in standing if concern.check],
+        "leads-from-automatic-checks": [concern.item() for concern in standing if concern.check],
         "open-concerns": [f"#{concern.id} {concern.item()}" for concern in standing if not concern.check],
         "concerns-that-the-developer-rejected": [concern.item() for concern in advice.rejected],
     }

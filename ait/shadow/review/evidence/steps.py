@@ -2,21 +2,23 @@
 
 import os
 import re
+from collections.abc import Iterator
 from enum import Enum
-from itertools import takewhile
 
 from msgspec import Struct
 
-from ait.capture.repo.files import is_private
+from ait.capture.transcript import events
 from ait.capture.transcript.events import CallOutcome, Edit, ToolCall, ToolKind, ToolResult
 from ait.facts.commands import runs
 from ait.facts.commands.reading import only_reads
-from ait.privacy import exposure
-from ait.privacy.redaction import Redactor
-from ait.shadow.review.evidence import excerpts
+from ait.privacy.redaction import WITHHELD, Redactor
+from ait.shadow.review.evidence import edit_diffs, excerpts
 from ait.shadow.review.evidence.excerpts import clip
+from ait.text import one_line
 
-_MOST_PATHS = 100
+LONGEST_MESSAGE = 24_000
+USERS_COMMAND = "!"
+"""In place of a tool's name, for input that is no prompt, such as a command that the user ran."""
 
 
 class StepKind(Enum):
@@ -26,6 +28,7 @@ class StepKind(Enum):
     EDITED = "EDITED"
     READ = "READ"
     ASKED = "ASKED"
+    DELEGATED = "DELEGATED"
     USED = "USED"
     ASIDE = "ASIDE"
     NOTE = "NOTE"
@@ -36,104 +39,107 @@ class Step(Struct, gc=False):
     text: str
     """What was said, or the command or path that a tool was given."""
     round: int = 0
-    line: int = 0
+    actor: str = ""
     status: str = ""
     failed: bool = False
-    gist: str = ""
-    """The verdict in a tool's output, or the standing rules in an instruction."""
-    detail: str = ""
-    """More of the output, or the edited lines."""
-    paths: frozenset[str] = frozenset()
-    """The files whose content `gist` and `detail` may hold."""
-
-    @property
-    def private(self) -> bool:
-        return any(map(is_private, self.paths))
+    withheld: bool = False
+    shown: tuple[str, ...] = ()
+    """The output at each of `excerpts.SIZES`, or the diff of an edit that was made, narrow and wide."""
 
 
-def begin(call: ToolCall, cwd: str, redactor: Redactor) -> Step:
-    """The step for a call whose result is not in yet."""
-    step = Step(StepKind.USED, f"{call.name} {call.target}", status="no result yet")
-    if call.kind is ToolKind.SHELL:
-        # An `error` in what it reads is somebody's source code, unless that is the log of a run.
-        reads = only_reads(call.target) and not re.search(r"\.(?:log|out|output)\b(?<!console\.log)", call.target)
-        step.kind = StepKind.READ if reads else StepKind.RAN
-        step.text, step.paths = call.target, frozenset(exposure.in_command(call.target, cwd))
-        if step.private and re.search(r"<<|>|\bsed -i|\btee\b", call.target):
-            redactor.learn(call.target)
-    elif call.edits:
-        step.kind, step.text = StepKind.EDITED, ", ".join(dict.fromkeys(_name(edit, cwd) for edit in call.edits))
-        step.paths = frozenset(os.path.join(cwd, edit.path) for edit in call.edits)
-        if step.private:
-            redactor.learn("\n".join(f"{edit.old}\n{edit.new}" for edit in call.edits if is_private(edit.path)))
-        else:
-            step.detail = clip("\n".join(_changed_lines(edit, redactor) for edit in call.edits[:8]), 900)
-    elif call.kind is ToolKind.ASK:
-        step.kind, step.text = StepKind.ASKED, call.target
-    elif call.kind is ToolKind.READ:
-        step.kind, step.text = StepKind.READ, call.target.removeprefix(f"{cwd}/") or call.name
-        step.paths = frozenset([os.path.join(cwd, call.target)])
-    elif call.kind is not ToolKind.DELEGATE:
-        step.paths = frozenset(exposure.in_text(call.target, cwd))
-    step.text = clip(redactor.clean(step.text).strip(), 600) + (" (by a sub-agent)" if call.nested else "")
+class Entry(Struct, gc=False):
+    """An event as it was read, with what later events added to it. It is not masked."""
+
+    round: int
+    event: events.Event
+    result: ToolResult | None = None
+    placed: tuple[Edit | None, ...] = ()
+    """For each edit of a call: the same among the lines around it, if the agent had seen those."""
+
+
+def of_entry(entry: Entry, cwd: str, redactor: Redactor) -> Iterator[Step]:
+    """A call that edits several files is one step for each."""
+    match event := entry.event:
+        case events.Prompt() | events.Aside():
+            yield Step(StepKind.USER, clip(redactor.clean(event.text).strip(), LONGEST_MESSAGE))
+        case events.Reply() if event.text.strip():
+            yield Step(StepKind.AGENT, clip(redactor.clean(event.text).strip(), LONGEST_MESSAGE))
+        case events.Plan():
+            yield Step(StepKind.NOTE, "The agent set out a plan.")
+        case events.TurnEnd(ending=events.Ending.INTERRUPTED):
+            yield Step(StepKind.NOTE, "The user interrupted the agent.")
+        case events.TurnEnd(ending=events.Ending.ERROR):
+            yield Step(StepKind.NOTE, f"The turn ended in an error. {clip(redactor.clean(event.detail), 300)}")
+        case events.Compaction():
+            yield Step(StepKind.NOTE, "The agent's context was compacted, so it may have forgotten instructions.")
+        case ToolCall():
+            made = entry.result is None or entry.result.outcome is CallOutcome.OK
+            if event.kind is ToolKind.SHELL or not (event.edits and made):
+                yield _call(event, entry.result, cwd, redactor)
+            elif made:
+                yield from _edits(event, entry, cwd, redactor)
+
+
+def of_aside(text: str) -> tuple[ToolCall, ToolResult]:
+    """Input that is no prompt may be a command that the user ran, in some wrapping, and then its output."""
+    unwrapped = re.sub(r"(?m)^(?:</?\w+>|```\w*)\n", "", text.strip())
+    first, _, output = re.sub(r"\A.*shell command:\n+", "", unwrapped).partition("\n")
+    return ToolCall("", ToolKind.SHELL, USERS_COMMAND, first.lstrip("!$ ")), ToolResult("", CallOutcome.OK, output)
+
+
+def _call(call: ToolCall, result: ToolResult | None, cwd: str, redactor: Redactor) -> Step:
+    kind, text = _kind(call), redactor.target(call).strip()
+    output = redactor.output(call, result or ToolResult(call.id, CallOutcome.RUNNING))
+    if kind is StepKind.USED:
+        text = f"{redactor.clean(call.name)} {text}"
+    elif call.kind is not ToolKind.SHELL:
+        text = text.removeprefix(f"{cwd}/") or redactor.clean(call.name)
+    step = Step(kind, clip(text, LONGEST_MESSAGE), actor=_actor(call, redactor), status=_status(result))
+    if result and kind in (StepKind.RAN, StepKind.ASIDE):
+        step.failed = runs.shows_failure(call.target if kind is StepKind.RAN else "", result)
+    if output == WITHHELD:
+        step.text, step.withheld = text.partition("\n")[0], True  # Later lines may be the content, as a here-document.
+    else:
+        step.shown = excerpts.output(output)
     return step
 
 
-def finish(step: Step, call: ToolCall, result: ToolResult, cwd: str, redactor: Redactor) -> None:
-    step.status = {
+def _edits(call: ToolCall, entry: Entry, cwd: str, redactor: Redactor) -> Iterator[Step]:
+    for edit, placed in zip(call.edits, entry.placed or (None,) * len(call.edits), strict=True):
+        path = os.path.join(call.cwd or cwd, edit.path)
+        name = one_line(redactor.clean(path.removeprefix(f"{cwd}/")))
+        step = Step(StepKind.EDITED, name, actor=_actor(call, redactor), status=_status(entry.result))
+        if edit.deleted:
+            step.status = "deleted"
+        elif masked := redactor.edit(call, placed or edit_diffs.in_working_tree(edit, path, cwd)):
+            step.shown = edit_diffs.diffs(masked.old, masked.new)
+            step.status = step.status or ("wrote the whole file" if edit.whole else "")
+        else:
+            step.withheld = True
+        yield step
+
+
+def _kind(call: ToolCall) -> StepKind:
+    if call.name == USERS_COMMAND:
+        return StepKind.ASIDE
+    if call.kind is ToolKind.SHELL:
+        # An `error` in what it reads is somebody's source code, unless that is the log of a run.
+        reads = only_reads(call.target) and not re.search(r"\.(?:log|out|output)\b(?<!console\.log)", call.target)
+        return StepKind.READ if reads else StepKind.RAN
+    kinds = {ToolKind.READ: StepKind.READ, ToolKind.ASK: StepKind.ASKED, ToolKind.DELEGATE: StepKind.DELEGATED}
+    return kinds.get(call.kind, StepKind.USED)
+
+
+def _actor(call: ToolCall, redactor: Redactor) -> str:
+    return call.actor and one_line(redactor.clean(call.actor), 30)
+
+
+def _status(result: ToolResult | None) -> str:
+    if result is None:
+        return "no result yet"
+    return {
         CallOutcome.OK: "",
         CallOutcome.FAILED: f"failed, exit {result.exit_code}" if result.exit_code else "failed",
         CallOutcome.REFUSED: "refused, so it did not run",
         CallOutcome.RUNNING: "still running",
     }[result.outcome]
-    if step.kind is StepKind.EDITED:
-        step.detail = "" if step.status else step.detail
-    if result.outcome is CallOutcome.REFUSED or step.kind is StepKind.ASKED:  # Either may carry the user's own words.
-        step.gist, step.paths = clip(redactor.clean(result.output).strip(), 500), frozenset()
-        return
-    if call.kind is ToolKind.SHELL and re.search(r"grep|\b(?:rg|ag|diff|show|log)\b", call.target):
-        quoted = exposure.in_output(result.output, cwd)
-        # A failing test names files too, ignored ones among them, without quoting them.
-        step.paths |= quoted if step.kind is StepKind.READ else set(filter(is_private, quoted))
-    if step.private or step.kind is StepKind.RAN:
-        add_output(step, call.target, result, redactor)
-    elif step.kind is StepKind.USED:
-        step.detail = clip(redactor.clean(result.output).strip(), 800 if call.kind is ToolKind.DELEGATE else 200)
-    elif step.kind is StepKind.READ and call.kind is ToolKind.SHELL and len(result.output) < 400:
-        step.detail = redactor.clean(result.output).strip()
-    if len(step.paths) > _MOST_PATHS:
-        step.paths, step.gist, step.detail = frozenset(filter(is_private, step.paths)), "", ""
-
-
-def aside(text: str, cwd: str, redactor: Redactor) -> Step:
-    """Input that is no prompt. It may be a command that the user ran, in some wrapping, and then its output."""
-    unwrapped = re.sub(r"(?m)^(?:</?\w+>|```\w*)\n", "", redactor.clean(text).strip())
-    first, _, output = re.sub(r"\A(.*:)\n+", r"\1 ", unwrapped).partition("\n")
-    step = Step(StepKind.ASIDE, clip(first, 300))
-    step.paths = frozenset(exposure.in_command(first.rpartition(": ")[2].lstrip("!$ "), cwd))
-    add_output(step, "", ToolResult("", CallOutcome.OK, output), redactor)
-    return step
-
-
-def add_output(step: Step, script: str, result: ToolResult, redactor: Redactor) -> None:
-    """`script` is empty for a command of the user's, which has no exit code."""
-    # The output of a command that runs for a while comes in several pieces.
-    step.failed |= step.kind in (StepKind.RAN, StepKind.ASIDE) and runs.shows_failure(script, result)
-    if step.private:
-        redactor.learn(result.output)
-        step.gist, step.detail = "", ""
-    else:
-        text = f"{step.detail}\n{redactor.clean(result.output)}"
-        step.gist, step.detail = excerpts.output(text, failed=step.failed)
-
-
-def _name(edit: Edit, cwd: str) -> str:
-    return edit.path.removeprefix(f"{cwd}/") + (" (deleted)" if edit.deleted else "")
-
-
-def _changed_lines(edit: Edit, redactor: Redactor) -> str:
-    old, new = (redactor.clean(text).splitlines() for text in (edit.old, edit.new))
-    for _ in range(2):  # Drop the unchanged lines from one end, turn round, and do it again.
-        same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
-        old, new = old[same:][::-1], new[same:][::-1]
-    return "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in new)])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from ait.capture.agent import Agent, State
-from ait.capture.repo.changes import FileChange
 from ait.concerns import Concern
 from ait.errors import AitError
 from ait.privacy.masking import mask
@@ -23,12 +22,12 @@ from ait.shadow.skills import Skill, passage
 from ait.text import counted, one_line, plain
 
 MAX_PARTS = 10
-MAX_ROUNDS_IN_DETAIL = 12
 # For the chat format's own tokens, and for tokenizers that are a little less thrifty than ours.
 _USABLE = 0.96
 _TAG_TOKENS = 20
 _FINDINGS_SHARE = 0.15
-_BACKGROUND_SHARE = 0.15
+_USUAL_SHARE = 0.6
+"""Background fills a request only up to this share of the budget."""
 
 
 class Brief(Struct, frozen=True):
@@ -37,9 +36,8 @@ class Brief(Struct, frozen=True):
     persona: Skill
     skill: Skill
     question: str = ""
-    since: int = 0
-    """The `position` of the last review. What came before it goes into the digest."""
-    facts: Sequence[Concern] = ()
+    findings: Sequence[Concern] = ()
+    """Those of the checks."""
     open: Sequence[Concern] = ()
     rejected: Sequence[Concern] = ()
     exchanges: Sequence[tuple[str, str]] = ()
@@ -53,12 +51,13 @@ class Request(Struct, frozen=True):
     tokens: int
     part: int = 1
     parts: int = 1
-    position: int = 0
     turns: tuple[int, int] | None = None
     """The first and last round that are told in detail."""
     files: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     seen: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    """The agent's work that is in none of the review's requests."""
 
 
 def build(agent: Agent, conversation: Conversation, context: Context, brief: Brief, budget: int) -> list[Request]:
@@ -66,37 +65,37 @@ def build(agent: Agent, conversation: Conversation, context: Context, brief: Bri
     redactor, focus = conversation.redactor, brief.skill.focus
     system, closing = _system(brief, redactor), _closing(brief, redactor)
     page = Sections(_room(system + closing, brief, budget), redactor)
-    earlier, recent = _divide(conversation, brief)
+    recent, spare = conversation.steps, int(budget * (1 - _USUAL_SHARE))
     opening = [
-        *(page.document("rules", rules, 0.14 / len(context.rules)) for rules in context.rules),
+        *(page.document("rules", rules, 0.12 / len(context.rules)) for rules in context.rules),
         page.document("task", context.task, 0.18),
-        page.document("plan", context.plan, _plan_share(conversation, context, brief, recent)),
-        page.digest(earlier, 0.3 if focus == "session" else 0.12),
+        page.document("plan", context.plan, _plan_share(conversation, context, brief)),
+        page.digest(conversation.earlier, 0.3 if focus == "session" else 0.1, closings=focus == "session"),
     ]
-    sendable = conversation.sendable_paths()
     waits = agent.verdict.state in (State.WAITING, State.ERROR)
     ending = [
+        page.facts(conversation.turns, 0.04),
         *_said_before(page, brief),
-        page.overview(context.changes, 0.08),
-        page.screen(conversation.clean_screen(agent.screen, sendable), (0.15 if waits else 0.06) if recent else 0.6),
+        page.overview(context.changes, 0.06),
+        page.screen(conversation.clean_screen(agent.screen), (0.15 if waits else 0.03) if recent else 0.6),
         page.note(situation(agent, redactor)),
         page.note("" if agent.session or recent else "There is no transcript, only a screen."),
     ]
     dealer = Dealer(context.changes, redactor, brief.seen)
-    forms = narration.in_detail(recent, sendable, edited_lines=not context.changes.files)
-    parts = _parts(page, recent, forms, dealer, focus, budget)
+    parts = _parts(page, recent, dealer, focus, spare)
 
-    left_out = tuple(map(redactor.clean, (*page.left_out, *_unread(context, dealer))))
+    over = _named([*(file.path for file in dealer.waiting), *dealer.too_large], "over the budget")
+    left_out = tuple(map(redactor.clean, (*page.left_out, *over, *_not_sent(context, dealer))))
+    # A question about the plan is no verdict on the changes.
+    unread = tuple(map(redactor.clean, over if focus != "plan" else ()))
     turns = (recent[0].round, recent[-1].round) if recent else None
     requests = []
     for number, (told, part) in enumerate(parts, 1):
-        diff = section("diff", part.text) if part.text else ""
-        user = _joined(*opening, told, diff, *ending, _scope(number, len(parts), dealer), closing)
+        diff = section("further-changes", part.text) if part.text else ""
+        user = _joined(*opening, told, diff, *ending, _scope(number, len(parts), dealer, diff), closing)
         size = tokens.count(system) + tokens.count(user)
         files = tuple(one_line(redactor.clean(path)) for path in part.files)
-        requests.append(
-            Request(system, user, size, number, len(parts), conversation.position, turns, files, left_out, part.seen)
-        )
+        requests.append(Request(system, user, size, number, len(parts), turns, files, left_out, part.seen, unread))
     return requests
 
 
@@ -133,7 +132,7 @@ def _room(fixed: str, brief: Brief, budget: int) -> int:
     """The tokens that are left for evidence. Instructions to the model are never cut to make more."""
     size = tokens.count(fixed)
     reserved = int(budget * _FINDINGS_SHARE) if brief.skill.verify else 0
-    room = int(budget * _USABLE) - size - reserved - 80  # For the note on which part this is.
+    room = int(budget * _USABLE) - size - reserved - 130  # For the notes on the diff.
     if room < budget // 3:
         what = "The question, the skill" if brief.question else "The skill"
         raise AitError(
@@ -143,46 +142,36 @@ def _room(fixed: str, brief: Brief, budget: int) -> int:
     return room
 
 
-def _divide(conversation: Conversation, brief: Brief) -> tuple[list[Step], list[Step]]:
-    """The steps for the digest, and those to tell in detail: from the start of the first round with news in it."""
-    steps = conversation.steps
-    if brief.skill.focus == "session":
-        first = conversation.rounds - 2 * MAX_ROUNDS_IN_DETAIL
-    else:
-        # A question, or another skill, can follow a review at once, and still needs something to look at.
-        first = next((step.round for step in steps if step.line > brief.since), conversation.rounds - 1)
-        first = max(first, conversation.rounds - MAX_ROUNDS_IN_DETAIL + 1)
-    return [step for step in steps if step.round < first], [step for step in steps if step.round >= first]
-
-
-def _parts(
-    page: Sections, recent: list[Step], forms: list[packing.Forms], dealer: Dealer, focus: str, budget: int
-) -> list[tuple[str, DiffPart]]:
-    """Shares the remaining room between the turns and the diff. Later parts have only a reminder of the turns."""
-    later = page.fork()
+def _parts(page: Sections, recent: list[Step], dealer: Dealer, focus: str, spare: int) -> list[tuple[str, DiffPart]]:
+    """Shares the remaining room between the rounds and the diff. Later parts have only a reminder of the rounds."""
+    later, forms = page.fork(), narration.in_detail(recent)
+    most = page.room * MAX_PARTS
+    dealer.take_out(recent, [each[-1][1] for each in forms], most)
     # A diff that needs further parts anyway need not squeeze the conversation in the first.
-    shares = focus == "turns" or (focus == "changes" and dealer.estimate < page.room)
-    for_diff = min(dealer.estimate / max(page.room, 1), 0.3) if shares else 0
-    background = int(budget * _BACKGROUND_SHARE * (2 if focus == "session" else 1))
-    parts = [(page.turns(recent, forms, 0.97 - for_diff, background), dealer.deal(page.room - _TAG_TOKENS))]
+    shares = focus == "turns" or (focus == "changes" and dealer.estimate < page.room // 2)
+    for_diff = min(dealer.estimate / max(page.room, 1), 0.4) if shares else 0
+    told, chosen = page.turns(recent, forms, 0.98 - for_diff, page.room - spare - dealer.estimate)
+    dealer.take_out(recent, chosen, most)
+    parts = [(told, dealer.deal(page.room - _TAG_TOKENS))]
     if focus == "changes" and dealer.waiting:
-        reminder = later.turns(recent, forms, 0.25, 0)
+        reminder, _ = later.turns(recent, [[form for form in each if form[0] <= 1] for each in forms], 0.25, 0)
         while dealer.waiting and len(parts) < MAX_PARTS and (part := dealer.deal(later.room - _TAG_TOKENS)).text:
             parts.append((reminder, part))
     return parts
 
 
-def _plan_share(conversation: Conversation, context: Context, brief: Brief, recent: list[Step]) -> float:
+def _plan_share(conversation: Conversation, context: Context, brief: Brief) -> float:
+    recent = conversation.steps
     if brief.skill.focus == "plan":
         return 0.65
     if context.plan and any(step.kind is StepKind.USER and context.plan.text in step.text for step in recent):
         return 0
-    return 0.2 if context.task or not recent or conversation.plan_round >= recent[0].round - 1 else 0.05
+    return 0.25 if context.task or not recent or conversation.plan_round >= recent[0].round - 1 else 0.05
 
 
 def _said_before(page: Sections, brief: Brief) -> list[str]:
     known = [
-        page.concerns("facts-established-by-checks", brief.facts, 0.1),
+        page.concerns("leads-from-automatic-checks", brief.findings, 0.1),
         page.concerns("open-concerns", brief.open, 0.1, numbered=True),
         page.concerns("concerns-that-the-developer-rejected", brief.rejected, 0.08),
     ]
@@ -190,30 +179,32 @@ def _said_before(page: Sections, brief: Brief) -> list[str]:
     return [*known, advice, page.exchanges(brief.exchanges, 0.15)]
 
 
-def _scope(number: int, parts: int, dealer: Dealer) -> str:
-    notes = []
+def _scope(number: int, parts: int, dealer: Dealer, diff: str) -> str:
+    notes = [
+        "The further changes are the rest of the agent's diff: from commands, earlier rounds or long edits."
+    ] * bool(diff)
     if parts > 1:
         notes.append(f"This is part {number} of {parts} of the diff. What seems missing may be in another part.")
     if number > 1:
         notes.append("Part 1 covered the conversation, so report only on this diff.")
-    if unseen := len(dealer.waiting) + len(dealer.unchanged) + len(dealer.generated):
+    if unseen := len(dealer.waiting) + len(dealer.too_large + dealer.unchanged + dealer.generated):
         notes.append(f"The diff of {counted(unseen, 'changed file')} is not shown, or not in full.")
     return " ".join(notes)
 
 
-def _unread(context: Context, dealer: Dealer) -> list[str]:
-    def named(files: Sequence[FileChange], reason: str) -> list[str]:
-        paths = ", ".join(one_line(file.path) for file in list(files)[:20])
-        return [f"{paths}{f' and {len(files) - 20} more' if len(files) > 20 else ''} ({reason})"] if files else []
-
+def _not_sent(context: Context, dealer: Dealer) -> list[str]:
     barred = [str(item) for item in (*context.left_out, *context.changes.left_out)]
     return [
-        *named(dealer.waiting, "over the budget"),
-        *named(dealer.generated, "generated"),
-        *named(dealer.unchanged, "unchanged since an earlier review"),
+        *_named(dealer.generated, "generated"),
+        *_named(dealer.unchanged, "unchanged since an earlier review"),
         *barred[:20],
         *([counted(len(barred) - 20, "more file")] if len(barred) > 20 else []),
     ]
+
+
+def _named(paths: Sequence[str], reason: str) -> list[str]:
+    more = f" and {len(paths) - 20} more" if len(paths) > 20 else ""
+    return [f"{', '.join(map(one_line, paths[:20]))}{more} ({reason})"] if paths else []
 
 
 def _joined(*sections: str) -> str:

@@ -3,20 +3,17 @@
 from collections.abc import Callable, Sequence
 
 from ait.shadow.review.evidence import excerpts
+from ait.shadow.review.evidence.narration import MINOR, Forms
 from ait.shadow.review.prompt import tokens
 
-Forms = Sequence[tuple[float, str]]
-"""Ever fuller ways to say one thing, each with its rank. Lower ranks get room first."""
 Render = Callable[[list[str]], str]
 """Makes the text from each thing's chosen form, which is empty for one that was left out."""
 
 
-def pack(
-    things: Sequence[Forms], room: int, render: Render, *, minor: float = float("inf"), minor_room: int = 0
-) -> list[str]:
+def pack(things: Sequence[Forms], room: int, render: Render, *, enough: int | None = None) -> list[str]:
     """The form of each thing, such that `render` fits in `room`. Among equals, later things come first.
 
-    Forms ranked `minor` or higher share at most `minor_room`, so that spare room is not spent just because it is there.
+    `MINOR` forms only fill up to `enough` tokens, so that spare room is not spent just because it is there.
     """
     offers = sorted(
         ((rank, index, text) for index, forms in enumerate(things) for rank, text in forms),
@@ -26,8 +23,8 @@ def pack(
     taken: list[tuple[int, str, int]] = []
     left = room
     for rank, index, text in offers:
-        if rank >= minor:
-            left, minor = min(left, minor_room), float("inf")
+        if enough is not None and rank >= MINOR:
+            left, enough = left - max(room - enough, 0), None
         # Most offers can be turned down by their length, without the cost of counting.
         if text != chosen[index] and len(text) - len(chosen[index]) <= left * tokens.MOST_CHARACTERS // 2:
             extra = tokens.count(text) + 1 - costs[index]
@@ -53,8 +50,4 @@ def shorten(document: str, room: int) -> str:
     for index, line in enumerate(lines):
         rank = (0 if index < 3 else 1 if line.startswith("#") or excerpts.is_rule(line) else 2) + index / len(lines)
         things.append([(rank, excerpts.clip(line, 400)), (max(rank, 2), excerpts.clip(line, 2 * room)), (3, line)])
-    return _with_gaps(pack(things, room, _with_gaps))
-
-
-def _with_gaps(lines: list[str]) -> str:
-    return "\n".join(line or "[…]" for index, line in enumerate(lines) if line or (index and lines[index - 1]))
+    return excerpts.with_gaps(pack(things, room, excerpts.with_gaps))

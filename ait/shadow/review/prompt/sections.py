@@ -1,13 +1,16 @@
 """The sections of a request. Each takes a share of the room that is still free, and notes what it left out."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ait.capture.repo.changes import Changes
 from ait.concerns import Concern
+from ait.facts.turns import Turn
 from ait.privacy.redaction import Redactor, section
 from ait.shadow.review.evidence import narration
 from ait.shadow.review.evidence.context import Document
 from ait.shadow.review.evidence.excerpts import clip
+from ait.shadow.review.evidence.narration import Forms
 from ait.shadow.review.evidence.steps import Step, StepKind
 from ait.shadow.review.prompt import packing, tokens
 from ait.text import counted, one_line
@@ -69,35 +72,37 @@ class Sections:
         things = [[(rank, clip(self._redactor.clean(line), 300))] for rank, line in ranked]
         return self._listing("repository", things, share, "")
 
-    def digest(self, steps: Sequence[Step], share: float) -> str:
-        render = self._renderer(steps, count_gaps=False)
-        if steps:
-            self.left_out.append(f"the detail of {_rounds(steps[-1].round)} (digest only)")
-        return self._spend(
-            "earlier-rounds", render(packing.pack(narration.in_digest(steps), self._allow(share), render))
-        )
+    def digest(self, turns: Sequence[Turn], share: float, *, closings: bool) -> str:
+        def render(chosen: list[str]) -> str:
+            return "\n".join(filter(None, chosen))
 
-    def turns(self, steps: Sequence[Step], forms: Sequence[packing.Forms], share: float, minor_room: int) -> str:
-        render = self._renderer(steps, count_gaps=True)
-        chosen = packing.pack(forms, self._allow(share), render, minor=narration.MINOR, minor_room=minor_room)
-        missing = [step for step, text in zip(steps, chosen, strict=True) if not text]
-        vital = sum(step.kind is StepKind.USER or step.failed for step in missing)
-        if missing:
+        if turns:
+            self.left_out.append(f"the detail of {rounds(1, turns[-1].number)}")
+        things = narration.in_digest(turns, self._redactor, closings=closings)
+        return self._spend("earlier-rounds", render(packing.pack(things, self._allow(share), render)))
+
+    def facts(self, turns: Sequence[Turn], share: float) -> str:
+        lines = [clip(one_line(self._redactor.clean(line)), 300) for turn in turns for line in narration.facts(turn)]
+        return self._listing("facts-counted-from-the-transcript", [[(0, line)] for line in lines], share, "")
+
+    def turns(self, steps: Sequence[Step], forms: Sequence[Forms], share: float, enough: int) -> tuple[str, list[str]]:
+        """The section, and the form in which it tells each step."""
+        render = partial(narration.by_round, steps)
+        chosen = packing.pack(forms, self._allow(share), render, enough=enough)
+        if missing := [step for step, text in zip(steps, chosen, strict=True) if not text]:
+            vital = sum(step.kind is StepKind.USER or step.failed for step in missing)
             among = f", {vital} of them instructions or failures" if vital else ""
             self.left_out.append(f"{len(missing)} of {counted(len(steps), 'step')}{among}")
-        if any(step.kind not in (StepKind.USER, StepKind.AGENT) for step in steps):
-            self.left_out.append("most tool output")
-        return self._spend("turns", render(chosen))
+        if any(step.shown and step.shown[-1] != step.shown[0] and step.kind is StepKind.RAN for step in steps):
+            self.left_out.append("parts of long outputs")
+        return self._spend("rounds-under-review", render(chosen)), chosen
 
     def note(self, text: str) -> str:
         """Our own words, outside any section."""
         self.room -= tokens.count(text) + 1
         return text
 
-    def _renderer(self, steps: Sequence[Step], *, count_gaps: bool) -> packing.Render:
-        return lambda chosen: self._redactor.recheck(narration.by_round(steps, chosen, count_gaps=count_gaps))
-
-    def _listing(self, tag: str, things: Sequence[packing.Forms], share: float, noun: str) -> str:
+    def _listing(self, tag: str, things: Sequence[Forms], share: float, noun: str) -> str:
         def render(chosen: list[str]) -> str:
             more = [f"[… and {chosen.count('')} more]"] if "" in chosen else []
             return "\n".join([*filter(None, chosen), *more])
@@ -118,5 +123,5 @@ class Sections:
         return written
 
 
-def _rounds(last: int) -> str:
-    return "round 1" if last == 1 else f"rounds 1–{last}"
+def rounds(first: int, last: int) -> str:
+    return f"round {first}" if first == last else f"rounds {first} to {last}"
