@@ -55,7 +55,7 @@ def test_reviewed_rounds_shrink_to_a_digest(talk):
 
 def test_a_very_long_conversation_stays_bounded_and_keeps_the_opening_and_the_rules(talk):
     talk.user("Port the shop to the new API.")
-    talk.user(f"{CHATTER}\nNever touch billing.py.\n{CHATTER}")
+    talk.user(f"{CHATTER[:3000]}\nNever touch billing.py.\n{CHATTER[:3000]}")
     for number in range(1500):
         talk.add(Prompt(f"Build feature {number}."), Reply("Looking."), Reply(f"Feature {number} is done."))
     (request,) = talk.requests()

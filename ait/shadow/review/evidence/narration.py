@@ -76,8 +76,8 @@ def in_digest(turns: Sequence[Turn], redactor: Redactor, *, closings: bool) -> l
 def facts(turn: Turn) -> Iterator[str]:
     """What the record says of a round's runs and git acts. It is not cleaned."""
     label = f"Round {turn.number}:"
-    for run in list({run.command: run for run in turn.runs}.values())[-5:]:
-        yield f"{label} latest run of `{clip(run.command, 100)}`: {run.kind} {run.result}"
+    for run in list({run.command: run for run in turn.runs if run.result != "unknown"}.values())[-5:]:
+        yield f"{label} latest known result of `{clip(run.command, 100)}`: {run.kind} {run.result}"
     for act in turn.git[-5:]:
         result = {True: "succeeded", False: "failed", None: "result not shown"}[act.succeeded]
         yield f"{label} {act.kind} {act.ref}: {result}"
