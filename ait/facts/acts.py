@@ -41,6 +41,10 @@ class Act(Struct):
     """The sub-agent that did it. Empty if the agent itself did."""
     published: TurnGit | None = None
     """The commit, push or pull request that it made or tried."""
+    edits_unnamed: bool = False
+    """It changes files that its text does not name, as `git apply` or `sed -i` in a loop does."""
+    began: int = 0
+    """The moment at which it started, if its outcome came later."""
 
     def restores(self, path: str) -> bool:
         """Whether it puts this file back, from git or from a copy."""
@@ -72,14 +76,19 @@ def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Itera
     found = runs.judge(commands, result, output, call.declared) if result else {}
     for at, (command, kept) in enumerate(zip(commands, call.commands, strict=True)):
         edits = kept.edits if result else ()
-        if command.program in VIEWERS and not edits:
+        unnamed = bool(result) and kept.edits_unnamed
+        if outcome is CallOutcome.FAILED and len(commands) == 1 and command.program != "rm":
+            edits, unnamed = (), False
+        if command.program in VIEWERS and not (edits or unnamed):
             continue
         git, folder = _git(command, kept.folder, root) if command.program == "git" else (None, kept.folder)
         ran = tuple(found.get(at, ()))
         exited_badly = outcome is CallOutcome.FAILED and at == len(commands) - 1 and command.program not in _WAITS
         failure = None if outcome is CallOutcome.RUNNING else failure_of(output, ran, exited_badly)
         made = published(commands, at, git, result, output, call.line) if result else None
-        yield Act(call.line, outcome, command, git, edits, ran, folder, output, failure, kept.digest, call.actor, made)
+        act = Act(call.line, outcome, command, git, edits, ran, folder, output, failure, kept.digest, call.actor, made)
+        act.edits_unnamed, act.began = unnamed, call.began
+        yield act
         if command.then == "&&" and any(run.result is runs.Result.FAILED for run in ran) and not _reached(found, at):
             return
 

@@ -26,17 +26,18 @@ from ait.capture.transcript.progress import Progress
 from ait.facts import acts, pending, reports, streaks
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
-from ait.facts.commands.runs import Result, hearsay
+from ait.facts.commands.runs import CI, Result, Run, hearsay, in_typed
 from ait.facts.edits.change import Change
 from ait.facts.edits.file_edit import FileEdit
 from ait.facts.edits.history import EditHistory, PastEdit
 from ait.facts.open_turn import ChangedFiles, OpenTurn, add_edit, listed
 from ait.facts.past_runs import PastRun, RunHistory
 from ait.facts.pending import PendingCall
+from ait.facts.reports import Reporter
 from ait.facts.roles import Role, guess_root
 from ait.facts.streaks import Streaks
 from ait.facts.testing import Testing
-from ait.facts.turns import Tested, TestStatus, TurnFile
+from ait.facts.turns import Tested, TurnFile
 from ait.facts.worktree import Worktree
 
 S = TypeVar("S", bound=Struct)
@@ -84,6 +85,8 @@ class Facts(Struct):
     """Those that the user has declared to be this project's test run."""
     testing: Testing = field(default_factory=Testing)
     changed: ChangedFiles = {}
+    typed: PendingCall | None = None
+    """A `!` command, whose output is the next aside."""
 
     @property
     def tests(self) -> Tested:
@@ -99,7 +102,8 @@ class Facts(Struct):
         turns = self.progress.turns
         self.progress.take(event)
         if self.progress.turns != turns:
-            self.turn = OpenTurn(event.line, event.time)
+            self.turn = OpenTurn(event.line, event.time, self.clock)
+            self.testing.open_turn()
         match event:
             case ToolCall() | ToolResult():
                 pass
@@ -134,7 +138,9 @@ class Facts(Struct):
             self.root, self.root_is_guess = guess_root(call.target), True
         kept, changes = pending.of_call(call, self.root, self.test_commands)
         remember(self.awaited, call.id, kept, _KEPT_CALLS)
-        if not call.nested:
+        if call.actor:
+            self.turn.saw_sub_agent = True
+        else:
             self.turn.add_call(works=bool(kept.edits or kept.commands))
         if kept.commands and self.turn.writing_since is None:
             self.turn.writing_since = call.time
@@ -161,7 +167,7 @@ class Facts(Struct):
         if call.printed:
             result = replace(result, output=f"{call.printed}\n{result.output}")
         if result.outcome is CallOutcome.RUNNING:
-            remember(self.running, result.call_id, call.running_on(result.output), _KEPT_RUNNING)
+            remember(self.running, result.call_id, call.running_on(result.output, self.clock), _KEPT_RUNNING)
         if result.outcome is not CallOutcome.REFUSED:
             self.worktree.see(call, result.output, self.root)
         self._time(call, result)
@@ -171,13 +177,41 @@ class Facts(Struct):
         """All that a call did, with the runs that its result only reports. Takes what `answer` returned."""
         if result.outcome is CallOutcome.REFUSED:
             return
-        yield from acts.of_call(call, result, self.root)
-        if call.reporter and (runs := reports.in_result(call.reporter, call.name, result, self.runs)):
+        ran = False
+        for act in acts.of_call(call, result, self.root):
+            ran |= any(run.runner.tool for run in act.runs)
+            if call.reporter is Reporter.LOG and not ran and self._awaiting_logs():
+                act.runs = ()  # They are the end of a run that began earlier.
+            yield act
+        runs: list[Run] = []
+        if call.reporter is Reporter.TOOL:
+            runs = reports.in_tool(call.name, result)
+        elif call.reporter is Reporter.SUB_AGENT and result.outcome is not CallOutcome.RUNNING:
+            runs = self._on_hearsay(result.output, call.name)
+        elif call.reporter is Reporter.LOG and not ran and (waiting := self._awaiting_logs()):
+            for run, past in reports.in_log(result.output, waiting):
+                began = past.began or past.moment
+                yield Act(result.line, CallOutcome.OK, runs=(run,), folder=past.folder, actor=call.actor, began=began)
+        if runs:
             yield Act(result.line, CallOutcome.OK, runs=tuple(runs), actor=call.actor)
 
     def acts_in(self, event: Prompt | Aside) -> Iterator[Act]:
-        """The runs in pasted output, a `!` command, a hook's feedback or a background task's notice."""
-        if runs := reports.in_text(event.text, self.runs):
+        """The runs in pasted output, a `!` command, a hook's feedback or a sub-agent's notice."""
+        text, typed, self.typed = event.text, self.typed, None
+        if isinstance(event, Aside) and event.instructs:
+            return
+        if isinstance(event, Aside) and text.startswith("!"):
+            script, _, text = text[1:].partition("\n")
+            typed, _ = pending.of_call(ToolCall("", ToolKind.SHELL, "!", script), self.root, self.test_commands)
+            if not text:
+                self.typed = typed
+                return
+        if isinstance(event, Aside) and typed:
+            commands = tuple(kept.command for kept in typed.commands)
+            runs = in_typed(commands, text, typed.declared)
+        else:
+            runs = self._on_hearsay(text, "") if reports.is_from_an_agent(text) else reports.in_text(text)
+        if runs:
             yield Act(event.line, CallOutcome.OK, runs=tuple(runs))
 
     def is_undone_by(self, change: Change) -> bool:
@@ -186,14 +220,13 @@ class Facts(Struct):
 
     def record(self, act: Act) -> None:
         self.clock += 1
+        if act.outcome is CallOutcome.RUNNING and not act.began and self.running:
+            next(reversed(self.running.values())).began = self.clock  # Its own edits come before its runs.
         for edit in act.edits:
-            self._record_edit(edit, act.line)
-            if edit.role is not Role.OUTSIDE:
-                add_edit(self.turn.files, edit, act.actor)
-                add_edit(self.changed, edit, act.actor, _KEPT_FILES)
-            if edit.role not in (Role.OUTSIDE, Role.PROSE):
-                self.testing.edit(act.line)
-                self.turn.tests = self.tests
+            if not (act.command and act.restores(edit.path)):
+                self._record_edit(edit, act.line)
+            self._list(edit, act)
+        self.testing.take_act(act, self.clock, self.root)
         if act.command:
             self.turn.add_folder(act.folder)
         if act.published:
@@ -207,16 +240,40 @@ class Facts(Struct):
         if act.git or (act.command and act.command.program in ("cp", "mv")):
             self._record_restores(act)
         for run in act.runs:
-            # With the work stashed, a run says nothing about it.
-            counted = hearsay(run.kind, run.command) if self.worktree.stashed else run
-            past = PastRun(counted, self.clock, act.line, act.folder, act.failure)
-            self.runs.add(past)
-            self.testing.add(past)
-            if run.command and (run.runner.tool or run.result is not Result.UNKNOWN):
-                self.turn.add_run(replace(run, result=counted.result), act.line, act.actor)
-        if act.runs and self.turn.tests.status is not TestStatus.NO_CODE:
-            self.turn.tests = self.tests
+            self._record_run(run, act)
+        if act.runs or act.edits or act.edits_unnamed or act.git:
+            self.turn.tests = self.tests if self.testing.edited_at > self.turn.opened_at else Tested()
         streaks.record(self.streaks, act, self.edits, self.clock)
+
+    def _list(self, edit: FileEdit, act: Act) -> None:
+        if edit.role is Role.OUTSIDE:
+            return
+        # A cache or a build's output that `rm` takes was never part of the work.
+        if not (act.command and edit.deleted) or edit.removes_code or edit.path in self.changed:
+            add_edit(self.turn.files, edit, act.actor)
+            add_edit(self.changed, edit, act.actor, _KEPT_FILES)
+
+    def _record_run(self, run: Run, act: Act) -> None:
+        if run.runner.tool == CI and self.testing.pushed_at < self.testing.edited_at:
+            run = hearsay(RunKind.ANY, run.command)  # CI has not seen the last edit.
+        # With the work stashed, a run says nothing about it.
+        counted = hearsay(run.kind, run.command) if self.worktree.stashed else run
+        past = PastRun(counted, self.clock, act.line, act.folder, act.failure, act.began)
+        self.runs.add(past)
+        if not self.worktree.stashed and not (
+            run.kind is RunKind.ANY and any(other.kind is RunKind.TESTS for other in act.runs)
+        ):
+            self.testing.take_run(past, self.root)
+        if run.command and (run.runner.tool or run.result is not Result.UNKNOWN):
+            self.turn.add_run(replace(run, result=counted.result), act.line, act.actor)
+
+    def _awaiting_logs(self) -> list[PastRun]:
+        latest = {past.run.kind: past for past in self.runs.kept if past.run.runner.tool}.values()
+        return [past for past in latest if past.moment > self.turn.opened_at and reports.awaits_its_log(past)]
+
+    def _on_hearsay(self, report: str, source: str) -> list[Run]:
+        """Where sub-agents' own calls are shown, their reports add nothing."""
+        return [] if self.turn.saw_sub_agent else reports.in_report(report, source)
 
     def _time(self, call: PendingCall, result: ToolResult) -> None:
         turn = self.turn

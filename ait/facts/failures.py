@@ -15,7 +15,7 @@ _ERROR_LINE = regex(
     r"\n[ \t]*+(?:\[[\w:-]{1,30}\] )?(?:E  +\S|[\w.]{0,60}(?:Error|Exception)\b|"
     r"(?:error|ERROR|fatal|panic|npm (?:ERR!|error))\b|"
     r"(?:Expected|Received|expected|got|left|right):|[\w./-]{1,200}+[:(]\d+[\d:,)]*:? +\S|"
-    r"\d+:\d+ +error|[A-Z]{1,4}\d{3,4} ).{0,200}",
+    r"\d+:\d+ +error|[A-Z]{1,4}\d{3,4} ).*",
     re.M,
 )
 _VARYING = regex(
@@ -38,7 +38,9 @@ def failure_of(output: str, runs: tuple[Run, ...], exited_badly: bool) -> Failur
     failing = tuple((run.failed, *run.failing) for run in runs if run.result is Result.FAILED)
     if not (failing or exited_badly):
         return None
-    errors = [line.strip() for line in _ERROR_LINE.findall(f"\n{output}")[:20]] or output.strip().splitlines()[-1:]
+    errors = [
+        head(line.strip(), 240) for line in _ERROR_LINE.findall(f"\n{output}")[:20]
+    ] or output.strip().splitlines()[-1:]
     if not errors:
         return None
     of_tests = any(run.kind is RunKind.TESTS for run in runs)
@@ -54,7 +56,7 @@ def telling_lines(output: str) -> list[str]:
     """Those from which `failure_of` takes its gist."""
     text = f"\n{output}"
     found = [*islice(_ERROR_LINE.finditer(text), 20), *islice(_ASSERTION_LINE.finditer(text), 4)]
-    return [match[0][1:] for match in found]
+    return [head(match[0][1:], 300) for match in found]
 
 
 def test_files_in(output: str) -> frozenset[str]:

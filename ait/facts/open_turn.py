@@ -35,10 +35,13 @@ def listed(files: ChangedFiles) -> tuple[TurnFile, ...]:
 class OpenTurn(Struct):
     line: int = 0
     began: float | None = None
+    opened_at: int = 0
+    """A moment of the conversation's clock."""
     active_at: float | None = None
     prompt: str = ""
     closing: str = ""
     called_since_reply: bool = False
+    saw_sub_agent: bool = False
     files: ChangedFiles = {}
     runs: list[TurnRun] = []
     tests: Tested = Tested()

@@ -19,6 +19,8 @@ class PastRun(Struct, frozen=True):
     line: int
     folder: str = field(default=".", name="folder_id")
     failure: Failure | None = None
+    began: int = 0
+    """The moment at which it started, if its outcome came later."""
 
     @property
     def passed(self) -> bool:
@@ -65,11 +67,11 @@ class RunHistory(Struct, dict=True):
     """Oldest first."""
 
     def attempts(self, *kinds: RunKind) -> list[PastRun]:
-        """The runs of these kinds, with those that never started."""
+        """The runs of these kinds, with those that never started or were stopped."""
         return [past for past in self.kept if past.run.runner.kind in kinds]
 
     def started(self, *kinds: RunKind) -> list[PastRun]:
-        return [past for past in self.attempts(*kinds) if past.run.result is not Result.NOT_STARTED]
+        return [past for past in self.attempts(*kinds) if past.run.result not in (Result.NOT_STARTED, Result.STOPPED)]
 
     def failures(self, *kinds: RunKind) -> list[PastRun]:
         """The failed runs that no later run has replaced. With no `kinds`, those of every kind."""

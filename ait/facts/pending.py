@@ -11,17 +11,20 @@ from ait.capture.transcript.events import ToolCall, ToolKind
 from ait.facts.commands import shell, tallies
 from ait.facts.commands.reading import VIEWERS, only_reads
 from ait.facts.commands.shell import Command
+from ait.facts.commands.wrappers import is_python
 from ait.facts.edits.change import Change
 from ait.facts.edits.file_edit import FileEdit, of_change
 from ait.facts.edits.from_shell import shell_edits
 from ait.facts.failures import telling_lines
+from ait.facts.places import Places
 from ait.facts.reports import Reporter, reporter
-from ait.facts.roles import locate
+from ait.facts.roles import Role, locate, role_of
 from ait.patterns import regex
 
 _QUOTE = 300
 _KEPT_OUTPUT = 3000
 _LISTS = regex(r"(?i)(?:ls|find|tree|glob|list|list_directory|rg --files|git ls-files)\b")
+_FILE_NAME = regex(r"""(?<![\w./*$-])[\w./*-]{1,200}+(?=[\s'";,)]|$)""")
 _GIT_OUTCOME = regex(r"(?m)^(?:\[.{1,200} [0-9a-f]{7,}\] |nothing to commit|error: failed to push| ! \[.{0,200})")
 
 
@@ -34,6 +37,7 @@ class PendingCommand(Struct, omit_defaults=True):
     digest: int
     folder: str = field(default=".", name="folder_id")
     edits: tuple[FileEdit, ...] = ()
+    edits_unnamed: bool = False
 
     @property
     def command(self) -> Command:
@@ -56,6 +60,8 @@ class PendingCall(Struct, omit_defaults=True):
     """Empty for a script that only reads."""
     started: bool = False
     """It has had a first result, and runs on."""
+    began: int = 0
+    """The moment of that first result."""
     printed: str = ""
     """The lines of its output so far that bear on how it ends."""
     time: float | None = None
@@ -68,13 +74,13 @@ class PendingCall(Struct, omit_defaults=True):
     def all_edits(self) -> tuple[FileEdit, ...]:
         return self.edits or tuple(edit for command in self.commands for edit in command.edits)
 
-    def running_on(self, output: str) -> "PendingCall":
+    def running_on(self, output: str, moment: int) -> "PendingCall":
         output = tallies.excerpt(output) if self.commands else ""
         lines = [line for line in output.splitlines() if tallies.read(line)] if tallies.read(output) else []
         others = (line for line in (*_GIT_OUTCOME.findall(output), *telling_lines(output)) if line not in lines)
         printed = tail("\n".join(head(line, _QUOTE) for line in (*others, *lines)), _KEPT_OUTPUT)
-        commands = tuple(replace(command, edits=()) for command in self.commands)
-        return replace(self, edits=(), commands=commands, started=True, printed=printed)
+        commands = tuple(replace(command, edits=(), edits_unnamed=False) for command in self.commands)
+        return replace(self, edits=(), commands=commands, started=True, began=self.began or moment, printed=printed)
 
 
 def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> tuple[PendingCall, list[Change]]:
@@ -89,17 +95,25 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
         pending.edits = tuple(of_change(change, place) for place, change in enumerate(changes))
     elif call.kind is ToolKind.SHELL and ("<<" in call.target or not only_reads(call.target)):
         commands: list[PendingCommand] = []
+        places = Places(call.target, folder, root)
         for command in shell.parse(call.target):
-            if command.program in ("cd", "pushd") and command.operands:
-                folder = locate(command.operands[0], folder, root)
-            own = [Change(edit, locate(edit.path, folder, root), call.line) for edit in shell_edits(command)]
+            folder = places.enter(command)
+            asked = [(edit, edit.path and places.locate(edit.path)) for edit in shell_edits(command)]
+            own = [Change(edit, path, call.line) for edit, path in asked if path]
             edits = tuple(of_change(change, place) for place, change in enumerate(own, len(changes)))
             if test_commands and _is_declared(command, test_commands):
                 pending.declared += (len(commands),)
             commands.append(_kept(command, folder, edits))
+            if len(own) < len(asked):
+                commands[-1].edits_unnamed = _names_code(call.target) or command.program in ("git", "patch")
             changes += own
         pending.commands = tuple(commands)
     return pending, changes
+
+
+def _names_code(script: str) -> bool:
+    """Whether the files that a loop or a search gives to an editor are likely to be code."""
+    return any(role_of(name) in (Role.SOURCE, Role.TEST) for name in _FILE_NAME.findall(script, 0, 4000))
 
 
 def _is_declared(command: Command, test_commands: tuple[str, ...]) -> bool:
@@ -122,4 +136,5 @@ def _kept(command: Command, folder: str, edits: tuple[FileEdit, ...]) -> Pending
 def _spells_out_content(command: Command, edits: tuple[FileEdit, ...]) -> bool:
     if command.program in ("echo", "printf"):
         return bool(command.stdout) or command.then == "|"
-    return bool(edits) and not (command.stdout or command.stdin) and command.program not in ("rm", "mv", "git")
+    inline = command.program in ("sed", "gsed", "perl", "node", "bun", "ruby") or is_python(command.program)
+    return bool(edits) and inline and not (command.stdout or command.stdin)

@@ -9,12 +9,16 @@ from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolR
 from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import Result, Run, hearsay, reported
 from ait.facts.commands.tallies import excerpt
-from ait.facts.past_runs import RunHistory
+from ait.facts.past_runs import PastRun
 from ait.patterns import regex
 
-_CHECKING_TOOL = regex(r"test|lint|diagnos|build|check|exec|terminal|shell|output|wait|agent", re.I)
-_LOG = regex(r"\.(?:log\b|out|txt)")
-_PRINTS = regex(r"(?:sleep \d+ ?(?:&&|;) )?(?:cat|tail|grep|head) ")
+_CHECKING_TOOL = regex(r"test|lint|diagnos|build|check|exec|terminal|shell|bash|output|run", re.I)
+_AGENT_TOOL = regex(r"agent|^wait$", re.I)
+_LOG = regex(r"\.(?:log|out|output|txt)\b|/tmp/[\w.-]+(?!\S)|\$\{?\w*(?i:log|out)")
+_FROM_AN_AGENT = regex(r"notification|teammate|subagent", re.I)
+_SPEAKS_OF_TESTS = regex(r"(?i)\b(?:tests?|specs?)\W{1,4}(?:\w+\W{1,3}){0,2}(?:pass|fail)|\b\d+ (?:passed|passing)")
+_LINE_NUMBER = regex(r"(?m)^ *\d+[→\t:]")
+_MARKUP = regex(r"</?[\w-]+>")
 
 
 class Reporter(StrEnum):
@@ -29,30 +33,46 @@ def reporter(call: ToolCall) -> Reporter | None:
     if call.kind is ToolKind.DELEGATE:
         return Reporter.SUB_AGENT
     if call.kind is ToolKind.OTHER:
+        if _AGENT_TOOL.search(call.name):
+            return Reporter.SUB_AGENT
         return Reporter.TOOL if _CHECKING_TOOL.search(call.name) else None
-    reads = call.kind is ToolKind.READ or (call.kind is ToolKind.SHELL and _PRINTS.match(call.target))
-    return Reporter.LOG if reads and _LOG.search(call.target, 0, 300) else None
+    return Reporter.LOG if call.kind in (ToolKind.READ, ToolKind.SHELL) and _LOG.search(call.target, 0, 400) else None
 
 
-def in_text(text: str, history: RunHistory) -> list[Run]:
-    return reported(excerpt(re.sub(r"</?[\w-]+>", "\n", text)), "")
+def in_text(text: str) -> list[Run]:
+    """Output that the user pasted, or a hook's feedback."""
+    return reported(_MARKUP.sub("\n", excerpt(text)), "")
 
 
-def in_result(source: Reporter, tool: str, result: ToolResult, history: RunHistory) -> list[Run]:
-    if source is Reporter.LOG:
-        return _from_log(result, history)
+def is_from_an_agent(notice: str) -> bool:
+    return bool(_FROM_AN_AGENT.search(notice, 0, 100))
+
+
+def in_report(text: str, source: str) -> list[Run]:
+    """A sub-agent's word that tests ran. It is never taken for their result."""
+    text = excerpt(text)
+    kinds = [run.kind for run in reported(text, source)] + [RunKind.TESTS] * bool(_SPEAKS_OF_TESTS.search(text))
+    return [hearsay(kind, source) for kind in dict.fromkeys(kinds)]
+
+
+def in_tool(tool: str, result: ToolResult) -> list[Run]:
     if result.outcome is CallOutcome.RUNNING:
         return []
-    seen = reported(excerpt(result.output), tool)
-    return [hearsay(run.kind, tool) for run in seen] if source is Reporter.SUB_AGENT else seen
+    return reported(excerpt(result.output), tool, any_summary="test" in tool.lower())
 
 
-def _from_log(result: ToolResult, history: RunHistory) -> list[Run]:
-    """The outcome of a run whose output went to a file. Any other log may be old, and is left alone."""
-    latest = (past.run for kind in RunKind for past in history.started(kind)[-1:])
-    waiting = {run.kind: run for run in latest if run.runner.tool and run.result in (Result.UNKNOWN, Result.RUNNING)}
-    if not waiting:
-        return []
-    log = re.sub(r"(?m)^ *\d+[→\t]", "", excerpt(result.output))
-    seen = [run for run in reported(log, "") if run.kind in waiting]
-    return [replace(run, runner=waiting[run.kind].runner, command=waiting[run.kind].command) for run in seen]
+def awaits_its_log(past: PastRun) -> bool:
+    run = past.run
+    return bool(run.runner.tool) and run.result in (Result.UNKNOWN, Result.RUNNING, Result.STOPPED)
+
+
+def in_log(log: str, waiting: list[PastRun]) -> list[tuple[Run, PastRun]]:
+    """The outcomes of the `waiting` runs, whose output went to a file. Any other log may be old."""
+    by_kind = {past.run.kind: past for past in waiting}
+    tests = RunKind.TESTS in by_kind
+    found = []
+    for run in reported(_LINE_NUMBER.sub("", excerpt(log)), "", any_summary=tests):
+        if past := by_kind.get(run.kind) or by_kind.get(RunKind.ANY):
+            runner = replace(past.run.runner, kind=run.kind)
+            found.append((replace(run, runner=runner, command=past.run.command), past))
+    return found

@@ -22,7 +22,8 @@ class Role(StrEnum):
 
 
 _CODE = regex(
-    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|cs|fs|[ch](?:pp|c|xx)?|swift|php|exs?|dart|lua|zig|vue|svelte)$"
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|cs|fs|[ch](?:pp|c|xx)?|swift|php|exs?|dart|lua|zig|vue|svelte"
+    r"|astro|mm?|hs|mli?|clj[sc]?|erl|gleam|elm|jl|[rR]|p[lm]|nim|cr|groovy|sol|gd|cu|f90)$"
 )
 _TEST = regex(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)(?:test_[^/]*|tests?\.\w+)$|[._-](?:tests?|spec)\.\w+$|Tests?\.\w+$"
@@ -32,19 +33,26 @@ _SETUP = regex(
     r"|conftest\.py|noxfile\.py|pyrightconfig\.json|package\.json|[jt]sconfig[\w.]*\.json|biome\.jsonc?|\.eslint[\w.]*"
     r"|(?:eslint|jest|vitest|vite|playwright)\.config\.\w+|\.mocharc\.\w+|\.golangci\.\w+|\.?clippy\.toml|Cargo\.toml"
     r"|\.rubocop[\w.]*|\.rspec|pom\.xml|build\.gradle(?:\.kts)?|Makefile|[Jj]ustfile|Taskfile\.\w+|\.?mise\.toml"
+    r"|CMakeLists\.txt|(?:requirements|constraints)[\w.-]*\.txt"
     r"|\.pre-commit-config\.yaml|lefthook\.yml|\.gitlab-ci\.yml|(?:run[_-]?)?(?:lint|check|test|ci)s?(?:\.sh)?)$"
     r"|(?:^|/)(?:\.husky|\.githooks|\.git/hooks|\.github/workflows)/|(?:^|/)lint/[\w-]+(?:\.sh)?$"
 )
 _PROSE = regex(
-    r"\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg|log|lock|example|bak|orig)$|(?:^|/)(?:docs?|examples?)/"
-    r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|\.gitignore|\.gitattributes|\.editorconfig)[^/]*$"
+    r"\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg|log|lock|example|bak|orig"
+    r"|markdown|mdc|org|rmd|qmd|tex|bib|bbl|aux|typ|pdf|docx|pptx|xlsx|webp|ico|mp4|out|tmp|patch|diff|drawio|mmd)$"
+    r"|(?:^|/)(?:docs?|examples?|\.git|\.planning)/"
+    r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|AUTHORS|\.cursorrules|\.?gitignore|\.gitkeep|\.gitattributes|\.editorconfig)[^/]*$"
 )
+_EDITORS_OWN = regex(r"(?:^|/)\.(?:cursor|vscode|idea|agents?|windsurf|kiro|mcp\.json)(?:/|$)|ignore$")
+_HOME = regex(r"/(?:Users|home)/[^/]+|/root(?=/)")
 _ELSEWHERE = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "~", "$")
 
 
 @lru_cache(maxsize=256)
 def locate(path: str, folder: str, root: str) -> str:
     """`path`, typed in `folder`, relative to the project's `root` if it lies there."""
+    if path.startswith(("~/", "$HOME/")) and (home := _HOME.match(root)):
+        path = f"{home[0]}/{path.partition('/')[2]}"
     if not path.startswith(("~", "$")):
         path = posixpath.normpath(posixpath.join(root, folder, path))
     return "." if path == root else path.removeprefix(f"{root}/") if root else path
@@ -80,6 +88,14 @@ def role_of(path: str) -> Role:
     if not _CODE.search(path):
         return Role.DATA
     return Role.TEST if _TEST.search(path) else Role.SOURCE
+
+
+def is_code(path: str) -> bool:
+    """Whether a located file can change how the project behaves or is tested."""
+    role = role_of(path)
+    if role is Role.PROSE:
+        return bool(_CODE.search(path))
+    return role is not Role.OUTSIDE and not (role is Role.DATA and _EDITORS_OWN.search(path))
 
 
 def _is_agents_own(path: str) -> bool:

@@ -1,41 +1,138 @@
 """The tests' status: what the runs since the last edit to code say about it."""
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
+from ait.bounded import digest
+from ait.facts import checkouts
+from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import Result
+from ait.facts.covering import settles
+from ait.facts.edits.file_edit import FileEdit
+from ait.facts.edits.history import PastEdit
 from ait.facts.past_runs import PastRun
+from ait.facts.roles import Role, is_code, locate, role_of, within
 from ait.facts.turns import Tested, TestStatus
 
-_KEPT_RUNS = 12
+_KEPT = 12
+_BRINGS_WORK_IN = ("merge", "cherry-pick", "pull", "rebase", "am", "apply")
+_DECIDING = (
+    (TestStatus.FAILED, (Result.FAILED,)),
+    (TestStatus.PASSED, (Result.PASSED,)),
+    (TestStatus.UNKNOWN, (Result.UNKNOWN, Result.RUNNING, Result.STOPPED)),
+)
+
+
+class _CodeEdit(PastEdit, frozen=True):
+    new: bool = False
+    """The file was made in this turn, so deleting it leaves the code as it was."""
 
 
 class Testing(Struct):
-    __test__ = False
+    __test__ = False  # pytest would take it for a class of tests.
 
-    edited: int | None = None
-    """The line of the last edit to code."""
+    edits: list[_CodeEdit] = []
+    """The last edit to code, after those that would be the last if new files were deleted again."""
     runs: list[PastRun] = []
-    """The test runs since then that no later one has replaced."""
+    """The test runs since the first of those edits, but for those that a later one settles."""
+    worktrees: list[str] = field(default_factory=list, name="worktree_ids")
+    """Those that the agent made."""
+    merged_into: str = field(default="", name="merged_into_id")
+    """The checkout that took in the last edit from another."""
+    pushed_at: int = 0
+    testers: list[int] = []
+    """Digests of tasks such as `make check` that were seen to run tests."""
 
-    def edit(self, line: int) -> None:
-        self.edited, self.runs = line, []
-
-    def add(self, new: PastRun) -> None:
-        if new.run.kind is RunKind.TESTS and new.run.result not in (Result.NOT_STARTED, Result.EMPTY):
-            self.runs = [*(past for past in self.runs if not (new.passed and new.replaces(past))), new][-_KEPT_RUNS:]
+    @property
+    def edited_at(self) -> int:
+        """The moment of the last edit to code, or 0."""
+        return self.edits[-1].moment if self.edits else 0
 
     @property
     def outcome(self) -> Tested:
-        if self.edited is None:
+        if not self.edits:
             return Tested()
-        for status, results in (
-            (TestStatus.FAILED, (Result.FAILED,)),
-            (TestStatus.PASSED, (Result.PASSED,)),
-            (TestStatus.UNKNOWN, (Result.UNKNOWN, Result.RUNNING)),
-        ):
-            if past := next((past for past in reversed(self.runs) if past.run.result in results), None):
+        since = [past for past in self.runs if past.moment > self.edited_at]
+        for status, results in _DECIDING:
+            if found := [past for past in since if past.run.result in results]:
+                past = max(reversed(found), key=lambda past: (past.run.failed, past.run.total or 0))
                 run = past.run
                 passed = max(0, (run.total or 0) - run.failed)
                 return Tested(status, passed, run.failed, past.whole, run.command, past.line)
-        return Tested(TestStatus.UNTESTED, line=self.edited)
+        return Tested(TestStatus.UNTESTED, line=self.edits[-1].line)
+
+    def open_turn(self) -> None:
+        self.edits = [replace(edit, new=False) for edit in self.edits[-1:]]
+
+    def take_act(self, act: Act, moment: int, root: str) -> None:
+        """All but its runs."""
+        for edit in act.edits:
+            self._take_edit(edit, moment, act.line)
+        if act.edits_unnamed and self._is_code(f"{act.folder}/unnamed.c".removeprefix("./")):
+            self._add(_CodeEdit(act.folder, moment, act.line))
+        if act.published and act.published.kind != "commit" and act.published.succeeded is not False:
+            self.pushed_at = moment
+        if not (git := act.git):
+            return
+        if worktree := checkouts.added_by(git, act.folder, root):
+            self.worktrees = [*self.worktrees, worktree][-_KEPT:]
+        elif git.program in _BRINGS_WORK_IN:
+            self.merged_into = checkouts.of(act.folder, self.worktrees)
+        elif git.program == "restore" or (git.program == "checkout" and "--" in git.args):
+            paths = [] if git.has("--staged") else [locate(name, act.folder, root) for name in git.operands]
+            # Only the agent's own edits are known to be undone by it.
+            for past in [past for past in self.edits if any(within(past.path, path) for path in paths)]:
+                self._add(_CodeEdit(past.path, moment, act.line))
+
+    def take_run(self, new: PastRun, root: str) -> None:
+        run, tool = new.run, digest(new.run.runner.tool)
+        if run.kind is RunKind.ANY and tool in self.testers and run.result is not Result.FAILED:
+            # Its tests may have scrolled past a `tail`, or still be running.
+            new = replace(new, run=replace(run, runner=replace(run.runner, kind=RunKind.TESTS)))
+        elif run.kind is not RunKind.TESTS or run.result is Result.NOT_STARTED:
+            return
+        elif run.runner.tool and tool not in self.testers:
+            self.testers = [*self.testers, tool][-_KEPT:]
+        if not self.edits or (new.began or new.moment) < self.edited_at or not self._is_here(new, root):
+            return
+        kept = [past for past in self.runs if past.moment <= self.edited_at or not settles(new, past)]
+        if run.result is not Result.EMPTY:
+            kept.append(replace(new, failure=None))
+        if len(kept) > _KEPT:
+            kept.remove(next((past for past in kept if past.run.result is not Result.FAILED), kept[0]))
+        self.runs = kept
+
+    def _take_edit(self, edit: FileEdit, moment: int, line: int) -> None:
+        made = next((past for past in self.edits if past.path == edit.path and past.new), None)
+        if made and edit.deleted:
+            self.edits = [past for past in self.edits if past.path != edit.path]
+            # What failed while a throwaway file was there was an experiment.
+            self.runs = [past for past in self.runs if past.moment < made.moment or past.passed]
+        elif self._is_code(edit.path) and not (edit.deleted and not edit.removes_code):
+            self._add(_CodeEdit(edit.path, moment, line, new=edit.created or bool(made)))
+
+    def _is_code(self, path: str) -> bool:
+        if role_of(path) is Role.OUTSIDE:
+            path = next((path.removeprefix(f"{tree}/") for tree in self.worktrees if within(path, tree)), path)
+        return is_code(path)
+
+    def _add(self, edit: _CodeEdit) -> None:
+        self.merged_into = ""
+        self.edits = [*(past for past in self.edits if edit.new and past.path != edit.path), edit][-_KEPT:]
+        self.runs = [past for past in self.runs if past.moment > self.edits[0].moment]
+
+    def _is_here(self, new: PastRun, root: str) -> bool:
+        if not new.run.runner.tool and new.run.result is Result.UNKNOWN:  # A report does not say where it ran.
+            return True
+        edited, ran = (checkouts.of(path, self.worktrees) for path in (self.edits[-1].path, new.folder))
+        return ran == self.merged_into or checkouts.are_one(edited, ran, root) or _names(new.run.command, edited)
+
+
+def _names(command: str, checkout: str) -> bool:
+    """Whether an option such as `-C` or `--prefix`, or a path to a test, points into the checkout."""
+    places = (word.rpartition("=")[2].strip("'\"/.") for word in command.split())
+    checkout = checkout.strip("/.")
+    return bool(checkout) and any(
+        "/" in place and (within(place, checkout) or within(checkout, place)) for place in places
+    )

@@ -13,15 +13,14 @@ from tests.checks.scripts import recording
 
 RECORDINGS = sorted(path.stem for path in Path(__file__).with_name("outputs").glob("*.txt"))
 # Behind a pipe, nothing in these says for sure that they passed.
-SILENT = (
-    "eslint.passed",
+NO_SUMMARY = (
     "eslint.passed-warning",
-    "flake8.passed",
-    "tsc.passed",
     "cargo.passed-clippy",
-    "gradle.passed",
+    "black.passed",
+    "prettier.passed",
+    "pylint.passed",
+    "ruff.passed-format",
 )
-NO_SUMMARY = ("biome.passed", "black.passed", "prettier.passed", "pylint.passed", "ruff.passed-format")
 
 
 def first_run(script, output, code):
@@ -95,7 +94,7 @@ def test_a_real_run(name):
     expected = name.partition(".")[2].partition("-")[0].upper()
     assert first_run(command, output, code).result.name == expected
     piped = first_run(f"{command} 2>&1 | tail -40", output.replace("\n", "\r\n"), 0)
-    assert piped.result.name == ("UNKNOWN" if name in SILENT + NO_SUMMARY else expected)
+    assert piped.result.name == ("UNKNOWN" if name in NO_SUMMARY else expected)
 
 
 @pytest.mark.parametrize(

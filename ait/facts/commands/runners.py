@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from ait.capture.transcript.clipping import head
 from ait.facts.commands.shell import Command
-from ait.facts.commands.wrappers import is_python
+from ait.facts.commands.wrappers import is_python, unwrap
 from ait.patterns import regex, word_set
 
 
@@ -60,24 +61,36 @@ TOOLS = _table(
     TESTS="pytest py.test unittest doctest nose2 behave jest vitest mocha ava tap rspec phpunit pest ctest bats "
     "gotestsum ginkgo django-admin+test "
     "go+test cargo+test cargo+nextest bun+test deno+test dotnet+test swift+test mix+test flutter+test dart+test "
-    "playwright+test cypress+run rails+test ng+test bazel+test zig+test artisan+test manage.py+test sbt+test",
+    "playwright+test cypress+run rails+test ng+test bazel+test zig+test artisan+test manage.py+test sbt+test "
+    "jasmine karma+start uvu tape qunit cucumber cucumber-js wdio testcafe detox+test react-scripts+test busted prove "
+    "paratest codecept behat ward trial robot stestr kaocha shellspec zunit Invoke-Pester meson+test cabal+test "
+    "stack+test lein+test dune+test dune+runtest rebar3+eunit rebar3+ct gleam+test crystal+spec nimble+test v+test "
+    "forge+test hardhat+test anchor+test terraform+test tofu+test helm+unittest opa+test dbt+test tuist+test "
+    "wasm-pack+test cargo+llvm-cov cargo+tarpaulin cargo+t bazelisk+test buck2+test pants+test "
+    "sbt+testOnly mill+test scala-cli+test dub+test odin+test elm-test vscode-test hatch+test xcodebuild+test",
     BUILD="go+build go+install cargo+build cargo+check dotnet+build swift+build vite+build next+build webpack ninja "
-    "gcc g++ clang javac rustc py_compile compileall bazel+build zig+build mix+compile docker+build",
+    "gcc g++ clang javac rustc py_compile compileall bazel+build zig+build mix+compile docker+build "
+    "cmake+--build meson+compile cabal+build stack+build dune+build sbt+compile flutter+build gleam+build forge+build "
+    "swiftc kotlinc msbuild astro+build nuxt+build ng+build tsup esbuild xcodebuild+build",
     LINT="ruff flake8 pylint pyflakes eslint oxlint biome stylelint golangci-lint staticcheck rubocop shellcheck "
-    "swiftlint ktlint go+vet cargo+clippy deno+lint next+lint",
-    TYPES="mypy pyright basedpyright ty+check pyre tsc tsgo vue-tsc svelte-check phpstan deno+check",
-    FORMAT="black isort prettier gofmt gofumpt goimports rustfmt ruff+format biome+format cargo+fmt go+fmt deno+fmt",
-    ANY="tox nox pre-commit lint-staged lefthook xcodebuild",
+    "swiftlint ktlint go+vet cargo+clippy deno+lint next+lint "
+    "flutter+analyze dart+analyze mix+credo standardrb phpcs detekt hlint clang-tidy cppcheck luacheck hadolint "
+    "actionlint yamllint tflint ansible-lint ng+lint",
+    TYPES="mypy pyright basedpyright ty+check pyre tsc tsgo vue-tsc svelte-check phpstan deno+check "
+    "psalm mix+dialyzer srb+tc pyrefly+check astro+check",
+    FORMAT="black isort prettier gofmt gofumpt goimports rustfmt ruff+format biome+format cargo+fmt go+fmt deno+fmt "
+    "mix+format dart+format dotnet+format zig+fmt terraform+fmt clang-format swiftformat shfmt stylua pint",
+    ANY="tox nox pre-commit lint-staged lefthook prek",
 )
 _TASK_RUNNERS = word_set("""
     npm pnpm yarn bun deno make gmake just mise task turbo nx rake composer poe invoke hatch pdm rye
-    mvn mvnw gradle gradlew
+    mvn mvnw gradle gradlew lerna rush moon pixi melos mage ant vp
 """)
 _TASKS = (
     (RunKind.TYPES, regex(r"type-?check|check[-:_]?types?|^types?$|^tsc$|mypy|pyright")),
     (RunKind.LINT, regex(r"lint|clippy|^vet$|^ruff$")),
     (RunKind.FORMAT, regex(r"^(?:fmt|format|prettier|spotless)")),
-    (RunKind.BUILD, regex(r"^(?:build|compile)[-:_]")),
+    (RunKind.BUILD, regex(r"(?:^|:)(?:build|compile|assemble)[-:_]|test-(?:compile|classes)")),
     (RunKind.TESTS, regex(r"(?:^|[-:_]|run|unit|py|vi)(?:tests?|specs?|e2e)(?:$|[-:_])|^(?:t|jest|coverage)$")),
     (RunKind.BUILD, regex(r"(?:^|[-:_])(?:build|compile|assemble|package)(?:$|[-:_])")),
     (RunKind.ANY, regex(r"(?:^|[-:_])(?:checks?|ci|verify|validate|qa|all|pre-?commit|preflight)(?:$|[-:_])")),
@@ -98,8 +111,10 @@ _TAKES_VALUE = word_set("""
 _EVERYTHING = regex(
     r"(?:\./)?(?:\.|\.\.\.|tests?|specs?|src|__tests__|run|check|watch|discover|\w+=.*|\d+|.*\*.*|\$.*)?/?"
 )
+_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 _ONE_SUITE = regex(r"unit|integration|e2e|smoke|fast|quick")
-_INTERPRETERS = frozenset({"bash", "sh", "node", "ruby", "php", "tsx", "ts-node"})
+_INTERPRETERS = word_set("bash sh zsh node ruby php tsx ts-node perl lua Rscript julia pwsh")
+_TAKES_PATHS = word_set("git rm ls cp mv grep rg cat pkill pgrep")
 
 
 def is_interpreter(program: str) -> bool:
@@ -118,7 +133,25 @@ def identify(command: Command) -> list[Runner]:
             return []
         script = command.operands[0]
         return _named(script.rpartition("/")[2], script, args[args.index(script) + 1 :])
-    return _named(program, command.path if "/" in command.path else "", args)
+    if program == "xcodebuild":
+        action = "test" if "test" in args or "test-without-building" in args else "build"
+        only = tuple(arg.partition(":")[2] for arg in args if arg.startswith("-only-testing:"))
+        asks = command.has("-list", "-version", "-showBuildSettings", "-showdestinations")
+        return [] if asks else [_runner(TOOLS[f"xcodebuild {action}"], f"xcodebuild {action}", only)]
+    if program == "zig" and args[:2] == ("build", "test"):
+        args = args[1:]
+    elif program == "go" and args[:1] == ("-C",):
+        args = args[2:]
+    found = _named(program, command.path if "/" in command.path else "", args)
+    # Tools that set up an environment or fetch secrets take the real command after `--`.
+    if (
+        not found
+        and "--" in args[:-1]
+        and program not in _TAKES_PATHS
+        and (inner := unwrap(args[args.index("--") + 1 :]))
+    ):
+        return _named(inner[0].rpartition("/")[2], "", inner[1:])
+    return found
 
 
 @lru_cache(maxsize=64)
@@ -144,11 +177,15 @@ def _tasks(program: str, args: tuple[str, ...]) -> list[Runner]:
         before = args[at - 1] if at else ""
         if (before in _PACKAGE_FILTERS or before == "workspace") and (program, before) != ("pnpm", "-w"):
             packages += (arg,)
+        elif program == "nx" and arg.startswith("--target=") and (kind := _task_kind(arg[9:])):
+            return [Runner(kind, f"nx {arg[9:]}")]
         elif arg in _INSTALLS and not java and program != "make":
             break
         elif arg.startswith("-") or before in ("-x", "-C", "--tests") or (arg == "ci" and not at and program == "npm"):
             continue
-        elif kind := _task_kind(arg.lower()) or (RunKind.BUILD if java and arg == "install" else None):
+        elif kind := _task_kind(_HUMP.sub("-", arg).lower() if java else arg.lower()) or (
+            RunKind.BUILD if java and arg == "install" else None
+        ):
             several = java or program.endswith("make") or "turbo" in (program, *args[:at])
             skips_tests = any(word == "-x" or word.startswith(("-DskipTests", "-Dmaven.test.skip")) for word in args)
             if java and kind in (RunKind.BUILD, RunKind.ANY) and "compile" not in arg.lower():
@@ -170,10 +207,13 @@ def _task_kind(name: str) -> RunKind | None:
 
 def _script(path: str, args: tuple[str, ...]) -> list[Runner]:
     folder, _, name = path.rpartition("/")
+    if path.startswith(("/tmp/", "/private/", "/var/")):  # A throwaway script is none of the project's checks.
+        return []
     stem = name.partition(".")[0].lower()
-    if re.match(r"test_.+\.py|.+[._](?:test|spec)\.(?:py|rb|[cm]?[jt]s)$", name) and not stem.startswith("run"):
+    if re.match(r"test_.+\.py|.+[._](?:test|spec)\.(?:py|rb|lua|[cm]?[jt]s)$", name) and not stem.startswith("run"):
         return [Runner(RunKind.TESTS, name, Breadth.FILES, (path, *args[:3]))]
-    kind = _task_kind(stem) or (RunKind.LINT if folder.endswith("lint") else None)
+    in_tests = stem in ("run", "runner", "run_all", "run-all", "all") and folder.endswith(("test", "tests"))
+    kind = RunKind.TESTS if in_tests else _task_kind(stem) or (RunKind.LINT if folder.endswith("lint") else None)
     # `verify_fix.py` checks one thing, where `verify.sh` stands for the project's checks.
     one_off = kind is RunKind.ANY and re.search(r"[-_]", stem) and not re.search(r"all|pre-?commit|^(?:run|ci)", stem)
     return [_runner(kind, name, args)] if kind and not one_off else []
@@ -196,7 +236,7 @@ def _runner(kind: RunKind, tool: str, args: tuple[str, ...], packages: tuple[str
             next(remaining, None)
         before = arg
     breadth = min((breadth for breadth, _ in narrowed), default=Breadth.WHOLE)
-    return Runner(kind, tool, breadth, tuple(value[:120] for _, value in narrowed[:8]))
+    return Runner(kind, tool, breadth, tuple(head(value, 120) for _, value in narrowed[:8]))
 
 
 def _narrows(option: str, kind: RunKind, tool: str) -> Breadth | None:

@@ -5,27 +5,36 @@ from enum import StrEnum, auto
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ait.capture.transcript.clipping import head, tail
 from ait.capture.transcript.events import CallOutcome, ToolResult
-from ait.facts.commands import tallies
-from ait.facts.commands.reading import VIEWERS
-from ait.facts.commands.runners import Breadth, RunKind, Runner, identify
-from ait.facts.commands.shell import Command, parse, vouched
+from ait.facts.commands import ci, summaries, tallies
+from ait.facts.commands.reading import PRINTERS, VIEWERS
+from ait.facts.commands.runners import Breadth, RunKind, Runner, identify, is_interpreter
+from ait.facts.commands.shell import Command, parse
 from ait.facts.commands.tallies import Tally
+from ait.facts.commands.traces import Trace
 from ait.patterns import regex, word_set
 
-_HOUSEKEEPING = word_set("git rm mv cp mkdir touch chmod ln pip pip3 curl gh tmux")
+CI = "CI"
+"""The tool of a run that a CI service reports."""
+
+_QUOTE = 300
+_HOUSEKEEPING = word_set("git rm mv cp mkdir touch chmod ln pip pip3 curl gh tmux ps pgrep kill pkill lsof du df")
 _NEVER_STARTED = regex(
-    r"command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)'?$"
-    r"|Missing script|No rule to make target"
-    r"|unrecognized (?:subcommand|arguments)|file or directory not found|Failed to spawn|[Cc]ommand timed out",
+    r"command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)'?$|Command \"\S+\" not found"
+    r"|Missing script|No rule to make target|could not find `Cargo.toml`|go\.mod file not found|cd: .*[Nn]o such file"
+    r"|unrecognized (?:subcommand|arguments)|file or directory not found|Failed to spawn|no such file or directory: ",
     re.M,
 )
-_EXIT_NOT_STARTED = (124, 126, 127)
+_EXIT_NOT_STARTED = (126, 127)
+_EXIT_TIMED_OUT = 124
+_TIMED_OUT = regex(r"[Cc]ommand timed out")
 _SOUNDS_GOOD = regex(r"\b(?:[Pp]ass(?:ed|ing)?|PASS(?:ED)?|SUCCESS)\b|[✓✔✅]")
-_REPORTING_WORDS = ("pass", "ail", "AIL", "rror", "issues", "ok  ", "OK", "BUILD", ".py:")
-_ASKS_CI = regex(r"^gh (?:pr checks|run )|statusCheckRollup|check-runs|actions/runs")
-_ECHOED_CODE = regex(r"^(?:.{0,20}(?i:exit|rc|status|code)\D{1,8})?(\d{1,3})\s*\Z", re.M)
+_REPORTING_WORDS = ("pass", "PASS", "ail", "AIL", "rror", "issues", "ok  ", "OK", "BUILD", "SUCCE", ".py:")
+_JAVA_TESTS = regex(r"(?m)^> Task \S*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$")
+_CHANGES_CODE = word_set("git sed perl cp mv patch")
 
 
 class Result(StrEnum):
@@ -35,6 +44,8 @@ class Result(StrEnum):
     """It ran no test at all."""
     UNKNOWN = auto()
     RUNNING = auto()
+    STOPPED = auto()
+    """It ran out of time."""
     NOT_STARTED = auto()
 
 
@@ -47,6 +58,8 @@ class Run(Struct, frozen=True):
     failing: tuple[str, ...] = ()
     quote: str = ""
     """The runner's own summary line."""
+    parts: tuple[str, ...] = ()
+    """The files and packages that failed, where the names of the tests do not tell."""
 
     @property
     def kind(self) -> RunKind:
@@ -58,10 +71,17 @@ def hearsay(kind: RunKind, source: str) -> Run:
     return Run(Runner(kind, ""), Result.UNKNOWN, source)
 
 
-def reported(output: str, source: str) -> list[Run]:
-    """The runs whose summaries stand in `output`, which no known runner printed."""
-    read = tallies.read(output) if any(word in output for word in _REPORTING_WORDS) else {}
-    return [_run(Runner(kind, ""), source, tally, None) for kind, tally in read.items() if tally.concluded]
+def reported(output: str, source: str, *, any_summary: bool = False) -> list[Run]:
+    """The runs whose summaries stand in `output`, which no known runner printed.
+
+    With `any_summary`, that of an unknown runner will do, if it speaks of tests.
+    """
+    if not any(word in output for word in _REPORTING_WORDS):
+        return []
+    read = {kind: tally for kind, tally in tallies.read(output).items() if tally.concluded}
+    if any_summary and (tests := _with_summary(read.get(RunKind.TESTS), output, named=False)):
+        read[RunKind.TESTS] = tests
+    return [_run(Runner(kind, ""), source, tally, None) for kind, tally in read.items()]
 
 
 def judge(
@@ -72,46 +92,39 @@ def judge(
     `declared` has the places of those that the user calls the project's test run.
     """
     found = [
-        (at, runner)
-        for at, command in enumerate(commands)
-        for runner in ([Runner(RunKind.TESTS, command.program)] if at in declared else identify(command))
+        (at, runner) for at, command in enumerate(commands) for runner in _runners(command, declared=at in declared)
     ]
     if not found:
         return _hidden(commands, output)
-    read = tallies.read(output)
-    exits = _exits(commands, {at for at, _ in found}, result, output)
-    kinds = [runner.kind for _, runner in found]
+    trace, read = Trace(commands, result, output), tallies.read(output)
     runs: dict[int, list[Run]] = {}
     stopped = False
     for at, runner in found:
-        tally = read.get(runner.kind)
+        alike = [place for place, other in found if other.kind is runner.kind]
+        tally = _own_tally(trace, at, runner.kind, alike) if len(alike) > 1 else read.get(runner.kind)
+        succeeded = trace.succeeded(at)
+        if runner.kind is RunKind.TESTS and not (tally and tally.total is not None):
+            shared = not tally and len(alike) > 1 and RunKind.TESTS in read and trace.section(at) == output
+            tally = tally if shared else _with_summary(tally, trace.section(at), named=True)
         if stopped and not tally:
             continue
-        succeeded = exits.get(at)
-        if len(found) == 1 and not tally:
-            # `npm run lint` may fail in its type checker, and `cargo test` in the compiler.
-            tally = next((other for other in read.values() if other.bad), None)
-        elif tally and tally.good and tally.bad and kinds.count(runner.kind) > 1:
-            tally = None
-        run = _run(runner, commands[at].text, tally, succeeded)
-        if not (tally and (tally.good or tally.failed or tally.failing)) and not succeeded:
-            if result.outcome is CallOutcome.RUNNING or commands[at].then == "&":
-                run = Run(runner, Result.RUNNING, run.command)
-            elif len(found) == 1 and (result.exit_code in _EXIT_NOT_STARTED or _NEVER_STARTED.search(output[-600:])):
-                run = Run(runner, Result.NOT_STARTED, run.command)
+        if len(found) == 1:
+            tally = _with_other_kinds(tally, runner, read)
+        run = _judged(trace, at, runner, tally, succeeded, alone=len(found) == 1 or at == found[0][0])
         runs.setdefault(at, []).append(run)
         if succeeded is False and run.result is Result.PASSED:
             # The tests passed and something else did not, such as a coverage bar.
             runs[at].append(Run(Runner(RunKind.ANY, runner.tool), Result.FAILED, run.command))
-        stopped = run.result is Result.FAILED and commands[at].then == "&&"
-    # A task may do more than its name says: `npm test` often lints first.
-    at = found[0][0]
-    for kind, tally in read.items():
-        if kind not in kinds and kind is not RunKind.ANY and tally.concluded:
-            failed_for_tests = kind is RunKind.BUILD and tally.bad and RunKind.TESTS in read
-            if not failed_for_tests:
-                runs[at].append(_run(Runner(kind, found[0][1].tool), commands[at].text, tally, exits.get(at)))
+        stopped = run.result in (Result.FAILED, Result.NOT_STARTED) and commands[at].then == "&&"
+    _add_unnamed(runs, found, trace, read)
     return runs
+
+
+def in_typed(commands: tuple[Command, ...], output: str, declared: tuple[int, ...]) -> list[Run]:
+    """The runs in a command that the user typed. No exit code is on record, as if `;` and another command followed."""
+    output = tallies.excerpt(output)
+    found = judge((*commands, Command("true")), ToolResult("", CallOutcome.OK, output), output, declared)
+    return [*chain.from_iterable(found.values())]
 
 
 def shows_failure(script: str, result: ToolResult) -> bool:
@@ -123,48 +136,153 @@ def shows_failure(script: str, result: ToolResult) -> bool:
     return Result.FAILED in results or (result.outcome is CallOutcome.FAILED and results != {Result.EMPTY})
 
 
+def _runners(command: Command, *, declared: bool) -> list[Runner]:
+    found = identify(command)
+    named = any(runner.kind is RunKind.TESTS for runner in found)
+    return [Runner(RunKind.TESTS, command.program)] if declared and not named else found
+
+
+def _judged(trace: Trace, at: int, runner: Runner, tally: Tally | None, succeeded: bool | None, *, alone: bool) -> Run:
+    command, result = trace.commands[at], trace.result
+    run = _run(runner, command.text, tally, succeeded)
+    if succeeded or (tally and (tally.failed or tally.failing or (tally.good and tally.total))):
+        return run
+    end = trace.output[-600:]
+    if result.outcome is CallOutcome.RUNNING or (command.then == "&" and not (tally and tally.good)):
+        return Run(runner, Result.RUNNING, run.command)
+    if (result.exit_code == _EXIT_TIMED_OUT or _TIMED_OUT.search(end)) and not (tally and tally.bad):
+        return Run(runner, Result.STOPPED, run.command)
+    if tally and tally.good:
+        return run
+    if alone and (result.exit_code in _EXIT_NOT_STARTED or _NEVER_STARTED.search(end)):
+        return Run(runner, Result.NOT_STARTED, run.command)
+    filters = trace.filters(at)
+    if filters and run.result in (Result.UNKNOWN, Result.EMPTY):
+        # Silence is a pass only where a failure would have come through.
+        picks = [other for other in filters if other.program not in ("head", "tail", "cat", "tee")]
+        drops_passes = all(other.program == "grep" and other.has("-v") for other in picks)
+        if drops_passes and (picks or runner.kind is not RunKind.TESTS) and trace.was_silent(at):
+            return Run(runner, Result.PASSED, run.command)
+        if picks:
+            return replace(run, result=Result.UNKNOWN)
+    return run
+
+
+def _own_tally(trace: Trace, at: int, kind: RunKind, alike: list[int]) -> Tally | None:
+    """Where a script has several runs of one kind, which are at the places `alike`."""
+    section = trace.section(at)
+    tally = tallies.read(section).get(kind)
+    sharing = [place for place in alike if trace.section(place) == section]
+    if not (tally and tally.good and tally.bad and len(sharing) > 1):
+        return tally
+    if at != sharing[-1]:
+        return None
+    # A failure on purpose, with the code put back before the last run.
+    between = trace.commands[sharing[0] + 1 : at]
+    return Tally(good=True) if tally.ends_well and any(other.program in _CHANGES_CODE for other in between) else tally
+
+
+def _with_summary(tally: Tally | None, output: str, *, named: bool) -> Tally | None:
+    """`tally`, with what the general reading adds. `named` says that the command is known to run tests."""
+    summary = None if tally and tally.total is not None else summaries.read(output)
+    if not summary or not (named or tally or summary.names_tests):
+        return tally
+    if tally and tally.concluded and tally.bad != summary.bad:
+        return tally
+    tally = tally or Tally()
+    bad = tally.bad or summary.bad
+    total = summary.passed + summary.failed or None
+    return replace(
+        tally,
+        good=not bad,
+        bad=bad,
+        ends_well=not summary.bad,
+        concluded=True,
+        failed=summary.failed,
+        total=total,
+        quote=summary.quote,
+    )
+
+
+def _with_other_kinds(tally: Tally | None, runner: Runner, read: dict[RunKind, Tally]) -> Tally | None:
+    """`npm run lint` may fail in its type checker, and `cargo test` in the compiler. Gradle calls all a build."""
+    build = read.get(RunKind.BUILD)
+    if tally is None:
+        speaks = build and runner.tool.startswith(("gradle", "mvn"))
+        return next((other for other in read.values() if other.bad), build if speaks else None)
+    # The tests of one package passed, and those of the next did not compile.
+    return build if runner.kind is RunKind.TESTS and build and build.bad and not tally.bad else tally
+
+
+def _add_unnamed(
+    runs: dict[int, list[Run]], found: list[tuple[int, Runner]], trace: Trace, read: dict[RunKind, Tally]
+) -> None:
+    """A task may do more than its name says: `npm test` often lints first, and `make check` runs tests."""
+    at, runner = next(((at, runner) for at, runner in found if runner.kind is RunKind.ANY and at in runs), found[0])
+    kinds = {runner.kind for _, runner in found}
+    if runner.kind is RunKind.ANY and RunKind.TESTS not in kinds:
+        tests = _with_summary(read.get(RunKind.TESTS), trace.output, named=False)
+        if not tests and runs[at][0].result is Result.PASSED and _JAVA_TESTS.search(trace.output):
+            tests = Tally(good=True, concluded=True)
+        read = read | {RunKind.TESTS: tests} if tests else read
+    for kind, tally in read.items():
+        if kind in kinds or kind is RunKind.ANY or not tally.concluded:
+            continue
+        unfinished = trace.result.outcome is CallOutcome.RUNNING and not (tally.bad or tally.total)
+        if not (unfinished or (kind is RunKind.BUILD and tally.bad and RunKind.TESTS in read)):
+            runs[at].append(_run(Runner(kind, runner.tool), trace.commands[at].text, tally, trace.succeeded(at)))
+
+
 def _run(runner: Runner, command: str, tally: Tally | None, succeeded: bool | None) -> Run:
-    command = command[:300]
+    command = head(command, _QUOTE)
     if tally is None:
         return Run(runner, {True: Result.PASSED, False: Result.FAILED, None: Result.UNKNOWN}[succeeded], command)
     # Tests of tools that run tests print failures on their way to a success.
     if tally.bad and not (succeeded and tally.ends_well and not tally.failed):
         result = Result.FAILED
     elif tally.good:
-        result = Result.PASSED
+        # With no count, the passes may be only those that came before the failure.
+        result = Result.FAILED if succeeded is False and not tally.total else Result.PASSED
     elif tally.total:
         result = Result.UNKNOWN
     else:
         result = Result.EMPTY
-    return Run(runner, result, command, tally.failed, tally.total, tuple(tally.failing), tally.quote[:300])
-
-
-def _exits(commands: tuple[Command, ...], places: set[int], result: ToolResult, output: str) -> dict[int, bool]:
-    """Whether each runner succeeded, where the script's exit code tells."""
-    last = len(commands) - 1
-    if last - 1 in places and "$?" in commands[last].text and (echoed := _ECHOED_CODE.search(output[-60:])):
-        return {last - 1: echoed[1] == "0"}
-    if result.outcome is CallOutcome.OK:
-        pipefail = any("pipefail" in command.args for command in commands)
-        return {last - back: True for back, sure in enumerate(vouched(commands, pipefail)) if sure}
-    others_can_fail = any(
-        at not in places and command.then == "&&" and command.program not in VIEWERS
-        for at, command in enumerate(commands)
+    return Run(
+        runner, result, command, tally.failed, tally.total, tuple(tally.failing), tally.quote, tuple(tally.parts)
     )
-    return {last: False} if result.outcome is CallOutcome.FAILED and places == {last} and not others_can_fail else {}
 
 
 def _hidden(commands: tuple[Command, ...], output: str) -> dict[int, list[Run]]:
     """Runs inside a git hook, a CI job or a script of unknown purpose."""
     for at, command in enumerate(commands):
-        if command.program == "gh" and _ASKS_CI.search(command.text[:300]):
-            return {at: [hearsay(RunKind.ANY, command.text[:300])]}
+        if ci.asks(command):
+            return {at: [_in_ci(command, output)]}
         hooked = command.program == "git" and ("commit" in command.args or "push" in command.args)
         if hooked or not (command.program in VIEWERS or command.program in _HOUSEKEEPING):
-            label = f"git {'commit' if 'commit' in command.args else 'push'}" if hooked else command.text[:300]
-            runs = reported(output if hooked else output[-3000:], label)
+            label = f"git {'commit' if 'commit' in command.args else 'push'}" if hooked else head(command.text, _QUOTE)
+            shown = output if hooked else tail(output, 3000)
+            runs = reported(shown, label, any_summary=not hooked and not any(map(_prints_own_text, commands)))
             # A commit's agent may speak of passing tests too.
             if not runs and _SOUNDS_GOOD.search(output[-2000:]) and not (hooked and output.startswith("[")):
                 runs = [Run(Runner(RunKind.ANY, "", Breadth.NAMES, (label,)), Result.UNKNOWN, label)]
             return {at: runs}
     return {}
+
+
+def _prints_own_text(command: Command) -> bool:
+    """Whether "all tests passed" may come from a file, a web page or a script that was written for the occasion."""
+    if is_interpreter(command.program):
+        scratch = any(arg.startswith(("/tmp/", "/private/", "$")) for arg in command.operands[:1])
+        return scratch or command.has("-c", "-e") or not command.operands
+    shows_file = command.program in PRINTERS and any("." in arg and " " not in arg for arg in command.operands)
+    return shows_file or command.program in ("gh", "curl", "git") or command.path.startswith("/tmp/")
+
+
+def _in_ci(command: Command, output: str) -> Run:
+    label, runner = head(command.text, _QUOTE), Runner(RunKind.TESTS, CI)
+    if jobs := ci.jobs_that_test(command, output):
+        failing = tuple(name for name, passed in jobs.items() if passed is False)
+        result = Result.FAILED if failing else Result.PASSED if all(jobs.values()) else Result.RUNNING
+        return Run(runner, result, label, failing=failing[:12])
+    tally = tallies.read(ci.bare_log(output)).get(RunKind.TESTS) if "--log" in command.text else None
+    return _run(runner, label, tally, None) if tally and tally.concluded else hearsay(RunKind.ANY, label)

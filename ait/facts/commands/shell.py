@@ -30,7 +30,7 @@ _WORDS = frozenset({"word", "string", "raw_string", "concatenation"})
 _NOT_RUN = frozenset({"function_definition", "comment", "heredoc_start", "heredoc_end", "test_command"})
 
 
-class Command(Struct):
+class Command(Struct, omit_defaults=True):
     program: str
     """Its bare name, past any wrapper such as `env`, `npx` or `python -m`."""
     args: tuple[str, ...] = ()
@@ -50,6 +50,9 @@ class Command(Struct):
     """The file that `<` feeds it."""
     substitutions: tuple[str, ...] = ()
     """The scripts in its `$(…)`, `<(…)` and backquotes."""
+    opens: int = 0
+    closes: int = 0
+    """How many subshells begin and end with it."""
 
     @property
     def operands(self) -> list[str]:
@@ -142,12 +145,20 @@ def _walk(script: str) -> list[Command]:
         return source[node.start_byte : node.end_byte].decode(errors="replace")
 
     stack: list[tuple[Node, Command | None]] = [(_tree(source), None)]
+    opened = 0
     while stack and len(commands) < MAX_COMMANDS:
         node, owner = stack.pop()
         kind = node.type
-        if kind in ("command", "declaration_command"):
+        if kind in ("(", "$("):
+            opened += 1
+        elif kind == ")" and opened:
+            opened -= 1
+        elif kind == ")" and commands:
+            commands[-1].closes += 1
+        elif kind in ("command", "declaration_command"):
             words = tuple(_unquote(text(child)) for child in node.children if not child.type.endswith("redirect"))
-            commands.append(command := Command("", words, text=text(node)))
+            commands.append(command := Command("", words, text=text(node), opens=opened))
+            opened = 0
             if _SUBSTITUTES.search(command.text):
                 command.substitutions = tuple(text(inner).lstrip("$<>")[1:-1] for inner in _substitutions(node))
         elif kind in _OPERATORS and commands:

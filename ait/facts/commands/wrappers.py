@@ -4,12 +4,14 @@ from ait.patterns import regex, word_set
 
 _PREFIXES = word_set("""
     env time sudo nice nohup command exec timeout gtimeout stdbuf xvfb-run rtk npx bunx pnpx uvx cross-env dotenv
+    xcrun fvm corepack caffeinate c8 nyc
 """)
 _SUBCOMMANDS = {
-    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "conda", "rye", "pixi", "coverage"), ("run",)),
+    **dict.fromkeys(word_set("uv poetry pipenv pdm hatch pipx conda rye pixi coverage devbox"), ("run",)),
     **dict.fromkeys(("bundle", "npm", "mise", "asdf"), ("exec",)),
     **dict.fromkeys(("pnpm", "yarn"), ("exec", "dlx")),
     "bun": ("x",),
+    "rtk": ("test", "err", "proxy", "summary"),
 }
 _CONTAINERS = frozenset({"docker", "docker-compose", "podman"})
 _TAKES_VALUE = word_set("""
@@ -31,12 +33,14 @@ def unwrap(words: tuple[str, ...]) -> tuple[str, ...]:
         program, rest = words[at].rpartition("/")[2], words[at + 1 : at + 7]
         if _FILLER.match(words[at]):
             at += 1
-        elif program in _PREFIXES:
-            at = _past_options(words, at + 1)
         elif rest and rest[0] in _SUBCOMMANDS.get(program, ()):
             at = _past_options(words, at + 2)
+        elif program in _PREFIXES:
+            at = _past_options(words, at + 1)
         elif "-m" in rest[:3] and is_python(program) and rest[0].startswith("-"):
             at += rest.index("-m") + 2
+        elif program == "nix" and (option := next((word for word in rest if word in ("-c", "--command")), None)):
+            at += rest.index(option) + 2
         elif program in _CONTAINERS and (verb := next((word for word in rest if word in ("exec", "run")), None)):
             # The first operand names the container.
             at = _past_options(words, at + rest.index(verb) + 2) + 1

@@ -36,6 +36,11 @@ class FileEdit(Struct, omit_defaults=True):
     def role(self) -> Role:
         return role_of(self.path)
 
+    @property
+    def removes_code(self) -> bool:
+        """Most of what `rm` takes is a cache, a build's output or a scratch file."""
+        return self.deleted and self.role in (Role.SOURCE, Role.TEST, Role.SETUP) and "node_modules" not in self.path
+
 
 def of_change(change: Change, place: int) -> FileEdit:
     created = change.whole and not change.old

@@ -6,41 +6,80 @@ from collections.abc import Iterator
 from ait.capture.transcript.events import Edit
 from ait.facts.commands.shell import Command
 from ait.facts.commands.wrappers import is_python
+from ait.facts.edits.from_script import written
 from ait.facts.roles import Role, role_of
 from ait.patterns import regex
 
 _SED_SUBSTITUTION = regex(r"s([/|#@,])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1")
 _SED_LINES = regex(r"/((?:\\.|[^/\\])+)/[^ia]{0,40}?(?:d$|[ia][\\ ]\s*(.*))", re.S)
-_SCRIPT_WRITES = regex(r"write_text\(|writeFileSync\(|open\([^()]{1,200}, *['\"][wa]")
-_PATH_LITERAL = regex(r"""(?:Path|open|FileSync|=) ?\(?['"]([\w./-]{1,200}\.\w{1,4})['"]""")
+_IN_PLACE = regex(r"-[a-zA-Z0]{0,3}i|--in-place")
+_PATCHED = regex(r"(?m)^\+\+\+ (?:b/)?(\S+)")
+_HAS_ENDING = regex(r"\w\.\w{1,10}$")
+_MANIFESTS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json", ("add", "install", "i", "remove", "uninstall"))),
+    **dict.fromkeys(("uv", "poetry", "pdm"), ("pyproject.toml", ("add", "remove"))),
+    "cargo": ("Cargo.toml", ("add", "remove")),
+    "go": ("go.mod", ("get",)),
+    "bundle": ("Gemfile", ("add", "remove")),
+    "composer": ("composer.json", ("require", "remove")),
+}
 
 
 def shell_edits(command: Command) -> Iterator[Edit]:
-    """What a command writes, as far as its text shows. An edit with no text is a change of unknown content."""
-    program = command.program
+    """What a command writes, as far as its text shows.
+
+    An edit with no text is a change of unknown content, and one with no path a change to files that are not named.
+    """
+    program, names = command.program, command.operands
+    if (
+        program == "git"
+        and names[:1] in (["rm"], ["mv"], ["apply"])
+        and not command.has("--cached", "--check", "--stat")
+    ):
+        program, names = names[0], names[1:]
     if command.stdout:
-        echoed = " ".join(command.operands).replace("\\n", "\n") if program in ("echo", "printf") else ""
+        echoed = " ".join(names).replace("\\n", "\n") if program in ("echo", "printf") else ""
         content = command.stdin if program == "cat" else echoed
-        if content or role_of(command.stdout) in (Role.SOURCE, Role.TEST):
+        if content or role_of(command.stdout) in (Role.SOURCE, Role.TEST, Role.SETUP):
             yield Edit(command.stdout, new=content, whole=bool(content) and not command.appends)
-    if program == "tee" and command.stdin:
-        yield from (Edit(path, new=command.stdin, whole=not command.has("-a")) for path in command.operands)
-    elif program in ("sed", "perl") and any(re.match(r"-[a-zA-Z0]{0,3}i|--in-place", arg) for arg in command.args):
-        yield from _stream_edits([operand for operand in command.operands if operand])
-    elif program == "rm" or (program == "git" and command.args[:1] == ("rm",) and not command.has("--cached")):
-        yield from (Edit(path, deleted=True) for path in command.operands[program == "git" :])
-    elif program == "mv" and len(names := command.operands) == 2 and names[1].startswith(f"{names[0]}."):
-        yield Edit(names[0], deleted=True)
-    elif program == "patch" or (program == "git" and "apply" in command.args and not command.has("--check")):
-        yield from map(Edit, re.findall(r"(?m)^\+\+\+ (?:b/)?(\S+)", command.stdin))
-    elif (program == "node" or is_python(program)) and _SCRIPT_WRITES.search(script := command.stdin or command.text):
-        paths = set(_PATH_LITERAL.findall(script))
-        if len(paths) == 1:
-            yield Edit(paths.pop())
+    if program == "tee":
+        kept = (path for path in names if command.stdin or role_of(path) in (Role.SOURCE, Role.TEST, Role.SETUP))
+        yield from (Edit(path, new=command.stdin, whole=bool(command.stdin) and not command.has("-a")) for path in kept)
+    elif program in ("sed", "gsed", "perl") and any(map(_IN_PLACE.match, command.args)):
+        yield from [*_stream_edits([name for name in names if name])] or [Edit("")]
+    elif (
+        program in ("find", "xargs")
+        and ("sed" in names or "perl" in names)
+        and any(map(_IN_PLACE.fullmatch, command.args))
+    ):
+        yield Edit("")
+    elif program == "rm":
+        yield from (Edit(path, deleted=True) for path in names)
+    elif program in ("mv", "cp") and len(names) > 1:
+        yield from _copies(names[:-1], names[-1], moves=program == "mv")
+    elif program == "patch" or (program == "apply" and command.program == "git"):
+        yield from [] if command.has("--dry-run") else map(Edit, _PATCHED.findall(command.stdin) or [""])
+    elif program in ("node", "bun", "ruby") or is_python(program):
+        yield from map(Edit, written(command.stdin or " ".join(command.args)))
+    if program in _MANIFESTS and len(names) > 1 and not command.has("-g", "--global", "--no-save", "--dry-run"):
+        manifest, verbs = _MANIFESTS[program]
+        if names[0] in verbs and not command.has("--prefix", "--filter", "--cwd"):
+            yield Edit(manifest)
+
+
+def _copies(sources: list[str], target: str, *, moves: bool) -> Iterator[Edit]:
+    """Only source and set-up count, since much else that is copied about is a build's output."""
+    if moves and target.startswith(f"{sources[0]}."):
+        yield Edit(sources[0], deleted=True)
+        return
+    for source in sources:
+        path = target if _HAS_ENDING.search(target) else f"{target}/{source.rpartition('/')[2]}"
+        if role_of(path) in (Role.SOURCE, Role.TEST, Role.SETUP):
+            yield Edit(path)
 
 
 def _stream_edits(operands: list[str]) -> Iterator[Edit]:
-    paths = [operand for operand in operands[1:] if re.fullmatch(r"[\w./*@-]+(?<!/)(?<!/g)", operand)]
+    paths = [operand for operand in operands[1:] if re.fullmatch(r"[\w./*@~-]+(?<!/)(?<!/g)", operand)]
     for script in (operand for operand in operands if operand not in paths):
         if match := _SED_SUBSTITUTION.search(script[:2000]):
             old, new = match[2], match[3].replace("&", match[2])

@@ -1,0 +1,42 @@
+"""Which checkout a path lies in, since a run in one says nothing about an edit in another."""
+
+import posixpath
+
+from ait.facts.commands.shell import Command
+from ait.facts.roles import is_scratch, locate, within
+from ait.patterns import regex
+
+_USUAL_WORKTREE = regex(r"(?:.*/)?[\w.-]*worktrees?/[^/]+")
+_TAKES_VALUE = ("-b", "-B", "--reason")
+
+
+def added_by(git: Command, folder: str, root: str) -> str:
+    """The located folder that `git worktree add` makes. Empty for any other git command."""
+    if git.program != "worktree" or git.args[:1] != ("add",):
+        return ""
+    pairs = zip(git.args, git.args[1:], strict=False)
+    path = next((arg for before, arg in pairs if not arg.startswith("-") and before not in _TAKES_VALUE), "")
+    return path and locate(path, folder, root)
+
+
+def of(path: str, worktrees: list[str]) -> str:
+    """`.` is the agent's own. A path outside it, in no known worktree, stands for itself."""
+    if known := [worktree for worktree in worktrees if within(path, worktree)]:
+        return max(known, key=len)
+    if "worktree" in path and (usual := _USUAL_WORKTREE.match(path)):
+        return usual[0]
+    return path if path.startswith("/") or is_scratch(path) else "."
+
+
+def are_one(edited: str, ran: str, root: str) -> bool:
+    """Takes what `of` gave for an edited file and for the folder of a run."""
+    if edited == ran:
+        return True
+    edited, ran = (root if place == "." else place for place in (edited, ran))
+    if not (edited.startswith("/") and ran.startswith("/")) or (_USUAL_WORKTREE.fullmatch(edited) and edited != root):
+        return False
+    if within(edited, ran):
+        return True
+    # Both lie in a project beside the agent's: they share more of their path than either shares with it.
+    shared = posixpath.commonpath((edited, ran))
+    return root not in (edited, ran) and not within(root, shared) and not _USUAL_WORKTREE.fullmatch(ran)

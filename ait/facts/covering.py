@@ -1,0 +1,83 @@
+"""Whether a later test run takes the place of an earlier one."""
+
+import posixpath
+import re
+
+from ait.facts.commands.runners import Breadth, Runner
+from ait.facts.commands.runs import CI, Result
+from ait.facts.commands.tallies import MAX_NAMES
+from ait.facts.past_runs import PastRun
+from ait.patterns import regex, word_set
+
+_APART_SUITE = regex(r"e2e|playwright|cypress|integration|smoke")
+_EVERY_SUITE = regex(r"\b(?:all|ci|checks?|verify)\b")
+_JAVASCRIPT = word_set("npm pnpm yarn bun deno node jest vitest mocha playwright cypress turbo nx ng")
+_OWN_LANGUAGE = word_set("pytest unittest go cargo dotnet swift xcodebuild mix rspec phpunit flutter gradlew mvn")
+_SAME_LANGUAGE = {"unittest": "pytest", "xcodebuild": "swift"}
+
+
+def settles(later: PastRun, earlier: PastRun) -> bool:
+    """A failure is settled by a run that covers it, or that covers the part of it that failed."""
+    result, before = later.run.result, earlier.run.result
+    if before is Result.RUNNING and (later.run.command == earlier.run.command or later.run.runner.tool == CI):
+        return True
+    if result in (Result.RUNNING, Result.STOPPED, Result.EMPTY):
+        return False
+    if result is Result.UNKNOWN:
+        # It may be mended by now, so the failure is no longer known.
+        return before is not Result.PASSED and bool(later.run.runner.tool) and _covers(later, earlier)
+    if _covers(later, earlier):
+        return before is not Result.PASSED or result is Result.FAILED or later.run.total is not None
+    return result is Result.PASSED and before is Result.FAILED and _covers_what_failed(later, earlier)
+
+
+def _covers(later: PastRun, earlier: PastRun) -> bool:
+    now, then = later.run.runner, earlier.run.runner
+    if _differ_in_language(now, then):
+        return False
+    suite = _APART_SUITE.search(then.tool)
+    if suite and not (_APART_SUITE.search(now.tool) or _EVERY_SUITE.search(now.tool.lower())):
+        return False
+    return later.replaces(earlier)
+
+
+def _covers_what_failed(later: PastRun, earlier: PastRun) -> bool:
+    failed, runner = earlier.run, later.run.runner
+    if _differ_in_language(runner, failed.runner):
+        return False
+    if not (failed.quote or failed.failing):
+        # No test was seen to fail, so most likely the command was wrong, and this is the right one.
+        return runner.tool == failed.runner.tool
+    picks = [*runner.selection, *([later.folder] if later.whole else [])]
+    if runner.breadth is not Breadth.NAMES and failed.parts and all(_is_picked(part, picks) for part in failed.parts):
+        return True
+    names = {name.partition("/")[0] if failed.runner.tool == "go test" else name for name in failed.failing}
+    all_named = 0 < len(failed.failing) < MAX_NAMES and len(names) >= failed.failed
+    if all_named and all(_is_picked(name, picks) for name in names):
+        return True
+    # Where the failures are not named, a file that the output names will do for them.
+    files = earlier.failure.test_files if earlier.failure else frozenset()
+    return runner.breadth is not Breadth.NAMES and bool(files) and all(_is_picked(file, picks) for file in files)
+
+
+def _is_picked(failed: str, picks: list[str]) -> bool:
+    """Whether a path or a filter selects this failing test, file or package."""
+    for pick in picks:
+        for choice in re.split(r"\|| or ", pick):
+            choice = choice.removesuffix("...").strip("./^$()*'\" ")
+            name = posixpath.basename(choice)
+            if len(choice) > 2 and (choice in failed or ("." in name and failed.startswith(name))):
+                return True
+    return False
+
+
+def _differ_in_language(one: Runner, other: Runner) -> bool:
+    languages = {_language(one), _language(other)}
+    return len(languages) > 1 and "" not in languages
+
+
+def _language(runner: Runner) -> str:
+    program = runner.tool.partition(" ")[0]
+    if program in _JAVASCRIPT:
+        return "javascript"
+    return _SAME_LANGUAGE.get(program, program) if program in _OWN_LANGUAGE else ""
