@@ -2,13 +2,18 @@
 
 import math
 import os
+from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from ait.capture.agent import Agent
 from ait.capture.repo import own_changes
-from ait.capture.repo.authorship import Authorship
+from ait.capture.repo.authorship import Authorship, Span
 from ait.capture.repo.changes import Changes
+from ait.facts.open_turn import MAX_FILES
+from ait.facts.roles import is_scratch
+from ait.facts.turns import Turn
 from ait.record.advancing import advance
 from ait.store import Store
 
@@ -24,9 +29,24 @@ def agents_work(store: Store, agent: Agent) -> Changes:
         return _without_transcript(agent.cwd, started)
     edited = (_place(agent.cwd, file.path) for turn in turns for file in turn.files)
     spans = [(start, end or math.inf) for turn in turns for start, end in turn.write_spans]
+    author = Authorship(edited, spans + _spans_of(filter(_lacks_edits, turns)))
+    # The record keeps no edits in temporary folders, where an agent may well make a worktree.
+    at_any_time = Authorship(author.edited, spans + _spans_of(turns))
+
+    def author_in(root: Path) -> Authorship:
+        return at_any_time if is_scratch(str(root)) else author
+
     folders = dict.fromkeys(_place(agent.cwd, folder) for turn in turns for folder in turn.folders)
     since = min((turn.began for turn in turns if turn.began), default=started)
-    return own_changes.collect(agent.cwd, Authorship(edited, spans), since, folders)
+    return own_changes.collect(agent.cwd, author, since, folders, author_in)
+
+
+def _spans_of(turns: Iterable[Turn]) -> list[Span]:
+    return [(turn.began, turn.ended or math.inf) for turn in turns if turn.began]
+
+
+def _lacks_edits(turn: Turn) -> bool:
+    return len(turn.files) >= MAX_FILES or any("[masked " in file.path for file in turn.files)
 
 
 def _without_transcript(cwd: str, started: float | None) -> Changes:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -18,18 +18,30 @@ MAX_REPOSITORIES = 40
 _MOST_NAMED = 30
 
 
-def collect(cwd: str, author: Authorship, since: float | None, folders: Iterable[str] = ()) -> Changes:
-    """`folders` are where its commands ran. If git fails, the result says so, and nothing is raised."""
+def collect(
+    cwd: str,
+    author: Authorship,
+    since: float | None,
+    folders: Iterable[str] = (),
+    elsewhere: Callable[[Path], Authorship] | None = None,
+) -> Changes:
+    """If git fails, the result says so, and nothing is raised.
+
+    `folders` are where its commands ran. `elsewhere` replaces `author` for a repository outside its project.
+    """
     if not os.path.isdir(cwd):
         return Changes(unread=(one_line(f"the agent's folder {cwd} is gone" if cwd else "its folder is unknown"),))
     home = locate(cwd)
-    search = _Search(home.root if home else files.real(Path(cwd)), author, since)
+    search = _Search(home.root if home else files.real(Path(cwd)), author, since, elsewhere or (lambda _: author))
     search.run(list(filter(None, [home, *map(locate, folders)])))
     return search.reader.changes(home)
 
 
 class _Search:
-    def __init__(self, root: Path, author: Authorship, since: float | None) -> None:
+    def __init__(
+        self, root: Path, author: Authorship, since: float | None, elsewhere: Callable[[Path], Authorship]
+    ) -> None:
+        self._elsewhere = elsewhere
         self.reader = Reader(root)
         self._root, self._author, self._since = root, author, since
         self._others: list[Path] = []
@@ -84,7 +96,7 @@ class _Search:
     def _by_command(
         self, git: Git, found: Status, paths: list[str], commits: dict[str, list[status.Commit]]
     ) -> list[str]:
-        author = self._author
+        author = self._author if git.root.is_relative_to(self._root) else self._elsewhere(git.root)
 
         def is_own(path: str) -> bool:
             file, times = f"{git.root}/{path}", [commit.time for commit in commits.get(path, ())]

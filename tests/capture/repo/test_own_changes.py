@@ -9,7 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from ait.capture.processes import Process
-from ait.capture.repo import changes
+from ait.capture.repo import changes, own_changes
+from ait.capture.repo.authorship import Authorship
 from ait.capture.repo.own_changes import NOT_ITS_WORK
 from ait.record.work import agents_work
 from ait.store import Store
@@ -90,10 +91,16 @@ def test_submodules_nested_repositories_and_its_own_worktrees_are_entered(shop, 
 
 
 def test_an_edit_in_another_repository_is_no_claim_to_the_rest_of_it(shop, tmp_path):
-    Repository(tmp_path / "dotfiles").commit({"rc": "a\n"})
-    shop.write("../dotfiles/rc", "b\n")
-    shop.execute("cp app.py $(dirname $PWD)/dotfiles/history")
-    assert sent(shop.work()) == {"../dotfiles/rc"}
+    dotfiles = Repository(tmp_path / "dotfiles")
+    edited, _ = (dotfiles.write(name, "b\n") for name in ("rc", "history"))
+    author = Authorship([str(edited)], [(0, time.time() + 1)])
+    assert sent(own_changes.collect(str(shop.cwd), author, None)) == {"../dotfiles/rc"}
+
+
+def test_its_edits_in_a_temporary_worktree_count(shop):
+    shop.execute("git worktree add ../mine")
+    shop.write("../mine/app.py", "b\n")
+    assert sent(shop.work()) == {"../mine/app.py"}
 
 
 def test_packages_do_not_crowd_out_its_one_file(shop):
