@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ait import clipboard
 from ait.capture.agent import State, Verdict
 from ait.monitor.alerts import Alerts, announce
+from ait.monitor.rows import Row
 from tests.tui.scenes import CAST
 
 
@@ -36,7 +37,7 @@ def test_a_desktops_own_tool_gets_a_large_text_without_control_characters(tmux, 
 
 def test_a_desktop_notification_carries_text_not_markup(tmux, program):
     given = program("notify-send")
-    announce(tmux, [replace(CAST[1], verdict=Verdict(State.WAITING, "--run <b>it</b>?"))], "desktop")
+    announce(tmux, [Row(replace(CAST[1], verdict=Verdict(State.WAITING, "--run <b>it</b>?")))], "desktop")
     assert given.read_text() == "--app-name=ait|--|codex is waiting: billing|--run &lt;b&gt;it&lt;/b&gt;?|"
 
 
@@ -45,7 +46,7 @@ def test_an_alert_comes_once_and_only_for_a_wait_that_lasts(monkeypatch):
 
     def due(now, state, since):
         monkeypatch.setattr("time.time", lambda: now)
-        return bool(alerts.due([replace(CAST[1], verdict=Verdict(state), since=since)]))
+        return bool(alerts.due([replace(CAST[1], verdict=Verdict(state), since=since)], Row))
 
     steps = [(10, "waiting", 0), (11, "working", 11), (12, "waiting", 12), (12.2, "working", 12.2)]
     steps += [(14, "working", 12.2), (15, "waiting", 15), (16, "waiting", 15), (17, "waiting", 15)]

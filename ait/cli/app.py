@@ -17,6 +17,7 @@ COMMANDS = {
     "context": "Inside a shadow: the followed agent's task, plan and changes.",
     "review": "Review an agent or a transcript once, without a pane.",
     "check": "Run the model-free fact checks.",
+    "recap": "Say what agents were asked, and what they did and verified.",
     "ls": "List the agents and their states.",
     "status": "Print one short line for tmux's status bar.",
     "explain": "Say which evidence decided an agent's state.",

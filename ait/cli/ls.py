@@ -6,10 +6,11 @@ from unicodedata import east_asian_width
 import click
 
 from ait import config
-from ait.capture.agent import Agent
-from ait.capture.tracking.survey import survey
 from ait.cli.options import chosen_tmux, json_option, print_json, socket_option
-from ait.text import duration
+from ait.monitor.one_look import Look, look
+from ait.monitor.rows import Row
+from ait.recap.wording import overlap_in_words
+from ait.text import counted, duration, one_line
 from ait.tmux.server import NoServerError
 
 
@@ -17,32 +18,48 @@ from ait.tmux.server import NoServerError
 @json_option
 @socket_option
 def command(as_json: bool) -> None:
-    """List the agents of all tmux sessions, with their states."""
+    """List the agents of all tmux sessions, with their states and the status of their tests."""
     why_none = "No agent is running in tmux."
     try:
-        agents = survey(chosen_tmux(), config.load())
+        found = look(chosen_tmux(), config.load())
     except NoServerError as error:
-        agents, why_none = [], str(error)
-    if not agents:
+        found, why_none = Look([]), str(error)
+    if not found.rows:
         click.echo(why_none, err=True)
+    elif found.warning:
+        click.echo(f"ait: {one_line(found.warning)}", err=True)
     if as_json:
-        print_json([_record(agent) for agent in agents])
+        print_json([_as_json(row, has_store=not found.warning) for row in found.rows])
         return
-    rows = [
-        (a.pane.id, a.name, a.verdict.state, duration(time.time() - a.since), a.project, a.branch, a.verdict.detail)
-        for a in agents
-    ]
+    rows = [_cells(row) for row in found.rows]
     widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = (cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = (cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True) if width)
         click.echo("  ".join(cells).rstrip())
+
+
+def _cells(row: Row) -> tuple[str, ...]:
+    agent = row.agent
+    notes = [
+        "unread" if row.unread else "",
+        counted(row.badge.standing, "concern") if row.badge.standing else "",
+        "unchecked" if row.problem else "",
+        overlap_in_words(row.overlaps),
+    ]
+    return (
+        *(agent.pane.id, agent.name, agent.verdict.state, duration(time.time() - agent.since)),
+        *(agent.project, agent.branch, row.tests, row.size, ", ".join(filter(None, notes)), one_line(row.doing)),
+    )
 
 
 def _columns(text: str) -> int:
     return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
 
 
-def _record(agent: Agent) -> dict[str, object]:
+def _as_json(row: Row, *, has_store: bool) -> dict[str, object]:
+    agent, is_recorded = row.agent, row.recorded.overview is not None
+    # With no transcript there is nothing unread or shared to tell of. With one that cannot be read, there may be.
+    is_known = has_store and (is_recorded or agent.session is None)
     return {
         "pane": agent.pane.id,
         "agent": agent.name,
@@ -56,4 +73,11 @@ def _record(agent: Agent) -> dict[str, object]:
         "project": agent.project,
         "branch": agent.branch,
         "task": agent.task,
+        "host": None,
+        "tests": row.overview.tests.status if is_recorded else None,
+        "asks": row.asks or None,
+        "unread": row.unread if is_known else None,
+        "concerns": row.badge.standing if is_known else None,
+        "overlaps": [overlap.path for overlap in row.overlaps] if is_known else None,
+        "problem": row.problem or None,
     }

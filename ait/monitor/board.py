@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from ait.capture.agent import Agent
 from ait.capture.filewatch import FolderWatch
@@ -13,8 +14,10 @@ from ait.capture.tracking.watcher import Watcher
 from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.alerts import Alerts, announce
+from ait.monitor.attention import AttentionNotes
 from ait.monitor.background import BackgroundTask
 from ait.monitor.leader import Leadership
+from ait.monitor.overlap_view import OverlapView
 from ait.monitor.rows import Recorded, Row
 from ait.monitor.sources import LocalSource, Source
 from ait.monitor.store_view import StoreView
@@ -31,6 +34,7 @@ class Board:
         self.tmux, self.settings = tmux, settings
         self.store = Store()
         self.store_view = StoreView(self.store)
+        self.overlap_view = OverlapView(self.store)
         self.sources: dict[str, Source] = {"": LocalSource(tmux, settings, self.store)}
         self.agents: list[Agent] | None = None
         """None until tmux has first answered."""
@@ -48,6 +52,8 @@ class Board:
         self._watching = threading.Thread(target=self._watch, daemon=True)
         self._reading = BackgroundTask(self._read_store, self._crashed)
         self._recording = BackgroundTask(self._record, self._crashed)
+        self._comparing = BackgroundTask(self._compare, self._crashed)
+        self._notes = AttentionNotes(self.store)
         self._store_files = FolderWatch(lambda _: self._reading.ask())
         self._record_some: Callable[[list[Agent]], float | None] | None = None
         self._selected: Agent | None = None
@@ -73,13 +79,27 @@ class Board:
 
     def stop(self) -> None:
         self.listener = lambda: None
-        for part in (self.watcher, self._reading, self._recording, self._store_files):
+        for part in (self.watcher, self._reading, self._recording, self._comparing, self._store_files):
             part.stop()
         self._watching.join(0.5)
 
     def rows(self) -> list[Row]:
-        recorded, badges = self.recorded, self.store_view.badges
-        return [Row(a, recorded.get(a.key, _UNRECORDED), badges.get(a.key, _NO_BADGE)) for a in self.agents or ()]
+        return [self.row_of(agent) for agent in self.agents or ()]
+
+    def row_of(self, agent: Agent) -> Row:
+        key, view = agent.key, self.store_view
+        unread, overlaps = view.unread.get(key, ""), self.overlap_view.overlaps.get(key, ())
+        return Row(agent, self.recorded.get(key, _UNRECORDED), view.badges.get(key, _NO_BADGE), unread, overlaps)
+
+    def mark_read(self, row: Row) -> None:
+        """It may block."""
+        self.watcher.mark_seen(row.agent.pane.id)
+        if row.unread_ending:
+            self.source_of(row.agent).mark_read(row.agent, row.unread_ending)
+            self.store_changed()
+
+    def store_changed(self) -> None:
+        self._reading.ask()
 
     def source_of(self, agent: Agent) -> Source:
         return self.sources[agent.source]
@@ -113,7 +133,7 @@ class Board:
             return
         self._leadership.apply(tracker.reader.socket_path)
         self.watcher.pace(seen=self.seen, asleep=not (self.seen or self._leadership.leads))
-        due = self._alerts.due(self.agents)
+        due = self._alerts.due(self.agents, self.row_of)
         if self._leadership.leads:
             self._leadership.wake_others(tracker.panes, changed and _states(before[0] or []) != _states(self.agents))
             if due:
@@ -122,6 +142,7 @@ class Board:
             self._background_at = time.monotonic() + 0.8
             self._reading.ask()
             self._recording.ask()
+            self._comparing.ask()
 
     def _read_store(self) -> None:
         selected, before = self._selected, self.warning
@@ -133,6 +154,7 @@ class Board:
             self.listener()
         # Only after the first read, so that what the checks find now counts as news.
         self._recording.start()
+        self._comparing.start()
         # Advice streams only while the agent has a shadow. Otherwise the sweep's look is soon enough.
         self._store_files.watch({self.store.path.parent} if selected and selected.shadow and self.seen else set())
 
@@ -143,7 +165,20 @@ class Board:
             from ait.monitor.recorder import Recorder
 
             self._record_some = Recorder(self.store, self.watcher, self._advanced, self._give_way).step
-        return self._record_some(self.agents)
+        again = self._record_some(agents := self.agents)
+        with suppress(AitError):  # The recorder meets the same trouble with the store, and shows it.
+            self._notes.take(agents, self.recorded)
+        return again
+
+    def _compare(self) -> float | None:
+        if not self.seen:
+            return None
+        before, again = self.overlap_view.overlaps, None
+        with suppress(AitError):
+            again = self.overlap_view.refresh(self.agents or [], self.recorded)
+        if self.overlap_view.overlaps != before:
+            self.listener()
+        return again
 
     def _give_way(self) -> None:
         """Reading holds Python's lock, so it waits for the user's keys and for the watcher, but never for long."""
@@ -154,6 +189,7 @@ class Board:
     def _advanced(self, recorded: dict[str, Recorded]) -> None:
         if recorded != self.recorded:
             self.recorded = recorded
+            self._comparing.ask()
             self.listener()
         self._reading.ask()
 

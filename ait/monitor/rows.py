@@ -1,14 +1,20 @@
 """The rows of a monitor's list: their order, filter, groups and selection."""
 
+from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
 
 from ait.capture.agent import Agent, State
+from ait.facts.turns import TestStatus
+from ait.recap.wording import size_of, tests_in_words
+from ait.record.overlaps import Overlap
 from ait.store import Badge, Overview, Review
 
-_UNREAD = Overview()
+WORDS = ("waiting", "error", "done", "working", "idle", "unknown")
+"""A row's state, the most urgent first."""
+_NOT_YET_READ = Overview()
 
 
 class Recorded(Struct, frozen=True):
@@ -23,10 +29,13 @@ class Row(Struct, frozen=True):
     agent: Agent
     recorded: Recorded = Recorded()
     badge: Badge = Badge()
+    unread_ending: str = ""
+    """The `Overview.ending_id` that the store held unread when it gave the badge."""
+    overlaps: tuple[Overlap, ...] = ()
 
     @property
     def overview(self) -> Overview:
-        return self.recorded.overview or _UNREAD
+        return self.recorded.overview or _NOT_YET_READ
 
     @property
     def problem(self) -> str:
@@ -40,16 +49,51 @@ class Row(Struct, frozen=True):
         return f"{used / window:.0%}" if window else f"{max(1, round(used / 1000))}k" if used else ""
 
     @property
+    def is_over(self) -> bool:
+        """Whether its latest turn has ended, by its state and by its record."""
+        return self.agent.verdict.state not in (State.WORKING, State.WAITING) and bool(self.overview.ending_id)
+
+    @property
+    def unread(self) -> bool:
+        if self.agent.unseen and (self.recorded.overview is None or (self.recorded.problem and not self.is_over)):
+            return True  # With no record to go by, there is only what this monitor saw.
+        return self.is_over and self.unread_ending == self.overview.ending_id and not self.agent.pane.visible
+
+    @property
+    def asks(self) -> str:
+        return self.overview.asks if self.is_over else ""
+
+    @property
+    def tests(self) -> str:
+        """In words. Empty while there is no record."""
+        known = self.recorded.overview
+        return tests_in_words(known.tests, known.files, known.failing) if known else ""
+
+    @property
+    def size(self) -> str:
+        return size_of(self.overview.files)
+
+    @property
+    def fails(self) -> bool:
+        return self.overview.tests.status is TestStatus.FAILED or bool(self.overview.failing)
+
+    @property
+    def in_trouble(self) -> bool:
+        """Whether the agent's own account of its work is not to be taken at its word."""
+        return self.fails or bool(self.badge.standing)
+
+    @property
     def word(self) -> str:
-        return "done" if self.agent.unseen else self.agent.verdict.state
+        state = self.agent.verdict.state
+        return "done" if state is State.IDLE and self.unread else state
 
     @property
     def urgency(self) -> int:
-        return ("waiting", "error", "done", "working", "idle", "unknown").index(self.word)
+        return WORDS.index(self.word)
 
     @property
     def needs_user(self) -> bool:
-        return self.word in ("waiting", "error", "done") or bool(self.badge.high or self.badge.medium)
+        return self.word in ("waiting", "error", "done") or bool(self.badge.high or self.badge.medium or self.asks)
 
     @property
     def advised(self) -> bool:
@@ -68,15 +112,24 @@ class Row(Struct, frozen=True):
     @property
     def doing(self) -> str:
         verdict, overview = self.agent.verdict, self.overview
+        if self.asks and verdict.state is not State.ERROR:
+            return self.asks
         return verdict.detail or (overview.last_prompt if verdict.state is State.WORKING else overview.last_reply)
 
     def matches(self, query: str) -> bool:
         agent, pane = self.agent, self.agent.pane
         text = " ".join([
             self.word, agent.verdict.state, agent.name, agent.project, agent.branch, agent.task, self.doing,
-            pane.id, f"{pane.session}:{pane.window_index}", pane.window_name,
+            pane.id, f"{pane.session}:{pane.window_index}", pane.window_name, self.tests,
+            *(overlap.path for overlap in self.overlaps),
         ]).casefold()  # fmt: skip
         return all(word in text for word in query.casefold().split())
+
+
+def tally(rows: Iterable[Row]) -> dict[str, int]:
+    """How many have each word that occurs, the most urgent first."""
+    counts = Counter(row.word for row in rows)
+    return {word: counts[word] for word in WORDS if counts[word]}
 
 
 class Grouping(StrEnum):

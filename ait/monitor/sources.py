@@ -13,8 +13,10 @@ from ait.capture import plugins
 from ait.capture.agent import Agent
 from ait.concerns import Concern, Status
 from ait.config import Settings
+from ait.recap.values import Recap
 from ait.shadow.advice.forward import ConcernKeeper, StoredConcerns
 from ait.store import Advice, Store
+from ait.store.agents import conversation_id
 from ait.tmux.server import Tmux
 
 
@@ -77,7 +79,12 @@ class Source(ConcernKeeper, Protocol):
     def close_shadow(self, agent: Agent) -> None: ...
 
     def changes(self, agent: Agent) -> str:
-        """An overview, and then each file's patch under a line that starts with `▸`."""
+        """An overview, and then the patch of each file that it changed, under a line that starts with `▸`."""
+
+    def recap(self, agent: Agent | None) -> Recap:
+        """Of one agent's conversation, or of everybody's last day. Whatever it shows counts as read."""
+
+    def mark_read(self, agent: Agent, ending_id: str) -> None: ...
 
     def task_and_plan(self, agent: Agent) -> str:
         """As Markdown."""
@@ -88,6 +95,7 @@ class LocalSource:
 
     def __init__(self, tmux: Tmux, settings: Settings, store: Store) -> None:
         self._tmux, self._settings, self._concerns = tmux, settings, StoredConcerns(store)
+        self._store = store
 
     def warm_up(self) -> None:
         for module in ("ait.shadow.pane.launch", "ait.tmux.control"):
@@ -152,15 +160,26 @@ class LocalSource:
         return self._concerns.decide(agent, concerns, status)
 
     def changes(self, agent: Agent) -> str:
-        from ait.capture.repo import changes
+        from ait.record.work import agents_work
 
-        found = changes.collect(agent.cwd, agent.process.started if agent.process else None)
+        found = agents_work(self._store, agent)
         return "\n".join([
             found.overview,
             *(f"Commit: {subject}" for subject in found.commits),
             *(f"Left out: {item}" for item in found.left_out),
+            *(f"Not read: {reason}" for reason in found.unread if reason not in map(str, found.left_out)),
             *(f"\n▸ {file.heading}\n{file.patch}" for file in found.files),
         ])  # fmt: skip
+
+    def recap(self, agent: Agent | None) -> Recap:
+        from ait.monitor import recaps
+
+        recap = recaps.gather(self._tmux, self._settings, pane=agent.pane.id if agent else None)
+        recaps.mark_read(self._store, recap)
+        return recap
+
+    def mark_read(self, agent: Agent, ending_id: str) -> None:
+        self._store.attention.mark_read(conversation_id(agent), ending_id)
 
     def task_and_plan(self, agent: Agent) -> str:
         from ait.capture.repo.files import split_front_matter

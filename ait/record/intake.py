@@ -16,7 +16,9 @@ from ait.capture.transcript import reading
 from ait.capture.transcript.events import Ending, Prompt, Reply, ToolCall
 from ait.checks import Checker
 from ait.concerns import Concern
-from ait.facts.turns import Turn
+from ait.facts.commands.runners import RunKind
+from ait.facts.commands.runs import Result
+from ait.facts.turns import TestStatus, Turn
 from ait.privacy import at_rest
 from ait.privacy.redaction import known_secrets
 from ait.record.freshness import VERSION, git_is_due, is_at_rest, stamps
@@ -136,5 +138,9 @@ def overview_of(checker: Checker, latest: Turn | None = None) -> Overview:
         # Not its line or time, which move on with the bookkeeping that follows the last words.
         ending = f"{latest.number}:{progress.tool_calls}:{zlib.crc32(plain(progress.last_reply).encode()):x}"
         known |= {"asks": latest.asks, "ending_id": ending, "ended": latest.ended}
+    last_results = {run.kind: run.result for run in latest.runs} if latest else {}
+    if facts.tests.status is not TestStatus.NO_CODE:
+        last_results.pop(RunKind.TESTS, None)
+    known["failing"] = tuple(kind for kind, result in last_results.items() if result == Result.FAILED)
     problems = tuple(dict.fromkeys([*progress.problems, *checker.problems]))
     return Overview(**known, problems=problems, tests=facts.tests, files=facts.files)

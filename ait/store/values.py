@@ -179,6 +179,8 @@ class Overview(Struct, frozen=True):
     """Why some of the checks did not run."""
     tests: Tested = Tested()
     """About the latest edit to code."""
+    failing: tuple[str, ...] = ()
+    """Kinds of run whose last in the latest turn failed, where `tests` does not speak for them."""
     files: tuple[TurnFile, ...] = ()
     asks: str = ""
     """The question with which the latest turn closed."""

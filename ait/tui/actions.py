@@ -41,6 +41,8 @@ MONITOR = (
     CONCERNS,
     Action("jump", ("enter",), "Jump to the agent", "jump"),
     Action("next", ("n",), "Select the next agent that needs you", "next"),
+    Action("recap", ("r",), "View the agent's recap: what it was asked, did and verified", "recap"),
+    Action("recap_all", ("R",), "View the recap of every agent's last day, ended ones too"),
     Action("filter", ("/",), "Filter the list", "filter"),
     Action("choose_shadow", ("E",), "Open a shadow, choosing its kind, model and persona", "choose"),
     Action("diff", ("d",), "View the agent's changes", "diff"),

@@ -4,10 +4,15 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Agent, Session, State, Verdict
 from ait.capture.panes.listing import Pane
+from ait.capture.repo.readiness import Base, Readiness
+from ait.capture.transcript.events import Ending
 from ait.concerns import Concern, Priority
 from ait.config import Settings
+from ait.facts.turns import Tested, TestStatus, Turn, TurnFile, TurnGit, TurnRun
 from ait.monitor.board import Board
 from ait.monitor.rows import Recorded
+from ait.recap.values import AgentRecap, Recap
+from ait.record.overlaps import Overlap
 from ait.store import Advice, Badge, Mark, Overview, Receipt, Review, ReviewOutcome
 from ait.tmux.server import Tmux
 from ait.tui.app import AitApp
@@ -41,13 +46,18 @@ CAST = [
     agent(5, "claude", "商店 🚀", State.WORKING, "Editing 购物车.py", 20, task="t16 Add coupons"),
     agent(6, "aider", "scripts", State.IDLE, "", 90000, session=None, in_session="docs"),
 ]  # fmt: skip
+FAILING = Tested(TestStatus.FAILED, 1, 1, True, "python3 -m unittest")
 RECORDED = {
-    "key1": Recorded(Overview(model="claude-opus-5-6", context_tokens=48_200, context_window=0, rounds=1)),
-    "key2": Recorded(Overview(model="gpt-5.6", context_tokens=61_000, context_window=272_000, rounds=4)),
-    "key3": Recorded(Overview(model="gemini-2.5-pro", context_tokens=19_000, context_window=0, rounds=2)),
-    "key4": Recorded(Overview(model="qwen3", context_tokens=8_000, context_window=0, rounds=1)),
-    "key5": Recorded(Overview(model="claude-sonnet-5", context_tokens=112_000, context_window=0, rounds=9)),
-}
+    "key1": Recorded(Overview(model="claude-opus-5-6", context_tokens=48_200, rounds=1, ending_id="ended",
+                              tests=FAILING, files=(TurnFile("cart.py", 1, 1),))),
+    "key2": Recorded(Overview(model="gpt-5.6", context_tokens=61_000, context_window=272_000, rounds=4,
+                              tests=Tested(TestStatus.PASSED, 138, whole=True), files=(TurnFile("index.py", 64, 9),))),
+    "key3": Recorded(Overview(model="gemini-2.5-pro", context_tokens=19_000, rounds=2,
+                              files=(TurnFile("docs/intro.md", 20, 31),))),
+    "key4": Recorded(Overview(model="qwen3", context_tokens=8_000, rounds=1)),
+    "key5": Recorded(Overview(model="claude-sonnet-5", context_tokens=112_000, rounds=9,
+                              tests=Tested(TestStatus.UNTESTED), files=(TurnFile("购物车.py", 212, 40),))),
+}  # fmt: skip
 CONCERNS = (
     Concern(
         Priority.HIGH, "tests",
@@ -73,6 +83,27 @@ REVIEW = Review(
 FAILED = replace(
     REVIEW, outcome=ReviewOutcome.FAILED, text="", error="The model's server refused the key (401).", receipt=Receipt()
 )
+TURN = Turn(
+    began=NOW - 400, ended=NOW - 70, ending=Ending.DONE, prompt="Fix the failing discount test, and commit it.",
+    closing="I fixed the discount. All tests pass.\n\n- `percent` is now divided by 100.\n- Nothing else changed.",
+    files=(TurnFile("cart.py", 1, 1),), tests=FAILING, tokens=48_900, cost=0.31, concerns=CONCERNS[:1],
+    runs=(TurnRun("tests", "failed", "python3 -m unittest", quote="FAILED (failures=1)"),
+          TurnRun("lint", "passed", "ruff check")),
+    git=(TurnGit("commit", True, "4be1c07", "Fix the discount"), TurnGit("push", False, "fix-discount")),
+)  # fmt: skip
+RECAP = Recap(
+    (
+        AgentRecap("codex", (Turn(began=NOW - 900, prompt="Add an index to the invoices."),), "waiting",
+                   "Run python3 migrate.py?", "%2", "billing", "invoice-index", tests=Tested(), seconds_blocked=(45,)),
+        AgentRecap("claude", (TURN,), "done", "", "%1", "shop", "fix-discount", unread_id="ended", tests=FAILING,
+                   files=TURN.files, concerns=CONCERNS[:1], overlaps=(Overlap("cart.py", ("%5",)),),
+                   merge=Readiness("fix-discount", "", Base("main", "", 1, 3), 0, 1, ("cart.py",)),
+                   seconds_blocked=(130,)),
+        AgentRecap("gemini", (Turn(began=NOW - 9000, ended=NOW - 8000, ending=Ending.DONE, prompt="Tidy the docs."),),
+                   "ended", "", "%8", "manual", "main", tests=Tested(), seconds_blocked=(0,)),
+    ),
+    NOW - 86400,
+)  # fmt: skip
 SCREEN = """\
 \x1b[1m❯ Fix the failing discount test.\x1b[0m
 
@@ -103,6 +134,8 @@ def board(agents=CAST, review=REVIEW, concerns=CONCERNS, socket="unused", settin
     still.agents, still.recorded, still.preview = list(agents), RECORDED, ("%1", SCREEN)
     counts = [sum(concern.priority is priority for concern in concerns) for priority in Priority]
     still.store_view.badges = {"key1": Badge(*counts, review=review)}
+    still.store_view.unread = {"key1": "ended"}
+    still.overlap_view.overlaps = {"key5": (Overlap("购物车.py", ("%1",)),)}
     still.store_view.advice = ("key1", Advice((review,), concerns))
     return still
 

@@ -61,7 +61,7 @@ async def test_moving_next_pin_group_and_mouse():
             await pilot.press(key)
             visited.append(selected(app))
         assert visited == ["gateway", "shop", "gateway", "scripts", "billing", "gateway", "shop", "billing", "billing"]
-        await pilot.click("#agents", offset=(5, 7))
+        await pilot.click("#agents", offset=(5, 10))
         assert selected(app) == "manual"
         await pilot.press("p")
         assert projects(app)[0] == "manual"

@@ -5,13 +5,15 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from ait.concerns import Status
 from ait.config import Settings
-from ait.store import Advice, Receipt, ReviewOutcome
+from ait.monitor.rows import Recorded
+from ait.store import Advice, Badge, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.app import AitApp
 from ait.tui.shadow_panel import ShadowPanel
 from tests.tui import scenes
-from tests.tui.scenes import CAST, CONCERNS, FAILED, REVIEW
+from tests.tui.scenes import CAST, CONCERNS, FAILED, RECAP, REVIEW
 from tests.tui.typist import burst
 
 SIZES = {"wide": (160, 40), "80x24": (80, 24), "mini": (40, 30)}
@@ -47,6 +49,33 @@ def test_monitor(snap_compare, state, size):
 def test_empty(snap_compare, size):
     board = scenes.board([])
     board.trouble = NoServerError() if size == "80x24" else None
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size])
+
+
+@pytest.mark.parametrize(
+    ("key", "size"),
+    [("r", "80x24"), ("r", "mini"), ("R", "wide"), ("R", "mini")],
+    ids=["one-80x24", "one-mini", "all-wide", "all-mini"],
+)
+def test_recap(snap_compare, key, size):
+    board = scenes.board()
+    board.sources[""].recap = lambda agent: replace(RECAP, agents=RECAP.agents[1:2]) if agent else RECAP
+
+    async def act(pilot):
+        await pilot.pause()
+        await burst(pilot, "j", "j", key)
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size], run_before=act)
+
+
+@pytest.mark.parametrize("size", ["80x24", "mini"])
+def test_forwarded_and_asking(snap_compare, size):
+    board = scenes.board([CAST[0], replace(CAST[1], verdict=CAST[0].verdict)], concerns=())
+    asking = replace(board.recorded["key2"].overview, ending_id="ended", asks="Shall I drop the old index?")
+    board.recorded = board.recorded | {"key2": Recorded(asking)}
+    board.store_view.badges = {"key1": Badge(forwarded=1)}
+    board.store_view.advice = ("key1", Advice(handled=(replace(CONCERNS[0], status=Status.FORWARDED),)))
     assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size])
 
 

@@ -1,10 +1,11 @@
 """A look at a server's agents on demand, for whoever does not watch them all the time."""
 
 import threading
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent
+from ait.capture.agent import Agent, Verdict
 from ait.capture.screen.cleaning import clean
 from ait.capture.tracking.tracked_pane import TrackedPane
 from ait.capture.tracking.tracker import Tracker
@@ -16,16 +17,27 @@ TAIL_BYTES = 128 * 1024
 """Enough of a transcript's end to tell what its agent is doing."""
 # A pane that closes in mid-call leaves those after it unread, until the next listing.
 _TRIES = 5
+_TranscriptSays = Callable[[Agent], Verdict | None]
 
 
-def survey(tmux: Tmux, settings: Settings) -> list[Agent]:
-    """Every agent, in the order of tmux's panes."""
+def verdict_of_tail(agent: Agent) -> Verdict | None:
+    from ait.capture.transcript.progress import Progress
+    from ait.capture.transcript.reading import TranscriptReader
+
+    assert agent.session
+    progress = Progress()
+    progress.feed(TranscriptReader(agent.session, tail_bytes=TAIL_BYTES).read())
+    return progress.verdict
+
+
+def survey(tmux: Tmux, settings: Settings, transcript_says: _TranscriptSays = verdict_of_tail) -> list[Agent]:
+    """Every agent, in the order of tmux's panes. `transcript_says` is asked about each that has a transcript."""
     tracker = Tracker(tmux, settings)
     for _ in range(_TRIES):
         tracker.tick()
         if all(tracked.screen is not None for tracked in tracker.tracked_panes.values()):
             break
-    return [_with_transcript(tracked) for tracked in tracker.tracked_panes.values()]
+    return [_with_transcript(tracked, transcript_says) for tracked in tracker.tracked_panes.values()]
 
 
 def look_at(tmux: Tmux, settings: Settings, pane: str) -> Agent:
@@ -48,16 +60,11 @@ class Observer:
             if (tracked := self._tracker.tracked_panes.get(self._pane)) is None:
                 problem = "holds no agent" if any(p.id == self._pane for p in self._tracker.panes) else "does not exist"
                 raise AitError(f"Pane {self._pane} {problem}. `ait ls` lists the agents and their panes.")
-            return replace(_with_transcript(tracked), screen=clean(tracked.screen or ""))
+            return replace(_with_transcript(tracked, verdict_of_tail), screen=clean(tracked.screen or ""))
 
 
-def _with_transcript(tracked: TrackedPane) -> Agent:
+def _with_transcript(tracked: TrackedPane, transcript_says: _TranscriptSays) -> Agent:
     if tracked.session:
-        from ait.capture.transcript.progress import Progress
-        from ait.capture.transcript.reading import TranscriptReader
-
-        progress = Progress()
-        progress.feed(TranscriptReader(tracked.session, tail_bytes=TAIL_BYTES).read())
-        tracked.transcript = progress.verdict
+        tracked.transcript = transcript_says(tracked.agent())
     tracked.judge()
     return tracked.agent()

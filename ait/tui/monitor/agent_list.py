@@ -1,4 +1,4 @@
-"""The list of agents: two lines each. In a narrow pane, detail is dropped from the right."""
+"""The list of agents: two or three lines each. In a narrow pane, detail is dropped from the right."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +9,9 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
+from ait.facts.turns import TestStatus
 from ait.monitor.rows import Listing, Row
+from ait.recap.wording import overlap_in_words
 from ait.store import ReviewOutcome
 from ait.text import duration, one_line
 from ait.tui.drawing.advice import outcome_tone
@@ -19,10 +21,24 @@ from ait.tui.drawing.theme import Ink
 AGE_STEP = 10
 """Ages move in steps of so many seconds, since each step is a repaint."""
 _CHIP = len("waiting")
+_ROOMY = 72
+"""From this width on, the tests and the size of the change fit on a row's first line."""
 
 
-def state_tone(word: str, ink: Ink) -> Style:
-    return {"waiting": ink.warn, "error": ink.bad, "done": ink.good, "working": ink.busy}.get(word, ink.dim)
+def state_tone(row: Row, ink: Ink) -> Style:
+    if row.word != "done":
+        return {"waiting": ink.warn, "error": ink.bad, "working": ink.busy}.get(row.word, ink.dim)
+    if row.in_trouble:
+        return ink.bad
+    is_checked = row.recorded.overview is not None and not row.problem
+    is_sound = row.overview.tests.status in (TestStatus.PASSED, TestStatus.NO_CODE)
+    return ink.good if is_checked and is_sound else ink.accent
+
+
+def count_tone(word: str, rows: Sequence[Row], ink: Ink) -> Style:
+    """That of the worst among the rows with this word."""
+    tones = [state_tone(row, ink) for row in rows if row.word == word]
+    return next((tone for tone in (ink.bad, ink.accent) if tone in tones), tones[0])
 
 
 class AgentList(Lines):
@@ -34,11 +50,15 @@ class AgentList(Lines):
         self._listing, self._when_empty, self._clicked = listing, when_empty, clicked
         self._row_at: list[int | None] = []
 
+    def lines_needed(self, width: int) -> int:
+        listing = self._listing
+        return sum(_height(row, width) for row in listing.everyone) + (len(listing.groups) if listing.grouping else 0)
+
     def show_selected(self) -> None:
         if (index := self._listing.index) in self._row_at:
             first = self._row_at.index(index)
             heading = first > 0 and self._row_at[first - 1] is None
-            self.reveal(first - heading, 2 + heading)
+            self.reveal(first - heading, self._row_at.count(index) + heading)
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:
@@ -51,15 +71,16 @@ class AgentList(Lines):
         self._row_at = []
         makers: list[Callable[[], Strip]] = []
         index = 0
-        airy = 3 * len(listing.rows) + len(listing.groups) <= self.size.height
+        airy = sum(_height(row, width) + 1 for row in listing.rows) + len(listing.groups) <= self.size.height
         for name, rows in listing.groups.items():
             if listing.grouping:
                 self._row_at.append(None)
                 makers.append(partial(_heading, name, len(rows), width, ink))
             for row in rows:
                 look = (row, row is listing.selected, listing.is_pinned(row), now, width, ink)
-                makers += (partial(_line, 0, *look), partial(_line, 1, *look))
-                self._row_at += (index, index)
+                height = _height(row, width)
+                makers += (partial(_line, number, *look) for number in range(height))
+                self._row_at += [index] * height
                 index += 1
                 if airy:
                     self._row_at.append(None)
@@ -71,30 +92,35 @@ def _heading(name: str, count: int, width: int, ink: Ink) -> Strip:
     return line(Text.assemble((f" {one_line(name)}", ink.accent + ink.strong), (f"  {count}", ink.faint)), width)
 
 
+def _height(row: Row, width: int) -> int:
+    # Not by whether its record has been read yet, which would make the rows jump after the first paint.
+    return 3 if row.overlaps or row.badge.forwarded or (width < _ROOMY and row.agent.session) else 2
+
+
 def _line(number: int, row: Row, selected: bool, pinned: bool, now: float, width: int, ink: Ink) -> Strip:
     age = (now - row.agent.since) // AGE_STEP * AGE_STEP
     return _lines(row, selected, pinned, duration(age) if age > 0 else "now", width, ink)[number]
 
 
 @lru_cache(maxsize=128)
-def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: Ink) -> tuple[Strip, Strip]:
+def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: Ink) -> tuple[Strip, ...]:
     agent, dot = row.agent, Text(" · ", ink.faint)
     bar = Text("▌" if selected else " ", ink.accent)
-    tone = state_tone(row.word, ink)
+    tone = state_tone(row, ink)
     title = Text.assemble(
         bar, ink.chip(row.word, tone, _CHIP), " ", ("◆ " if pinned else "", ink.accent), (agent.project, ink.strong),
         " ", (agent.task or agent.branch, ink.dim),
     )  # fmt: skip
-    marks = Text.assemble(
-        joined([_shadow_mark(row, ink), _badge(row, ink), Text(f"{age:>3}", ink.dim)], Text(" ")), " "
-    )
-    doing = Text(one_line(row.doing), tone if row.word in ("waiting", "error") else ink.dim)
+    work, gap = [_tests(row, ink), Text(row.size, ink.dim)], Text("  ")
+    signs = joined([_shadow_mark(row, ink), _badge(row, ink), Text(f"{age:>3}", ink.dim)], Text(" "))
+    marks = Text.assemble(joined([*(work if width >= _ROOMY else ()), signs], gap), " ")
+    doing = Text(one_line(row.doing), tone if row.word in ("waiting", "error") else ink.warn if row.asks else ink.dim)
     facts = [f"{one_line(agent.pane.session, max(4, width // 6))}:{agent.pane.window_index}", *_transcript_facts(row)]
     # What the agent asks matters more than these, except for the place, which tells agents in one folder apart.
     room = width - _CHIP - 6 - min(doing.cell_len, max(28, width // 2))
     while len(facts) > 1 and len(" · ".join(facts)) > room:
         facts.pop()
-    lines = (
+    lines: tuple[Strip, ...] = (
         line(title, width, marks),
         line(
             Text.assemble(bar, (f" {one_line(agent.name, _CHIP + 1):<{_CHIP + 1}} ", ink.faint), doing),
@@ -102,7 +128,24 @@ def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: In
             Text.assemble(joined([Text(fact, ink.faint) for fact in reversed(facts)], dot), " "),
         ),
     )
-    return (lines[0].apply_style(ink.selected), lines[1].apply_style(ink.selected)) if selected else lines
+    if _height(row, width) == 3:
+        lines += (line(Text.assemble(bar, _third_line(row, [] if width >= _ROOMY else work, width - 2, ink)), width),)
+    return tuple(each.apply_style(ink.selected) for each in lines) if selected else lines
+
+
+def _third_line(row: Row, work: list[Text], width: int, ink: Ink) -> Text:
+    """It lines up under the second if it can. Where it must give way, the size of the change goes first."""
+    forwarded = Text(f"{row.badge.forwarded} forwarded" if row.badge.forwarded else "", ink.warn)
+    warnings = [forwarded, Text(overlap_in_words(row.overlaps), ink.warn)]
+    text = joined([*work, *warnings], Text("  "))
+    if text.cell_len >= width:
+        text = joined([*work[:1], *warnings], Text("  "))
+    return Text.assemble(" " * (_CHIP + 3 if text.cell_len + _CHIP + 3 <= width else 1), text)
+
+
+def _tests(row: Row, ink: Ink) -> Text:
+    tones = {TestStatus.PASSED: ink.good, TestStatus.NO_CODE: ink.faint}
+    return Text(row.tests, ink.bad if row.fails else tones.get(row.overview.tests.status, ink.warn))
 
 
 def _badge(row: Row, ink: Ink) -> Text:

@@ -8,9 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.strip import Strip
 
-from ait.capture.agent import tally
 from ait.monitor.board import Board
-from ait.monitor.rows import Listing, Row
+from ait.monitor.rows import Listing, Row, tally
 from ait.store import Advice
 from ait.text import dollars, one_line
 from ait.tmux.server import NoServerError
@@ -19,7 +18,7 @@ from ait.tui.drawing.lines import BLANK, Bar, joined, line, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
 from ait.tui.main_page import MainPage
 from ait.tui.monitor.advice_panel import AdvicePanel
-from ait.tui.monitor.agent_list import AGE_STEP, AgentList, state_tone
+from ait.tui.monitor.agent_list import AGE_STEP, AgentList, count_tone
 from ait.tui.monitor.preview import Preview
 
 WIDE = 110
@@ -82,7 +81,8 @@ class MonitorLayout(MainPage):
         board = self.board
         own = board.own_pane
         home = own.window_id if own and self.mini else ""
-        if self._differs("rows", board.agents, board.recorded, board.store_view.badges, home, str(board.trouble)):
+        stored = (board.recorded, board.store_view.badges, board.store_view.unread, board.overlap_view.overlaps)
+        if self._differs("rows", board.agents, *stored, home, str(board.trouble)):
             self.listing.home_window = home
             self.rearrange(board.rows())
             self._announce()
@@ -118,7 +118,7 @@ class MonitorLayout(MainPage):
             self.preview.show(row, board.preview, typing=self.typing_to is not None, stalled=bool(board.trouble))
             key, advice = board.store_view.advice
             self.advice.show(row, advice if key == row.agent.key else Advice(), board.warning, self.key_for("shadow"))
-        if self._differs("bars", board.agents, board.store_view.dollars, str(board.trouble), row, self.offered()):
+        if self._differs("bars", listing.everyone, board.store_view.dollars, str(board.trouble), row, self.offered()):
             self.header.redraw()
             self._footer.redraw()
         total = len(listing.everyone)
@@ -142,14 +142,13 @@ class MonitorLayout(MainPage):
         asking = has_preview and not room_for_both and row is not None and row.word == "waiting"
         show_advice = wide or (advised and not typing and not asking)
         show_preview = typing or (has_preview and (room_for_both or not show_advice))
-        listed = (len(self.listing.everyone), self.listing.grouping, len(self.listing.groups))
-        if not self._differs("layout", width, height, listed, bool(row), advised, show_advice, show_preview):
+        lines = self.agents.lines_needed(width - 3) + 2
+        if not self._differs("layout", width, height, lines, bool(row), advised, show_advice, show_preview):
             return
         self._body.set_class(wide, "wide")
         self.advice.display, self.preview.display = show_advice, show_preview
         self._side.display = row is not None and (self.advice.display or self.preview.display)
         self.advice.styles.height = "1fr" if advised else 5
-        lines = 2 * len(self.listing.everyone) + 2 + (len(self.listing.groups) if self.listing.grouping else 0)
         self.agents.styles.height = min(lines, (height - 2) // 4 * 2) if self._side.display and not wide else "1fr"
         self.agents.set_class(not self._side.display, "alone")
 
@@ -169,7 +168,8 @@ class MonitorLayout(MainPage):
         name = Text("ait  " if width >= NARROW else "", ink.accent + ink.strong)
         if board.trouble and board.agents:
             return line(Text.assemble(name, ink.chip("stale", ink.bad), " ", one_line(str(board.trouble))), width)
-        counts = [Text(f"{n} {state}", state_tone(state, ink)) for state, n in tally(board.agents or ()).items()]
+        rows = self.listing.everyone
+        counts = [Text(f"{n} {word}", count_tone(word, rows, ink)) for word, n in tally(rows).items()]
         while name.cell_len + sum(count.cell_len + 3 for count in counts) - 3 > width and len(counts) > 1:
             counts.pop()
         left = Text.assemble(name, joined(counts, Text(" · ", ink.faint)) or Text("no agents", ink.dim))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from textual import events
 
 from ait.capture.agent import Agent
+from ait.errors import AitError
 from ait.monitor.board import Board
 from ait.monitor.leader import WAKE
 from ait.monitor.rows import Grouping, Row
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _ON_AN_AGENT = {
     "shadow", "choose_shadow", "close_shadow", "concerns", "jump", "diff", "task", "advice", "type", "pin", "kill",
+    "recap",
 }  # fmt: skip
 
 
@@ -92,10 +94,11 @@ class MonitorScreen(MonitorLayout):
                 self.app.call_later(self.carry_out, "jump")
 
     def _select(self, index: int) -> None:
-        # An agent counts as seen once the user moves on from it: sooner, its row would leave from under the cursor.
-        if (left := self.listing.selected) and left.agent.unseen and index != self.listing.index:
-            self.board.watcher.mark_seen(left.agent.pane.id)
+        left, was_previewed = self.listing.selected, self.preview.display
         self.listing.select(index)
+        # A preview counts as read once the user moves on from it: sooner, its row would leave from under the cursor.
+        if left and left.unread and was_previewed and left is not self.listing.selected:
+            self.ait.in_background("noting what is read", lambda: in_thread(lambda: self.board.mark_read(left)))
         self.show_list()
 
     def do_up(self) -> None:
@@ -175,12 +178,13 @@ class MonitorScreen(MonitorLayout):
         self.ait.in_background(doing, work, changes=True)
 
     def do_jump(self) -> None:
-        agent, source = self.row.agent, self.source
+        row, source = self.row, self.source
 
         async def jump() -> None:
-            if session := await in_thread(lambda: source.jump(agent)):
+            if session := await in_thread(lambda: source.jump(row.agent)):
                 self._lend_terminal(lambda: source.attach(session))
-            self.board.watcher.mark_seen(agent.pane.id)
+            with suppress(AitError):  # A store that cannot be used has its own message, and the jump has worked.
+                await in_thread(lambda: self.board.mark_read(row))
             self.board.watcher.refresh()
             if self._popup:
                 self.app.call_later(self.ait.finish_and_exit)
@@ -216,6 +220,12 @@ class MonitorScreen(MonitorLayout):
 
     async def do_diff(self) -> None:
         await viewers.view_changes(self.ait, self.source, self.row.agent)
+
+    async def do_recap(self) -> None:
+        await viewers.view_recap(self.ait, self.board, self.row.agent)
+
+    async def do_recap_all(self) -> None:
+        await viewers.view_recap(self.ait, self.board, None)
 
     async def do_task(self) -> None:
         await viewers.view_task(self.ait, self.source, self.row.agent)

@@ -1,16 +1,19 @@
-"""Pagers over an agent's changes, its task and plan, and all the advice on it."""
+"""Pagers over an agent's recap, its changes, its task and plan, and all the advice on it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from rich.cells import chop_cells
+from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
 from ait.capture.agent import Agent
+from ait.monitor.board import Board
 from ait.monitor.rows import Row
 from ait.monitor.sources import Source
+from ait.recap.values import Recap
 from ait.store import Advice
 from ait.text import plain
 from ait.tui.app import AitApp
@@ -46,6 +49,31 @@ async def _page(
 
 def _complaint(message: str, width: int, ink: Ink) -> list[Strip]:
     return wrapped(Text(message, ink.warn), width)
+
+
+async def view_recap(app: AitApp, board: Board, agent: Agent | None) -> None:
+    """With no agent, everybody's."""
+
+    def load() -> Recap:
+        if agent:
+            recap = board.source_of(agent).recap(agent)
+            board.watcher.mark_seen(agent.pane.id)
+        else:
+            recaps = [source.recap(None) for source in board.sources.values()]
+            recap = Recap(tuple(each for part in recaps for each in part.agents), recaps[0].since)
+        board.store_changed()
+        return recap
+
+    await _page(app, f"Recap · {agent.project}" if agent else "Recap", load, _recap_lines)
+
+
+def _recap_lines(recap: Recap, width: int, ink: Ink) -> Sequence[Strip]:
+    from ait.recap.drawing import draw
+    from ait.recap.lines import Tone, lines
+
+    styles = {tone: Style.null() if tone is Tone.PLAIN else getattr(ink, tone) for tone in Tone}
+    rows = list(draw(lines(recap, from_the_top=True), styles, width))
+    return OnDemand(len(rows), lambda index: cropped(rows[index], width))
 
 
 async def view_changes(app: AitApp, source: Source, agent: Agent) -> None:

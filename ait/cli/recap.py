@@ -1,0 +1,71 @@
+"""`ait recap`"""
+
+import shutil
+import sys
+import time
+
+import click
+
+from ait import config
+from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
+from ait.errors import AitError
+from ait.recap.as_json import as_json as agent_as_json
+from ait.recap.lines import Tone, lines
+from ait.recap.since import parse_since
+from ait.recap.turns import of_file
+from ait.recap.values import Recap
+
+_STYLES = {
+    Tone.PLAIN: "none",
+    Tone.STRONG: "bold",
+    Tone.DIM: "dim",
+    Tone.ACCENT: "magenta",
+    Tone.GOOD: "green",
+    Tone.WARN: "yellow",
+    Tone.BAD: "red",
+    Tone.BUSY: "blue",
+}
+
+
+@click.command("recap")
+@click.argument("file", type=click.Path(), required=False)
+@pane_option
+@click.option("--since", metavar="TIME", help="Only turns that ended after this: 2h, 30m, 1d, 09:00 or an ISO date.")
+@json_option
+@socket_option
+def command(file: str | None, pane: str | None, since: str | None, as_json: bool) -> None:
+    """Say what agents were asked, and what they did and verified. No model is called.
+
+    It covers a transcript FILE, or one pane, or else every agent over the last day, ended ones too.
+    """
+    if file is not None and pane is not None:
+        raise AitError("Give a transcript FILE or --pane ID, but not both.")
+    start = None if since is None else parse_since(since, time.time())
+    if file is not None:
+        _print(Recap((of_file(file, start),), start), as_json, of_one=True)
+        return
+    from ait.monitor import recaps
+    from ait.store import Store
+
+    recap = recaps.gather(chosen_tmux(), config.load(), pane, start)
+    _print(recap, as_json, of_one=pane is not None)
+    # What goes to a script has not been read by anybody.
+    if sys.stdout.isatty() and not as_json:
+        recaps.mark_read(Store(), recap)
+
+
+def _print(recap: Recap, as_json: bool, *, of_one: bool) -> None:
+    if as_json:
+        listed = [agent_as_json(agent) for agent in recap.agents]
+        print_json(listed[0] if of_one else listed)
+        return
+    from rich.console import Console
+    from rich.style import Style
+
+    from ait.recap.drawing import draw
+
+    styles = {tone: Style.parse(style) for tone, style in _STYLES.items()}
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    console = Console(soft_wrap=True, force_terminal=width is not None)
+    for row in draw(lines(recap, from_the_top=False), styles, width):
+        console.print(row)
