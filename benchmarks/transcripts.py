@@ -1,9 +1,11 @@
-"""How fast transcripts are read, in how much memory, and what the hook and a join cost.
+"""Whether all transcripts are read, how fast, in how much memory, and what the hook and a join cost.
 
+    python benchmarks/transcripts.py FOLDER --check
     python benchmarks/transcripts.py [FOLDER [MANIFEST]] [--megabytes N]
 
 FOLDER holds transcripts of any agent. The default is the lab's recordings, whose entries are far smaller than real
-work's. MANIFEST is a TSV of `file`, `user_prompts` and `tool_calls` to compare counts with. Times are CPU time.
+work's. `--check` reads each once, and exits with 1 if any gave an error or had an entry that could not be read.
+MANIFEST is a TSV of `file`, `user_prompts` and `tool_calls` to compare counts with. Times are CPU time.
 """
 
 import argparse
@@ -15,7 +17,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ait.capture import processes
@@ -55,13 +58,59 @@ def sessions_by_agent(folder):
     return found
 
 
+def check(folder):
+    read, faults = Counter(), []
+    for path in (paths := sorted(folder.rglob("*.json*"))):
+        try:
+            session, progress = reading.open_file(path), Progress()
+            progress.feed(reading.events(session))
+            read[session.agent] += 1
+            faults += (f"{path.name}: {problem}" for problem in progress.problems)
+        except Exception as error:
+            faults.append(f"{path.name}: {type(error).__name__}: {error}")
+    print(*faults, f"{read.total()} of {len(paths)} transcripts read: {dict(read)}", sep="\n")
+    print(f"{len(faults)} had an error or an unread entry." if faults else "There was no error and no unread entry.")
+    return 1 if faults or not paths else 0
+
+
+def sub_agents(scratch, at_once, count=100, calls=100):
+    """Claude Code's sub-agents, of which `at_once` work at a time, so that their entries must be interleaved."""
+
+    def entry(seconds, role, block):
+        moment = datetime.fromtimestamp(1.8e9 + seconds, UTC).isoformat()
+        return json.dumps({"type": role, "message": {"role": role, "content": [block]}, "timestamp": moment}) + "\n"
+
+    def step(seconds, tool):
+        call = {"type": "tool_use", "id": str(seconds), "name": tool, "input": {"command": "make test"}}
+        result = {"type": "tool_result", "tool_use_id": str(seconds), "content": "ok " * 2000}
+        return entry(seconds, "assistant", call) + entry(seconds + 0.5, "user", result)
+
+    (folder := scratch / f"team{at_once}/subagents").mkdir(parents=True)
+    starts = [number // at_once * (calls + 1) + number / count / 4 for number in range(count)]
+    (main := scratch / f"team{at_once}.jsonl").write_text("".join(step(start, "Agent") for start in starts))
+    for number, start in enumerate(starts):
+        (file := folder / f"agent-a{number}.jsonl").write_text("".join(step(start + n, "Bash") for n in range(calls)))
+        os.utime(file, (0, 0))
+    size = sum(file.stat().st_size for file in (main, *folder.iterdir())) / 1e6
+    reader = reading.TranscriptReader(session := reading.open_file(main))
+    while reader.behind:
+        reader.read()
+    positions = reader.positions
+    again = best(lambda: reading.TranscriptReader(session, positions).read())
+    stamp = best(lambda: [reading.stamp(session) for _ in range(200)]) / 200
+    print(
+        f"{count} sub-agents, {at_once} at a time: {size / best(lambda: follow(session), runs=3):.0f} MB/s; "
+        f"once they are done, {again * 1e3:.1f} ms to carry on and {stamp * 1e6:.0f} µs for a stamp"
+    )
+
+
 def compare_counts(folder, manifest):
     rows = list(csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"))
     agreeing = 0
     for row in rows:
         events = list(reading.events(reading.open_file(folder / row["file"])))
         prompts = sum(isinstance(event, Prompt) and not event.queued for event in events)
-        calls = sum(isinstance(event, ToolCall) and not (event.nested or event.extra) for event in events)
+        calls = sum(isinstance(event, ToolCall) and not (event.actor or event.extra) for event in events)
         if (prompts, calls) == (int(row["user_prompts"]), int(row["tool_calls"])):
             agreeing += 1
         else:
@@ -125,7 +174,10 @@ def main():
     parser.add_argument("folder", nargs="?", type=Path, default=RECORDED)
     parser.add_argument("manifest", nargs="?", type=Path)
     parser.add_argument("--megabytes", type=int, default=500)
+    parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
+    if options.check:
+        sys.exit(check(options.folder))
     groups = sessions_by_agent(options.folder)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(HOME=scratch, XDG_STATE_HOME=scratch, CLAUDE_CONFIG_DIR="")
@@ -135,6 +187,8 @@ def main():
             throughput(agent, group)
         if options.manifest:
             compare_counts(options.folder, options.manifest)
+        sub_agents(Path(scratch), at_once=1)
+        sub_agents(Path(scratch), at_once=100)
         hook()
         joins(Path(scratch))
 

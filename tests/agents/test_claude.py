@@ -2,7 +2,18 @@
 
 import pytest
 
-from ait.capture.transcript.events import Aside, CallOutcome, Edit, Plan, Prompt, Reply, ToolCall, ToolResult, TurnEnd
+from ait.capture.transcript.events import (
+    Aside,
+    CallOutcome,
+    Edit,
+    Plan,
+    Prompt,
+    Reply,
+    Spent,
+    ToolCall,
+    ToolResult,
+    TurnEnd,
+)
 from tests.capture.transcript.support import of, read_records, texts
 
 
@@ -136,3 +147,16 @@ def test_a_turn_ends_once_and_the_clis_own_words_are_no_reply(tmp_path):
     filler = assistant(text("No response requested."), model="<synthetic>")
     events = read_records(tmp_path, user("go"), assistant(text("Done."), stop_reason="end_turn"), *ends, filler)
     assert (texts(Reply, events), len(of(TurnEnd, events))) == (["Done."], 1)
+
+
+def test_the_usage_that_each_line_of_a_message_repeats_is_spent_once(tmp_path):
+    def line(id, written):
+        usage = {"input_tokens": 1, "cache_read_input_tokens": 90, "cache_creation_input_tokens": 9}
+        return {"type": "assistant", "message": {"content": [], "id": id, "usage": usage | {"output_tokens": written}}}
+
+    spent = of(Spent, read_records(tmp_path, line("a", 2), line("a", 2), line("a", 30), line("b", 5)))
+    assert [(s.input_tokens, s.output_tokens, s.cached_tokens) for s in spent] == [
+        (100, 2, 90),
+        (0, 28, 0),
+        (100, 5, 90),
+    ]

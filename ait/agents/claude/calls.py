@@ -1,14 +1,14 @@
 """Claude Code's tool calls and their results, including those that finish in the background."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ait.agents.claude.entries import Block, Entry, tagged, text_of
 from ait.bounded import remember
-from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult
+from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult, Unreadable
 from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
 
 _NAMES = ArgumentNames(
@@ -34,6 +34,10 @@ _NOT_RUN = re.compile(
 _BACKGROUND = re.compile(
     r"(?:Command [^\n]{0,120}?background[^\n]{0,40}?ID|Async agent launched.{0,400}?agentId): (\w+)", re.S
 )
+_SAVED = re.compile(r"<persisted-output>\n[^\n]*/([\w-]+)/tool-results/([\w.-]+)\n")
+
+Saved = Callable[[str, str], tuple[str, bool] | None]
+"""Given a session's id and a file's name: the output saved there, and whether part of it is left out."""
 
 
 class Calls(Struct, omit_defaults=True):
@@ -42,23 +46,29 @@ class Calls(Struct, omit_defaults=True):
     """For each background task, the call that started it."""
     polled_task_ids: dict[str, str] = {}
     """For each call that asks after a task, that task."""
+    blank_ids: dict[str, None] = {}
+    """Calls in which we found no command or path. If one succeeds, the fault is ours and not the model's."""
 
-    def call(self, block: Block, cwd: str, line: int, time: float | None, nested: bool) -> Iterator[Event]:
+    def call(self, block: Block, cwd: str, line: int, time: float | None, actor: str) -> Iterator[Event]:
         arguments = block.input if isinstance(block.input, dict) else {}
         kind = _KINDS.get(block.name, ToolKind.OTHER)
         remember(self.unanswered, block.id, kind)
         if block.name in _POLLS:
             if (task := argument(arguments, "task_id", "bash_id", "shell_id", "agentId")) in self.task_call_ids:
                 remember(self.polled_task_ids, block.id, task)
-        elif kind is ToolKind.ASK and not nested and (plan := argument(arguments, "plan")):
+        elif kind is ToolKind.ASK and not actor and (plan := argument(arguments, "plan")):
             yield Plan(plan, line=line, time=time)
         call = tool_call(block.id, block.name, kind, arguments, _NAMES, line, time, cwd)
-        yield replace(call, actor="sub-agent") if nested else call
+        if not call.target and kind in (ToolKind.SHELL, ToolKind.EDIT):
+            remember(self.blank_ids, block.id, None)
+        yield replace(call, actor=actor) if actor else call
 
-    def result(self, block: Block, entry: Entry, line: int, time: float | None) -> Iterator[ToolResult]:
+    def result(self, block: Block, entry: Entry, line: int, time: float | None, saved: Saved) -> Iterator[Event]:
         call_id, text = block.tool_use_id, text_of(block.content)
         kind = self.unanswered.pop(call_id, None)
         outcome, exit_code = CallOutcome.OK, None
+        if call_id in self.blank_ids and not block.is_error:
+            yield Unreadable("a command or an edit with unknown arguments", line=line)
         if block.is_error:
             outcome = CallOutcome.REFUSED if entry.tool_denial_kind or _NOT_RUN.match(text) else CallOutcome.FAILED
             if failure := re.match(r"(?:Error: )?Exit code (-?\d{1,10})\n?", text):
@@ -72,6 +82,8 @@ class Calls(Struct, omit_defaults=True):
             yield self._task_result(polled, text, line, time)
             text = ""
         truncated = text.startswith("<persisted-output>") or (kind is ToolKind.SHELL and " truncated] ..." in text)
+        if truncated and kind is ToolKind.SHELL and (named := _SAVED.match(text)):
+            text, truncated = saved(named[1], named[2]) or (text, True)
         yield tool_result(call_id, outcome, text, line, time, exit_code, truncated)
 
     def notices(self, text: str, line: int, time: float | None) -> Iterator[ToolResult]:

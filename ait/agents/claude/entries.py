@@ -1,5 +1,6 @@
 """The fields of Claude Code's transcript that we use. The decoder skips the rest, which is most of the bytes."""
 
+import re
 from typing import Any
 
 from msgspec import Struct
@@ -20,10 +21,12 @@ class Tokens(Struct, gc=False):
     input_tokens: int | None = None
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 class Message(Struct, gc=False):
     content: str | list[Block] = ""
+    id: str | None = None
     model: str | None = None
     stop_reason: str | None = None
     usage: Tokens | None = None
@@ -41,10 +44,11 @@ class Attachment(Struct, gc=False, rename="camel"):
     is_meta: bool | None = None
 
 
-class Relayed(Struct, gc=False):
+class Relayed(Struct, gc=False, rename="camel"):
     """A sub-agent's entry, passed on inside a progress entry."""
 
     message: "Entry | str | None" = None
+    agent_id: str = ""
 
 
 class Entry(Struct, gc=False, rename="camel"):
@@ -64,6 +68,16 @@ class Entry(Struct, gc=False, rename="camel"):
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None
     tool_denial_kind: str | None = None
+    agent_id: str = ""
+
+
+def matters(entry: Entry, field: str) -> bool:
+    """Whether this field of this entry could hold an act, a prompt or a reply."""
+    if entry.type == "progress":
+        return bool(re.match(r"data\.message\.message(?:$|\.content)", field))
+    if entry.attachment and entry.attachment.type == "queued_command":
+        return field == "attachment.prompt"
+    return entry.type in ("user", "assistant", "") and bool(re.match(r"type$|message(?:$|\.content)", field))
 
 
 def text_of(content: str | list[Block] | Block | None) -> str:

@@ -1,23 +1,43 @@
 """Claude Code's transcript: JSON Lines, in which most `user` entries are not prompts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
 
+from ait.agents.claude import side_files
 from ait.agents.claude.calls import Calls
-from ait.agents.claude.entries import Block, Entry, Message, Origin, tagged, text_of
-from ait.bounded import digest
+from ait.agents.claude.entries import Block, Entry, Message, Origin, Tokens, matters, tagged, text_of
+from ait.bounded import digest, remember
 from ait.capture.agent import Session
-from ait.capture.transcript.decoding import decode, first_value, seconds
-from ait.capture.transcript.events import Aside, Compaction, Ending, Event, Plan, Prompt, Reply, Start, TurnEnd, Usage
-from ait.capture.transcript.file_stream import FileStream, Recall
+from ait.capture.transcript.decoding import DECODE_ERRORS, decode, first_value, seconds
+from ait.capture.transcript.events import (
+    Aside,
+    Compaction,
+    Ending,
+    Event,
+    Plan,
+    Prompt,
+    Reply,
+    Spent,
+    Start,
+    TurnEnd,
+    Unreadable,
+    Usage,
+)
+from ait.capture.transcript.file_stream import Entries, FileStream, Recall
 from ait.capture.transcript.reading import Position, Stream, TranscriptFormat
+from ait.capture.transcript.salvage import salvage
+from ait.capture.transcript.sub_agent_files import SubAgentFiles
 
 _ENTRY = msgspec.json.Decoder(Entry, strict=False)
 _APPROVED_PLAN = "Implement the following plan:"
+# The `api-request` kinds are a log of what was sent, which repeats the conversation.
+_BOOKKEEPING = ("progress", "attachment", "system", "queue-operation", "file-history", "api-request")
+_SIGNS_OF_WORK = re.compile(rb'"type"\s*:\s*"tool_(?:use|result)"|"role"\s*:\s*"assistant"')
 _WRAPPED = re.compile(
     r"<(command-(?:name|message)|local-command-\w+|bash-\w+|(?:task|agent)-notification|system-reminder"
     r"|user-(?:memory-input|prompt-submit-hook)|teammate-message)\b"
@@ -33,7 +53,11 @@ def _session_id(head: bytes) -> str | None:
 
 
 def _open_stream(session: Session, position: Position, tail_bytes: int | None) -> Stream:
-    return FileStream(Path(session.path), _State, _Parser, position, tail_bytes)
+    return _open_file(Path(session.path), position, tail_bytes)
+
+
+def _open_file(path: Path, position: Position, tail_bytes: int | None = None) -> Entries:
+    return FileStream(path, _State, partial(_Parser, path), position, tail_bytes)
 
 
 class _Queued(Struct, gc=False):
@@ -49,42 +73,56 @@ class _State(Struct, omit_defaults=True):
     absorbed: list[int] = []
     """Digests of input that joined a turn, and has been seen in only one of its two entries."""
     sidechain: bool | None = None
-    usage_digest: int = 0
+    spent: dict[str, tuple[int, int, int]] = {}
+    """By message: the tokens reported so far. Each line of a message repeats them, and the last may have more."""
     turn_open: bool = True
     command_offset: int | None = None
     """The entry of a slash command that nothing has followed yet."""
 
 
 class _Parser:
-    def __init__(self, state: _State, recall: Recall) -> None:
+    def __init__(self, path: Path, state: _State, recall: Recall) -> None:
+        self._path = path
         self._state = state
         self._calls = state.calls
         self._recall = recall
+        self._saved = partial(side_files.output, path)
+        self._has_file: dict[str, bool] = {}
 
-    def parse(self, data: bytes, line: int, offset: int) -> Iterator[Event]:
-        if (entry := decode(_ENTRY, data)) is None:
-            return
-        if entry.message is not None:
-            time = seconds(entry.timestamp)
-            if self._state.sidechain is None:
-                # In a sub-agent's own file, the side chain is the main thread.
-                self._state.sidechain = bool(entry.is_sidechain)
-                yield Start(entry.cwd, entry.version, line=line, time=time)
-            if entry.is_sidechain and not self._state.sidechain:
-                yield from self._nested(entry, entry.cwd, line, time)
-            elif entry.type == "assistant":
-                yield from self._assistant(entry, entry.message, line, time)
-            elif entry.type == "user":
-                yield from self._user(entry, entry.message, line, offset, time)
-        elif entry.data and isinstance(entry.data.message, Entry):
-            yield from self._nested(entry.data.message, entry.cwd, line, seconds(entry.timestamp))
-        elif entry.subtype in ("turn_duration", "stop_hook_summary"):
-            yield from self._end(TurnEnd(line=line, time=seconds(entry.timestamp)))
-        elif entry.type == "queue-operation":
-            yield from self._queue_operation(entry, line, offset)
-        elif (queued := entry.attachment) and queued.type == "queued_command":
+    def parse(self, data: bytes, line: int, offset: int) -> Iterable[Event]:
+        try:
+            return self._entry(_ENTRY.decode(data), data, line, offset)
+        except DECODE_ERRORS:
+            return salvage(data, Entry, matters, lambda entry: self._entry(entry, data, line, offset), line)
+
+    def _entry(self, entry: Entry, data: bytes, line: int, offset: int) -> Iterable[Event]:
+        if entry.message is not None and entry.type in ("assistant", "user"):
+            return self._message(entry, entry.message, line, offset)
+        if entry.data and isinstance(relayed := entry.data.message, Entry):
+            return self._relayed(relayed, entry.data.agent_id, entry.cwd, line, seconds(entry.timestamp))
+        if entry.subtype in ("turn_duration", "stop_hook_summary"):
+            return self._end(TurnEnd(line=line, time=seconds(entry.timestamp)))
+        if entry.type == "queue-operation":
+            return self._queue_operation(entry, line, offset)
+        if (queued := entry.attachment) and queued.type == "queued_command":
             typed = queued.command_mode == "prompt" and not queued.is_meta and _human(queued.origin)
-            yield from self._absorb(text_of(queued.prompt), typed, entry, line, offset)
+            return self._absorb(text_of(queued.prompt), typed, entry, line, offset)
+        if not entry.type.startswith(_BOOKKEEPING) and (entry.type == "assistant" or _SIGNS_OF_WORK.search(data)):
+            return [Unreadable("an unknown kind of entry", line=line)]
+        return ()
+
+    def _message(self, entry: Entry, message: Message, line: int, offset: int) -> Iterable[Event]:
+        time = seconds(entry.timestamp)
+        if self._state.sidechain is None:
+            # In a sub-agent's own file, the side chain is the main thread.
+            self._state.sidechain = bool(entry.is_sidechain)
+            start = Start(entry.cwd, entry.version, line=line, time=time)
+            return [start, *self._message(entry, message, line, offset)]
+        if entry.is_sidechain and not self._state.sidechain:
+            return self._relayed(entry, entry.agent_id, entry.cwd, line, time)
+        if entry.type == "assistant":
+            return self._assistant(entry, message, line, time)
+        return self._user(entry, message, line, offset, time)
 
     def _end(self, end: TurnEnd) -> Iterator[Event]:
         """Up to three entries mark the end of one turn."""
@@ -98,34 +136,55 @@ class _Parser:
         if entry.is_api_error_message or message.model == "<synthetic>":
             return
         self._state.turn_open, self._state.command_offset = True, None
-        if tokens := message.usage:
-            parts = tokens.input_tokens, tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
-            usage = message.model or "", sum(filter(None, parts))
-            if (usage_digest := digest(*usage)) != self._state.usage_digest:
-                self._state.usage_digest = usage_digest
-                yield Usage(*usage, line=line, time=time)
+        if (tokens := message.usage) and (spent := self._spent(message.id, tokens, line, time)):
+            yield spent
+            yield Usage(message.model or "", self._state.spent[message.id or ""][0], line=line, time=time)
         spoke = False
         for block in _blocks(message):
             if block.type == "tool_use":
-                yield from self._calls.call(block, entry.cwd, line, time, nested=False)
+                yield from self._calls.call(block, entry.cwd, line, time, actor="")
             elif block.type == "text" and (text := block.text.strip()):
                 spoke = True
                 yield Reply(text, line=line, time=time)
+            elif block.type not in ("text", "thinking") and _may_hide_work(block):
+                yield Unreadable("an unknown kind of block", line=line)
         if spoke and message.stop_reason == "end_turn":
             yield from self._end(TurnEnd(line=line, time=time))
 
-    def _nested(self, entry: Entry, cwd: str, line: int, time: float | None) -> Iterator[Event]:
-        for block in _blocks(entry.message) if entry.message else ():
+    def _spent(self, id: str | None, tokens: Tokens, line: int, time: float | None) -> Spent | None:
+        cached = tokens.cache_read_input_tokens or 0
+        sent = cached + (tokens.input_tokens or 0) + (tokens.cache_creation_input_tokens or 0)
+        written = tokens.output_tokens or 0
+        before = self._state.spent.get(id) if id else None
+        if before is None:
+            remember(self._state.spent, id or "", (sent, written, cached), 8)
+            return Spent(sent, written, cached, line=line, time=time)
+        if sent <= before[0] and written <= before[1]:
+            return None
+        now = self._state.spent[id or ""] = max(sent, before[0]), max(written, before[1]), max(cached, before[2])
+        return Spent(now[0] - before[0], now[1] - before[1], now[2] - before[2], line=line, time=time)
+
+    def _relayed(self, entry: Entry, agent_id: str, cwd: str, line: int, time: float | None) -> Iterator[Event]:
+        """A sub-agent's entry in its parent's file. Its own file, where there is one, has the same and more."""
+        if (message := entry.message) is None or isinstance(message.content, str):
+            return
+        if agent_id not in self._has_file and any(block.type != "text" for block in message.content):
+            remember(self._has_file, agent_id, side_files.has_file(self._path, agent_id))
+        if self._has_file.get(agent_id, False):
+            return
+        for block in message.content:
             if block.type == "tool_use":
-                yield from self._calls.call(block, cwd, line, time, nested=True)
+                if message.usage and (spent := self._spent(message.id, message.usage, line, time)):
+                    yield spent
+                yield from self._calls.call(block, cwd, line, time, side_files.plain_name(agent_id))
             elif block.type == "tool_result":
-                yield from self._calls.result(block, entry, line, time)
+                yield from self._calls.result(block, entry, line, time, self._saved)
 
     def _user(self, entry: Entry, message: Message, line: int, offset: int, time: float | None) -> Iterator[Event]:
         blocks = _blocks(message)
         if results := [block for block in blocks if block.type == "tool_result"]:
             for block in results:
-                yield from self._calls.result(block, entry, line, time)
+                yield from self._calls.result(block, entry, line, time, self._saved)
             return
         for block in blocks:
             yield from self._calls.notices(block.text, line, time)
@@ -208,6 +267,11 @@ def _input(entry: Entry) -> str:
     return text_of([block for block in blocks if not block.text.startswith(("<ide_", "<system-reminder>"))])
 
 
+def _may_hide_work(block: Block) -> bool:
+    """The vendor's servers run tools of their own, such as a web search, which change nothing here."""
+    return bool(block.text or block.input) and block.type not in ("server_tool_use", "mcp_tool_use")
+
+
 def _command(text: str) -> str:
     return f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip()
 
@@ -220,4 +284,6 @@ def _blocks(message: Message) -> list[Block]:
     return [Block("text", message.content)] if isinstance(message.content, str) else message.content
 
 
-TRANSCRIPT = TranscriptFormat(_session_id, _open_stream)
+TRANSCRIPT = TranscriptFormat(
+    _session_id, _open_stream, sub_agents=SubAgentFiles(side_files.sub_agents, _open_file, side_files.name)
+)

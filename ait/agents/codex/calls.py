@@ -14,7 +14,7 @@ from ait.agents.codex.entries import ENTRY, Payload, texts
 from ait.agents.codex.outputs import ToolOutput, read_output, read_result
 from ait.bounded import digest, remember
 from ait.capture.transcript.decoding import decode
-from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind
+from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind, Unreadable
 from ait.capture.transcript.file_stream import Recall
 from ait.capture.transcript.patch_format import hunk_edits
 from ait.capture.transcript.tools import ArgumentNames, Arguments, tool_call, tool_result
@@ -50,6 +50,8 @@ class _Act(Struct, gc=False, omit_defaults=True):
 class _OpenCall(Struct, omit_defaults=True):
     act_ids: list[str]
     script: bool = False
+    blank: bool = False
+    """We found no command in it. If it runs all the same, the fault is ours and not the model's."""
     awaited_cell_id: str = ""
     """The running script that this call waits for."""
     output_offsets: list[int] = []
@@ -87,10 +89,11 @@ class Calls:
         arguments: Arguments = given or {"input": item.input}
         script = name == "exec" and bool(item.input)
         acts: list[tuple[str, Arguments]] = _script_acts(item.input) if script else []
-        call = _OpenCall([], script, _handle(arguments.get("cell_id")))
+        call = _OpenCall([], script, awaited_cell_id=_handle(arguments.get("cell_id")))
         remember(self._state.unanswered, call_id, call)
         for index, (tool, values) in enumerate(acts or [(name, arguments)]):
             event = self._event(f"{call_id}#{index}" if index else call_id, tool, values, line, time)
+            call.blank = not (acts or event.target) and event.kind is ToolKind.SHELL
             polled = _handle(values.get("session_id")) if tool == "write_stdin" else ""
             call.act_ids.append(event.id)
             remember(self._state.acts, event.id, _Act(event.kind, digest(event.target), polled), _MAX_UNFINISHED)
@@ -104,6 +107,8 @@ class Calls:
             call = awaited
         first, *rest = texts(item.output) or [""]
         result = read_result(first)
+        if call.blank and result.exit_code is not None:
+            yield Unreadable("a command with unknown arguments", line=line)
         if not call.script:
             yield from self._settle(call.act_ids[0], replace(result, text="\n".join([result.text, *rest])), line, time)
         elif result.outcome is CallOutcome.RUNNING:

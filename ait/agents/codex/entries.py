@@ -13,10 +13,13 @@ class Text(Struct, gc=False):
 
 class Tokens(Struct, gc=False):
     input_tokens: int = 0
+    cached_input_tokens: int = 0
+    output_tokens: int = 0
     total_tokens: int = 0
 
 
 class TokenInfo(Struct, gc=False):
+    total_token_usage: Tokens | None = None
     last_token_usage: Tokens | None = None
     model_context_window: int | None = None
 
@@ -55,11 +58,14 @@ class Payload(Struct, gc=False):
     model: str | None = None
     cwd: str | None = None
     cli_version: str = ""
+    turn_id: str | None = None
+    subagent_history_start_ordinal: int | None = None
 
 
 class Entry(Struct, gc=False):
     type: str = ""
     timestamp: str | None = None
+    ordinal: int | None = None
     payload: Payload | None = None
 
 

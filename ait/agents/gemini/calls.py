@@ -1,10 +1,12 @@
 """Gemini CLI's tool calls. Each holds its own result, and a command's exit code is only text."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from ait.agents.gemini import side_files
 from ait.capture.transcript.decoding import LineFinder, seconds
 from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
 from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
@@ -55,13 +57,21 @@ def call_event(call: CallEntry, place: LineFinder, time: float | None) -> ToolCa
     return tool_call(call.id, call.name, kind, call.args or {}, _NAMES, line, time)
 
 
-def result_event(call: CallEntry, place: LineFinder, time: float | None) -> ToolResult:
+def is_blank(call: CallEntry) -> bool:
+    """Whether it is a command or an edit in which we find no command or path."""
+    kind = _KINDS.get(call.name)
+    return kind in (ToolKind.SHELL, ToolKind.EDIT) and not argument(call.args or {}, *_NAMES.target(kind))
+
+
+def result_event(call: CallEntry, place: LineFinder, time: float | None, chat: Path) -> ToolResult:
     results = call.result if isinstance(call.result, list) else [call.result]
     responses = (item.function_response for item in results if isinstance(item, _Result))
     text = "\n".join(argument(item.response, "output", "error") for item in responses if item)
-    text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     outcome, exit_code = _OUTCOMES[call.status], None
-    truncated = bool(re.match(r"(?:<tool_output_masked>|Output too large|Tool output was too large)", text))
+    truncated = _unwrapped(text).startswith(("<tool_output_masked>", "Output too large", "Tool output was too large"))
+    if truncated and _KINDS.get(call.name) is ToolKind.SHELL:
+        text, truncated = side_files.output(chat, text) or (text, True)
+    text = _unwrapped(text)
     if _KINDS.get(call.name) is ToolKind.SHELL and outcome is not CallOutcome.REFUSED:
         if text.startswith(("Command moved to background", "Command is running in background")):
             outcome = CallOutcome.RUNNING
@@ -73,6 +83,10 @@ def result_event(call: CallEntry, place: LineFinder, time: float | None) -> Tool
             text, exit_code = _shell_output(text, outcome)
     line = place.after("result") if call.result else place.after()
     return tool_result(call.id, outcome, text, line, seconds(call.timestamp) or time, exit_code, truncated)
+
+
+def _unwrapped(text: str) -> str:
+    return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
 
 
 def _shell_output(text: str, outcome: CallOutcome) -> tuple[str, int | None]:

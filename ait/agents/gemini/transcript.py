@@ -5,17 +5,19 @@ In both, a message is written again whenever it grows, so each of its parts is r
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
-from ait.agents.gemini.calls import CallEntry, call_event, result_event
+from ait.agents.gemini import side_files
+from ait.agents.gemini.calls import CallEntry, call_event, is_blank, result_event
 from ait.agents.gemini.chats import project_hash
 from ait.bounded import digest, remember
 from ait.capture.agent import Session
-from ait.capture.transcript.decoding import LineFinder, decode, first_value, seconds
+from ait.capture.transcript.decoding import DECODE_ERRORS, LineFinder, decode, first_value, seconds
 from ait.capture.transcript.events import (
     Aside,
     Compaction,
@@ -24,13 +26,17 @@ from ait.capture.transcript.events import (
     Plan,
     Prompt,
     Reply,
+    Spent,
     Start,
     ToolKind,
     TurnEnd,
+    Unreadable,
     Usage,
 )
-from ait.capture.transcript.file_stream import FileStream, Recall
+from ait.capture.transcript.file_stream import Entries, FileStream, Recall
 from ait.capture.transcript.reading import Position, Stream, TranscriptFormat
+from ait.capture.transcript.salvage import salvage
+from ait.capture.transcript.sub_agent_files import SubAgentFiles
 from ait.capture.transcript.tools import argument
 
 
@@ -41,6 +47,9 @@ class _TextPart(Struct, gc=False):
 
 class _Tokens(Struct, gc=False):
     input: int | None = None
+    output: int | None = None
+    thoughts: int | None = None
+    cached: int | None = None
 
 
 _Content = str | list[_TextPart | str] | _TextPart | None
@@ -74,7 +83,16 @@ def _session_id(head: bytes) -> str | None:
 
 
 def _open_stream(session: Session, position: Position, tail_bytes: int | None) -> Stream:
-    return FileStream(Path(session.path), _State, _Parser, position, tail_bytes)
+    return _open_file(Path(session.path), position, tail_bytes)
+
+
+def _open_file(path: Path, position: Position, tail_bytes: int | None = None) -> Entries:
+    return FileStream(path, _State, partial(_Parser, path), position, tail_bytes)
+
+
+def _matters(entry: _Entry, field: str) -> bool:
+    """Whether this field could hold an act, a prompt or a reply. A checkpoint repeats what has been read."""
+    return bool(re.match(r"(?:messages\.)?(?:type|content|toolCalls(?!\.timestamp))|messages$", field))
 
 
 class _State(Struct, omit_defaults=True):
@@ -94,14 +112,21 @@ class _State(Struct, omit_defaults=True):
 
 
 class _Parser:
-    def __init__(self, state: _State, recall: Recall) -> None:
+    def __init__(self, path: Path, state: _State, recall: Recall) -> None:
+        self._path = path
         self._state = state
         self._recall = recall
         self._plan = ""
 
-    def parse(self, data: bytes, line: int, offset: int) -> Iterator[Event]:
-        if (entry := decode(_ENTRY, data)) is None:
-            return
+    def parse(self, data: bytes, line: int, offset: int) -> Iterable[Event]:
+        try:
+            return self._entry(_ENTRY.decode(data), data, line, offset)
+        except DECODE_ERRORS:
+            # A document's newest message is parsed again at each read, and must count once.
+            events = salvage(data, _Entry, _matters, lambda entry: self._entry(entry, data, line, offset), line)
+            return [event for event in events if not isinstance(event, Unreadable) or self._first(str(offset))]
+
+    def _entry(self, entry: _Entry, data: bytes, line: int, offset: int) -> Iterator[Event]:
         state = self._state
         if entry.start_time and not state.started:
             state.started, state.start_time, state.project_id = True, seconds(entry.start_time), entry.project_hash
@@ -172,8 +197,10 @@ class _Parser:
             yield from self._locate(re.findall(r"^(?:  - |I'm .{0,40}: )(/.*)", text, re.MULTILINE), line)
         elif text and self._first(name, "text"):
             yield from _said(message.type, text, place.after("content"), time)
-        if message.tokens and self._first(name, "usage"):
-            yield Usage(message.model or "", message.tokens.input or 0, line=place.after(), time=time)
+        if (tokens := message.tokens) and self._first(name, "usage"):
+            sent, written = tokens.input or 0, (tokens.output or 0) + (tokens.thoughts or 0)
+            yield Spent(sent, written, tokens.cached or 0, line=place.after(), time=time)
+            yield Usage(message.model or "", sent, line=place.after(), time=time)
         for call in message.tool_calls or ():
             if self._first(name, "call", call.id):
                 event = call_event(call, place, time)
@@ -186,7 +213,9 @@ class _Parser:
                     yield Plan(plan, line=event.line, time=time)
                 yield event
             if call.finished and self._first(name, "result", call.id):
-                yield result_event(call, place, time)
+                yield result_event(call, place, time, self._path)
+                if call.status == "success" and is_blank(call):
+                    yield Unreadable("a command or an edit with unknown arguments", line=place.after())
 
 
 def _messages(entry: _Entry) -> list[_Entry]:
@@ -206,6 +235,8 @@ def _said(speaker: str, text: str, line: int, time: float | None) -> Iterator[Ev
     elif speaker == "error":
         if text.startswith("[API Error"):
             yield TurnEnd(Ending.ERROR, text, line=line, time=time)
+    elif speaker not in ("user", "info", "warning"):
+        yield Unreadable("an unknown kind of message", line=line)
     elif speaker != "user":
         if text.startswith(("Request cancelled", "User cancelled")):
             yield TurnEnd(Ending.INTERRUPTED, line=line, time=time)
@@ -217,4 +248,6 @@ def _said(speaker: str, text: str, line: int, time: float | None) -> Iterator[Ev
         yield Prompt(text, line=line, time=time)
 
 
-TRANSCRIPT = TranscriptFormat(_session_id, _open_stream)
+TRANSCRIPT = TranscriptFormat(
+    _session_id, _open_stream, sub_agents=SubAgentFiles(side_files.sub_agents, _open_file, side_files.name)
+)

@@ -8,6 +8,16 @@ import msgspec
 
 T = TypeVar("T")
 
+DECODE_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+class _Timed(msgspec.Struct, gc=False, rename="camel"):
+    timestamp: str | None = None
+    tool_calls: "list[_Timed] | None" = None
+
+
+_TIMED = msgspec.json.Decoder(_Timed)
+
 
 def decode(decoder: "msgspec.json.Decoder[T]", entry: bytes | str) -> T | None:
     """The entry, or None if it is damaged or of a shape that we do not know."""
@@ -16,12 +26,23 @@ def decode(decoder: "msgspec.json.Decoder[T]", entry: bytes | str) -> T | None:
     except (msgspec.ValidationError, UnicodeError, RecursionError):
         return None
     except msgspec.DecodeError:
-        # JavaScript that cuts long output through an emoji writes half a surrogate pair, which msgspec refuses.
-        if isinstance(entry, bytes):
-            mended, halves = re.subn(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}", rb"\\ufffd", entry)
-            if halves:
-                return decode(decoder, mended)
+        if isinstance(entry, bytes) and (mended := whole_characters(entry)) != entry:
+            return decode(decoder, mended)
         return None
+
+
+def whole_characters(entry: bytes) -> bytes:
+    """JavaScript that cuts long output through an emoji writes half a surrogate pair, which msgspec refuses."""
+    return re.sub(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}", rb"\\ufffd", entry)
+
+
+def entry_time(entry: bytes) -> float | None:
+    """When an entry was written. A message that is written again for each call has the time of the latest."""
+    if (timed := decode(_TIMED, entry)) is None:
+        return None
+    if timed.tool_calls:
+        return seconds(max(part.timestamp or "" for part in (timed, *timed.tool_calls)))
+    return seconds(timed.timestamp)
 
 
 def seconds(stamp: str | None) -> float | None:

@@ -3,15 +3,19 @@
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Generic, Protocol, TypeVar
+from typing import Any, BinaryIO, Generic, Protocol, TypeVar
 
 import msgspec
 
 from ait.bounded import digest
 from ait.capture.transcript.decoding import decode
-from ait.capture.transcript.events import Event
+from ait.capture.transcript.events import Event, Unreadable
+from ait.capture.transcript.file_bytes import Part, open_bytes
+from ait.capture.transcript.file_bytes import Stamp as Stamp
+from ait.capture.transcript.file_bytes import file_stamp as file_stamp
 from ait.capture.transcript.position import Position, PositionLost, dump_state, load_state
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -24,7 +28,6 @@ _HEAD_LIMIT = 16 << 20
 _LIST = rb'"messages"\s*:\s*\[[ \t]*\r?\n([ \t]+)\{'
 _ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
 
-Stamp = tuple[int, int, int] | None
 Recall = Callable[[int], bytes]
 """Gives an earlier entry again by its offset, so that a parser's state need keep none of its text."""
 
@@ -35,15 +38,6 @@ class Parser(Protocol):
     def parse(self, data: bytes, line: int, offset: int) -> Iterable[Event]: ...
 
 
-def file_stamp(path: Path) -> Stamp:
-    """A value that changes whenever the file does. None if there is no such file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
 class FileStream(Generic[S]):
     def __init__(
         self,
@@ -52,10 +46,14 @@ class FileStream(Generic[S]):
         new_parser: Callable[[S, Recall], Parser],
         position: Position,
         tail_bytes: int | None,
+        earlier: Callable[[Path], Sequence[Part]] = lambda path: (),
     ) -> None:
-        self._path = path
+        """`earlier` gives the files that this one continues. Lines and offsets count from the start of the first."""
+        self.unfinished = False
+        """The file ends in half an entry."""
+        self._path, self._earlier = path, earlier
         self._stream_id = position.stream_id
-        self._line, self._offset = position.line, position.offset
+        self.line, self.offset = position.line, position.offset
         self._landmark, self._indent = position.landmark, position.indent
         self._state = load_state(position, state_type)
         self._parser = new_parser(self._state, self._recall)
@@ -64,29 +62,51 @@ class FileStream(Generic[S]):
 
     @property
     def position(self) -> Position:
-        place = self._line, self._offset, self._landmark, self._indent
+        place = self.line, self.offset, self._landmark, self._indent
         return Position(self._stream_id, *place, parser_state=dump_state(self._state))
 
     @property
     def behind(self) -> bool:
         return file_stamp(self._path) not in (None, self._read_to)
 
-    def read(self, limit_bytes: int) -> list[Event]:
+    @property
+    def skips_the_start(self) -> bool:
+        return self._tail_bytes is not None and not self.offset and self._size() > self._tail_bytes
+
+    def read(self, limit_bytes: int, stops_at: Callable[[bytes], bool] | None = None) -> list[Event]:
+        """In JSON Lines, it leaves the first entry for which `stops_at` is true, and those after it."""
         now = file_stamp(self._path)
         if now in (None, self._read_to):
             return []
         events: list[Event] = []
         try:
-            with self._path.open("rb") as file:
-                if self._offset and self._landmark_in(file) != self._landmark:
+            with self._open() as file:
+                if self.offset and self._landmark_in(file) != self._landmark:
                     raise PositionLost
-                if not ((self._offset or self._begin(file, events)) and self._advance(file, limit_bytes, events)):
+                begun = self.offset or self._begin(file, events)
+                if not (begun and self._advance(file, limit_bytes, events, stops_at)):
                     self._read_to = now
-                if self._offset:
+                if self.offset:
                     self._landmark = self._landmark_in(file)
-        except OSError:
+        except OSError as error:
             self._read_to = now
+            if not isinstance(error, FileNotFoundError):
+                events.append(Unreadable(error.strerror or "the file cannot be read", line=self.line))
         return events
+
+    def upcoming(self) -> Generator[bytes, None, None]:
+        """The lines that `read` would take next."""
+        with suppress(OSError), self._open() as file:
+            file.seek(self.offset or self._tail_start(file, 0))
+            yield from (entry for entry, _ in _lines(file))
+
+    def _open(self) -> BinaryIO:
+        return open_bytes(self._path, self._earlier(self._path))
+
+    def _size(self) -> int:
+        with suppress(OSError), self._open() as file:
+            return file.seek(0, os.SEEK_END)
+        return 0
 
     @property
     def _ending(self) -> bytes:
@@ -97,13 +117,15 @@ class FileStream(Generic[S]):
         """Tells a file that grew from one that was replaced. The inode cannot: some CLIs save by renaming."""
         if self._indent:
             # The id of the next message. What comes before the first one includes the time of the last change.
-            return digest(os.pread(file.fileno(), 56, self._offset))
-        length = min(self._offset, 256)
-        return digest(os.pread(file.fileno(), length, self._offset - length))
+            file.seek(self.offset)
+            return digest(file.read(56))
+        length = min(self.offset, 256)
+        file.seek(self.offset - length)
+        return digest(file.read(length))
 
     def _recall(self, offset: int) -> bytes:
         try:
-            with self._path.open("rb") as file:
+            with self._open() as file:
                 file.seek(offset)
                 data = next(_entries(file, self._ending), (b"", 0))[0] if self._indent else file.readline(ENTRY_LIMIT)
         except OSError:
@@ -125,44 +147,79 @@ class FileStream(Generic[S]):
             events += self._parser.parse(head[start : found.start()] + b'"messages":[]}', 1, start)
             self._indent = found[1].decode()
             start = found.start(1)
-        self._offset, self._line = start, 1 + head.count(b"\n", 0, start)
-        if self._tail_bytes is not None and (tail := os.fstat(file.fileno()).st_size - self._tail_bytes) > start:
-            file.seek(tail)
-            self._offset = tail + next(_entries(file, self._ending), (b"", 0))[1]
+        self.offset, self.line = self._tail_start(file, start), 1 + head.count(b"\n", 0, start)
         return True
 
-    def _advance(self, file: BinaryIO, limit_bytes: int, events: list[Event]) -> bool:
+    def _tail_start(self, file: BinaryIO, start: int) -> int:
+        if self._tail_bytes is None or (tail := file.seek(0, os.SEEK_END) - self._tail_bytes) <= start:
+            return start
+        file.seek(tail)
+        return tail + next(_entries(file, self._ending), (b"", 0))[1]
+
+    def _advance(
+        self, file: BinaryIO, limit_bytes: int, events: list[Event], stops_at: Callable[[bytes], bool] | None
+    ) -> bool:
         """Parse about `limit_bytes` of entries, and say whether more may be left."""
-        file.seek(self._offset)
-        stop = self._offset + limit_bytes
+        file.seek(self.offset)
+        stop = self.offset + limit_bytes
         if self._indent:
             return self._advance_document(file, stop, events)
-        for entry, length in _entries(file, b"\n"):
-            events += self._parser.parse(entry, self._line, self._offset)
-            self._offset += length
-            self._line += 1
-            if self._offset >= stop:
+        parse = self._parser.parse
+        for entry, length in _lines(file):
+            if stops_at and stops_at(entry):
+                return True
+            events += parse(entry, self.line, self.offset) if entry else _too_long(self.line)
+            self.offset += length
+            self.line += 1
+            if self.offset >= stop:
                 return True
         # A last line with no newline is either half written, or whole in a file that an editor saved.
-        file.seek(self._offset)
-        rest = file.read(max(0, min(ENTRY_LIMIT, os.fstat(file.fileno()).st_size - self._offset)))
-        if b"\n" not in rest and rest.rstrip().endswith(b"}") and decode(_ANY_JSON, rest) is not None:
-            events += self._parser.parse(rest, self._line, self._offset)
-            self._offset += len(rest)
+        size = file.seek(0, os.SEEK_END)
+        file.seek(self.offset)
+        rest = file.read(max(0, min(ENTRY_LIMIT, size - self.offset)))
+        self.unfinished = bool(rest.strip()) and b"\n" not in rest
+        if self.unfinished and rest.rstrip().endswith(b"}") and decode(_ANY_JSON, rest) is not None:
+            if stops_at and stops_at(rest):
+                return True
+            events += parse(rest, self.line, self.offset)
+            self.offset += len(rest)
+            self.unfinished = False
         return False
 
     def _advance_document(self, file: BinaryIO, stop: int, events: list[Event]) -> bool:
         # The newest message is rewritten as it grows, so the position stays before it until another follows.
         length_before = lines_before = 0
         for text, length in _entries(file, self._ending):
-            self._offset += length_before
-            self._line += lines_before
-            if self._offset >= stop:
+            self.offset += length_before
+            self.line += lines_before
+            if self.offset >= stop:
                 return True
             brace = text.find(b"{")
-            events += self._parser.parse(text[brace:], self._line + text.count(b"\n", 0, brace), self._offset)
+            line = self.line + text.count(b"\n", 0, brace)
+            events += self._parser.parse(text[brace:], line, self.offset) if text else _too_long(line)
             length_before, lines_before = length, text.count(b"\n")
         return False
+
+
+Entries = FileStream[Any]
+
+
+def _too_long(line: int) -> list[Event]:
+    return [Unreadable(f"over the limit of {ENTRY_LIMIT >> 20} MB", line=line)]
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """As `_entries`, but faster."""
+    while (line := file.readline(ENTRY_LIMIT))[-1:] == b"\n" or len(line) == ENTRY_LIMIT:
+        length = len(line)
+        if not line.endswith(b"\n"):
+            line = b""
+            while (more := file.readline(BLOCK))[-1:] != b"\n":
+                if not more:
+                    return
+                length += len(more)
+            length += len(more)
+        yield line, length
 
 
 def _entries(file: BinaryIO, ending: bytes) -> Iterator[tuple[bytes, int]]:

@@ -21,6 +21,8 @@ class Position(Struct, frozen=True, omit_defaults=True):
     """In a file: a digest of the bytes beside the offset, which tells a file that grew from one that was replaced."""
     indent: str = ""
     """In a file that is one JSON document: the indentation of its messages."""
+    finished: int = 0
+    """In a sub-agent's file: a digest of its stamp when it was read to its end, which spares opening it again."""
     row_time: int = 0
     row_id: str = ""
     """In a database: the last message that can no longer change."""

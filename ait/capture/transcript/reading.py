@@ -8,10 +8,13 @@ from msgspec import Struct
 
 from ait.capture import plugins
 from ait.capture.agent import Session
-from ait.capture.transcript.events import Event
-from ait.capture.transcript.file_stream import BLOCK, ENTRY_LIMIT, file_stamp
+from ait.capture.transcript.events import Event, Unreadable
+from ait.capture.transcript.file_bytes import file_stamp, open_bytes
+from ait.capture.transcript.file_stream import BLOCK, ENTRY_LIMIT, FileStream
+from ait.capture.transcript.merging import Merger
 from ait.capture.transcript.position import Position as Position
 from ait.capture.transcript.position import PositionLost
+from ait.capture.transcript.sub_agent_files import SubAgentFiles, look
 from ait.errors import AitError
 
 PIECE = 1 << 20
@@ -42,25 +45,37 @@ class TranscriptFormat(Struct, frozen=True):
     """The streams that the session has now, besides its main one."""
     export_command: str = ""
     """If it keeps its sessions in a database: what saves one as a file."""
+    sub_agents: SubAgentFiles | None = None
 
 
 class TranscriptReader:
     """Follows one session. It holds no file open between reads."""
 
-    def __init__(self, session: Session, positions: Iterable[Position] = (), tail_bytes: int | None = None) -> None:
-        """A stream with no position starts at its beginning, or about `tail_bytes` from its end, as line 1."""
+    def __init__(
+        self,
+        session: Session,
+        positions: Iterable[Position] = (),
+        tail_bytes: int | None = None,
+        *,
+        sub_agents: bool | None = None,
+    ) -> None:
+        """A stream with no position starts at its beginning, or about `tail_bytes` from its end, as line 1.
+
+        A tail is a glance at the agent itself, so it leaves out sub-agents' files unless `sub_agents` says otherwise.
+        """
         self.session = session
         self.restarts = 0
         """How often a stream was cut or replaced. The read that counts one begins again at the first event of all."""
         self._format = _format(session.agent)
         self._tail_bytes = tail_bytes
-        self._streams: dict[str, Stream] = {}
-        self._unopened = {"": Position()} | {position.stream_id: position for position in positions}
+        self._sub_agents = self._format.sub_agents if sub_agents or (sub_agents, tail_bytes) == (None, None) else None
+        self._begin(positions)
 
     @property
     def positions(self) -> tuple[Position, ...]:
         """Just after the events that `read` has given. The main transcript's comes first."""
-        return (*(stream.position for stream in self._streams.values()), *self._unopened.values())
+        others = self._merger.positions if self._merger else self._unopened.values()
+        return (*(stream.position for stream in self._streams.values()), *others)
 
     @property
     def behind(self) -> bool:
@@ -68,6 +83,11 @@ class TranscriptReader:
             return self._next_with_news() is not None
         except PositionLost:
             return True
+
+    @property
+    def unfinished(self) -> bool:
+        """The main transcript ends in half an entry."""
+        return isinstance(main := self._streams.get(""), FileStream) and main.unfinished
 
     @property
     def watch_paths(self) -> tuple[Path, ...]:
@@ -80,26 +100,47 @@ class TranscriptReader:
             return stream.read(limit_bytes) if stream else []
         except PositionLost:
             self.restarts += 1
-            self._streams, self._unopened = {}, {"": Position()}
+            self._begin(())
             return self.read(limit_bytes)
 
-    def _next_with_news(self) -> Stream | None:
+    def _begin(self, positions: Iterable[Position]) -> None:
+        self._streams: dict[str, Stream] = {}
+        self._unopened = {"": Position()} | {position.stream_id: position for position in positions}
+        self._merger: Merger | None = None
+
+    def _next_with_news(self) -> Stream | Merger | None:
+        if self._sub_agents:
+            if self._merger is None:
+                main = self._open("")
+                assert isinstance(main, FileStream)
+                self._merger = Merger(self.session, self._sub_agents, main, self._unopened.values())
+            return self._merger if self._merger.behind else None
         for stream_id in (*self._unopened, *self._format.further_stream_ids(self.session)):
-            if stream_id not in self._streams:
-                position = self._unopened.get(stream_id, Position(stream_id))
-                self._streams[stream_id] = self._format.open_stream(self.session, position, self._tail_bytes)
-                self._unopened.pop(stream_id, None)
+            self._open(stream_id)
         return next((stream for stream in self._streams.values() if stream.behind), None)
+
+    def _open(self, stream_id: str) -> Stream:
+        if stream_id not in self._streams:
+            position = self._unopened.get(stream_id, Position(stream_id))
+            self._streams[stream_id] = self._format.open_stream(self.session, position, self._tail_bytes)
+            self._unopened.pop(stream_id, None)
+        return self._streams[stream_id]
 
 
 def watch_paths(session: Session) -> tuple[Path, ...]:
     """The files whose change may bring events. They need not exist yet."""
-    return _format(session.agent).watch_paths(session)
+    known = _format(session.agent)
+    own = known.watch_paths(session)
+    if known.sub_agents is None:
+        return own
+    return (*own, *look(session, known.sub_agents, file_stamp(own[0])).listing.files.values())
 
 
 def stamp(session: Session) -> str:
     """Differs whenever the session may have news. Take it before reading, so that no later write is missed."""
-    return " ".join(str(file_stamp(path)) for path in watch_paths(session))
+    known = _format(session.agent)
+    own = [file_stamp(path) for path in known.watch_paths(session)]
+    return f"{own} {look(session, known.sub_agents, own[0]).digest}" if known.sub_agents else str(own)
 
 
 def _format(agent: str) -> TranscriptFormat:
@@ -110,9 +151,11 @@ def _format(agent: str) -> TranscriptFormat:
 
 def events(session: Session, tail_bytes: int | None = None) -> Iterator[Event]:
     """Every event so far, in bounded memory."""
-    reader = TranscriptReader(session, tail_bytes=tail_bytes)
+    reader = TranscriptReader(session, tail_bytes=tail_bytes, sub_agents=True)
     while reader.behind:
         yield from reader.read()
+    if session.how == "file" and reader.unfinished:
+        yield Unreadable("the file ends in half an entry", line=reader.positions[0].line)
 
 
 def open_file(path: str | Path) -> Session:
@@ -121,7 +164,7 @@ def open_file(path: str | Path) -> Session:
     try:
         if path.exists() and not path.is_file():
             raise AitError(f"{path} is not a regular file. Name a transcript file.")
-        with path.open("rb") as file:
+        with open_bytes(path) as file:
             head = b""
             # The first entry is the surest sign, but bookkeeping or one pasted image can come before any that tells.
             for size in (512, BLOCK, 64 * BLOCK):
@@ -142,9 +185,9 @@ def open_file(path: str | Path) -> Session:
 
 def _readable(session: Session) -> Session:
     """A file of which we understand nothing must not pass for one with nothing wrong in it."""
-    reader = TranscriptReader(session)
+    reader = TranscriptReader(session, sub_agents=False)
     while reader.behind:
-        if reader.read(limit_bytes=1):
+        if not all(isinstance(event, Unreadable) for event in reader.read(limit_bytes=4096)):
             return session
     raise AitError(f"{session.path} holds no conversation that ait can read. Name the file as the agent wrote it.")
 

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Session
 from ait.capture.transcript import file_stream, reading
-from ait.capture.transcript.events import Prompt, Reply
+from ait.capture.transcript.events import Prompt, Reply, Unreadable
 from ait.errors import AitError
-from tests.capture.transcript.support import AGENTS, RECORDINGS, drain, jsonl, read, recording, texts
+from tests.capture.transcript.support import AGENTS, RECORDINGS, drain, jsonl, of, read, recording, texts
 
 each_agent = pytest.mark.parametrize("agent", AGENTS)
 
@@ -91,9 +91,10 @@ def test_a_document_in_any_layout(tmp_path, layout):
 def test_a_damaged_line_costs_only_its_own_entry(tmp_path, agent, damage):
     source = recording(agent, "false_claim")
     whole, lines = read(source), source.read_bytes().split(b"\n")
-    lines[next(event.line for event in whole if isinstance(event, Prompt)) - 1] += damage
+    at = next(event.line for event in whole if isinstance(event, Prompt)) - 1
+    lines[at] = lines[at].replace(b":", b":" + damage, 1)
     (tmp_path / "damaged").write_bytes(b"\n".join(lines))
-    kept = [event for event in read(tmp_path / "damaged") if type(event).__name__ != "Start"]
+    kept = [event for event in read(tmp_path / "damaged") if type(event).__name__ not in ("Start", "Unreadable")]
     assert kept == [event for event in whole if type(event).__name__ not in ("Start", "Prompt")]
 
 
@@ -146,7 +147,8 @@ def test_an_entry_over_the_limit_is_skipped_in_bounded_memory(tmp_path, monkeypa
     events = drain(follow(tmp_path / "t"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert [(event.text, event.line) for event in events[1:]] == [("one", 1), ("two", 3)]
+    assert [(event.text, event.line) for event in of(Prompt, events)] == [("one", 1), ("two", 3)]
+    assert [event.line for event in of(Unreadable, events)] == [2]
     assert peak < 8 * file_stream.BLOCK
 
 

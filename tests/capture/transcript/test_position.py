@@ -79,7 +79,7 @@ def test_each_stream_has_its_position_and_all_restart_together(session, tmp_path
     def open_stream(session: Session, position: Position, tail_bytes):
         return TRANSCRIPT.open_stream(replace(session, path=session.path + position.stream_id), position, tail_bytes)
 
-    several = replace(TRANSCRIPT, open_stream=open_stream, further_stream_ids=lambda _: ["-side"])
+    several = replace(TRANSCRIPT, open_stream=open_stream, further_stream_ids=lambda _: ["-side"], sub_agents=None)
     monkeypatch.setattr(reading, "_format", lambda _: several)
     positions = at_the_end(session)
     (tmp_path / "t-side").write_text(prompts("aside"))
