@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 0.08
 KEPT_REVIEWS = 20
+RECEIPTS = Action("receipts", ("i",), "Open or close the receipts: what was read and left out", "receipt")
 
 
 class ShadowPanel(Scrolling, MainPage):
@@ -49,7 +50,7 @@ class ShadowPanel(Scrolling, MainPage):
         self._advice = Advice()
         self._live: Review | None = None
         """The review that is streaming, or the last one if it could not be stored."""
-        self._frame_due = self._reload_due = self._reloading = False
+        self._receipts_open = self._frame_due = self._reload_due = self._reloading = False
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -130,7 +131,7 @@ class ShadowPanel(Scrolling, MainPage):
     def offered(self) -> Sequence[Action]:
         if self.focused:
             return actions.LINE
-        return [action for action in actions.SHADOW if self._streaming or action is not actions.CANCEL]
+        return [action for action in (*actions.SHADOW, RECEIPTS) if self._streaming or action is not actions.CANCEL]
 
     def why_not(self, action: str) -> str | None:
         needs_scheduler = action in ("review", "skill", "pause", "choose_persona", "confirm")
@@ -166,6 +167,10 @@ class ShadowPanel(Scrolling, MainPage):
 
     def do_cancel(self) -> None:
         self.scheduler.cancel()
+
+    def do_receipts(self) -> None:
+        self._receipts_open = not self._receipts_open
+        self.redraw()
 
     def do_pause(self) -> None:
         self.scheduler.paused = not self.scheduler.paused
@@ -214,7 +219,9 @@ class ShadowPanel(Scrolling, MainPage):
         return line(left, width, joined([right, chips], Text(" ")))
 
     def _draw_log(self, width: int, ink: Ink) -> list[Strip]:
-        lines = self._lines.log(self._advice, self._reviews(), self._is_stale(), width, ink)
+        lines = self._lines.log(
+            self._advice, self._reviews(), self._is_stale(), width, ink, receipts=self._receipts_open
+        )
         waiting = self._scheduler and not self._scheduler.eager
         hint = "Waiting for the agent's first rounds." if waiting else "Reading the agent's work…"
         return [BLANK, *(lines or wrapped(Text(hint, ink.dim), width))]

@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ait.concerns import Concern, Priority
-from ait.store import Advice, Review, ReviewOutcome
+from ait.store import Advice, Receipt, Review, ReviewOutcome
 from ait.text import counted, one_line, plain
 from ait.tui.drawing.lines import BLANK, joined, line, wrapped
 from ait.tui.drawing.theme import Ink
@@ -67,9 +67,8 @@ def concern_count(advice: Advice) -> str:
     return " · ".join(words + [f"{number} {word}" for word, number in counts.items()])
 
 
-def review_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Strip]:
-    from ait.tui.drawing.markdown import markdown
-
+def _verdict_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Strip]:
+    """The outcome, and why it is no all-clear if it is none."""
     chip = ink.chip(review.outcome.label, ink.dim if stale else outcome_tone(review.outcome, ink))
     heading = [chip, ink.chip("stale", ink.warn) if stale else "", Text(review.skill, ink.strong)]
     clock = Text(time.strftime("%H:%M", time.localtime(review.started)) if review.started else "", ink.faint)
@@ -80,6 +79,15 @@ def review_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Stri
             clock,
         )
     ]
+    if review.error:
+        lines += wrapped(Text(plain(review.error), outcome_tone(review.outcome, ink)), width)
+    return lines
+
+
+def _answer_lines(review: Review, receipt_open: bool, width: int, ink: Ink) -> list[Strip]:
+    from ait.tui.drawing.markdown import markdown
+
+    lines = []
     if review.question:
         lines += wrapped(Text(one_line(review.question), ink.accent), width, Text("▏", ink.accent))
     if review.text.strip():
@@ -89,16 +97,19 @@ def review_lines(review: Review, stale: bool, width: int, ink: Ink) -> list[Stri
     if review.unparsed:
         lines += [BLANK, *wrapped(Text("These lines could not be read as concerns:", ink.warn), width)]
         lines += wrapped(Text(plain("\n".join(review.unparsed))), width, Text("  "))
-    if review.error:
-        lines += wrapped(Text(plain(review.error), outcome_tone(review.outcome, ink)), width)
-    receipt = review.receipt
-    if review.outcome is not ReviewOutcome.RUNNING and (receipt.calls or receipt.cached):
-        notes = [
-            f"{verb} {', '.join(what)}"
-            for verb, what in (("read", receipt.read), ("left out", receipt.left_out))
-            if what
-        ]
-        lines += [BLANK, *wrapped(Text(one_line(" · ".join([receipt.line(), *notes])), ink.faint), width)]
+    if review.outcome is not ReviewOutcome.RUNNING and (review.receipt.calls or review.receipt.cached):
+        lines += [BLANK, *_receipt_lines(review.receipt, receipt_open, width, ink)]
+    return lines
+
+
+def _receipt_lines(receipt: Receipt, is_open: bool, width: int, ink: Ink) -> list[Strip]:
+    if not is_open:
+        read = [f"read {what}" for what in receipt.read[:1]]
+        return [line(Text(one_line("▸ " + " · ".join([*read, receipt.line()])), ink.faint), width)]
+    lines = wrapped(Text(one_line(f"▾ {receipt.line()}"), ink.faint), width)
+    for label, things in (("Read", receipt.read), ("Left out", receipt.left_out)):
+        if things:
+            lines += wrapped(Text(one_line(f"{label}: {'; '.join(things)}"), ink.dim), width, Text("  "))
     return lines
 
 
@@ -108,26 +119,31 @@ class AdviceLines:
     def __init__(self) -> None:
         self._drawn: dict[int, tuple[object, list[Strip]]] = {}
 
-    def log(self, advice: Advice, reviews: Sequence[Review], stale: bool, width: int, ink: Ink) -> list[Strip]:
+    def log(
+        self, advice: Advice, reviews: Sequence[Review], stale: bool, width: int, ink: Ink, *, receipts: bool = True
+    ) -> list[Strip]:
         """For a view that follows its end: the reviews in order, then the open concerns."""
-        lines = self._reviews(reviews, stale, width, ink)
+        lines: list[Strip] = []
+        for review, answer in zip(reviews, self._answers(reviews, receipts, width, ink), strict=True):
+            # The earlier ones are plainly the past.
+            verdict = _verdict_lines(review, stale and review is reviews[-1], width, ink)
+            lines += [*([BLANK] if lines else []), *verdict, *answer]
         if not (count := concern_count(advice)):
             return lines
         rule = line(Text.assemble((f"{count} ", ink.dim), ("─" * (width - len(count) - 1), ink.faint)), width)
         return [*lines, *([BLANK] if lines else []), rule, *open_concerns(advice.concerns, width, ink)]
 
     def digest(self, advice: Advice, stale: bool, width: int, ink: Ink) -> list[Strip]:
-        """For a small panel: what is most serious comes first, and the review after it."""
-        concerns, reviews = open_concerns(advice.concerns, width, ink), self._reviews(advice.reviews, stale, width, ink)
-        return [*concerns, *([BLANK] if concerns and reviews else []), *reviews]
+        """For a small panel: the latest review's verdict, what is most serious, and then the review's words."""
+        latest = advice.reviews[-1:]
+        verdict = _verdict_lines(latest[0], stale, width, ink) if latest else []
+        answer = next(iter(self._answers(latest, False, width, ink)), [])
+        return [*verdict, *open_concerns(advice.concerns, width, ink), *answer]
 
-    def _reviews(self, reviews: Sequence[Review], stale: bool, width: int, ink: Ink) -> list[Strip]:
-        """`stale` is about the last one. The earlier ones are plainly the past."""
-        drawn, lines = {}, []
+    def _answers(self, reviews: Sequence[Review], receipts: bool, width: int, ink: Ink) -> list[list[Strip]]:
+        drawn = {}
         for review in reviews:
-            key = (review, stale and review is reviews[-1], width, ink)
-            kept = self._drawn.get(review.id)
-            drawn[review.id] = kept if kept and kept[0] == key else (key, review_lines(*key))
-            lines += [BLANK, *drawn[review.id][1]]
+            key, kept = (review, receipts, width, ink), self._drawn.get(review.id)
+            drawn[review.id] = kept if kept and kept[0] == key else (key, _answer_lines(*key))
         self._drawn = drawn
-        return lines[1:]
+        return [drawn[review.id][1] for review in reviews]
