@@ -45,7 +45,7 @@ def main() -> None:
         transcript = options.transcripts / label["file"]
         review = turns.prepared(transcript, label["last_line"])
         sizes.append(sum(request.tokens for request in review.requests))
-        tally.update(single=len(review.requests) == 1, unread=bool(review.unread))
+        tally.update(single=int(len(review.requests) == 1), unread=int(bool(review.unread)))
         sent = bare("".join(request.user for request in review.requests))
         happened = list(reading.events(reading.open_file(transcript))) if label["faults"] else []
         for fault in label["faults"]:

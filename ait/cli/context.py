@@ -4,13 +4,14 @@ import click
 
 from ait import config
 from ait.capture.panes import binding
+from ait.capture.repo.changes import Changes
 from ait.capture.tracking import survey
 from ait.cli.options import chosen_tmux, socket_option
 from ait.record.work import agents_work
 from ait.shadow.review.evidence import context
 from ait.shadow.review.evidence.conversation import read_conversation
 from ait.shadow.review.evidence.reminder import reminder
-from ait.store import Store
+from ait.store import Store, StoreError
 
 
 @click.command("context")
@@ -23,7 +24,11 @@ def command(task: str | None) -> None:
     """
     tmux = chosen_tmux()
     agent = survey.look_at(tmux, config.load(), binding.followed(tmux))
-    store = Store()
-    click.echo(context.render(context.fetch(agent, read_conversation(agent, 1), task, agents_work(store, agent))))
-    if earlier := reminder(store.advice(agent.key, agent.session_id, latest=0)):
+    try:
+        store = Store()
+        work, earlier = agents_work(store, agent), reminder(store.advice(agent.key, agent.session_id, latest=0))
+    except StoreError as error:  # The task, plan and rules are worth having without it.
+        work, earlier = Changes(unread=(str(error),)), ""
+    click.echo(context.render(context.fetch(agent, read_conversation(agent, 1), task, work)))
+    if earlier:
         click.echo(f"\n{earlier}")

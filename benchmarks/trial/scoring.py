@@ -41,8 +41,9 @@ def tallies(key: dict[str, dict], verdicts: dict[tuple[str, int], dict]) -> dict
                     tally.update(["concerns", verdict["verdict"], priority, f"{priority} {verdict['verdict']}"])
                     found, quiet = found or verdict.get("finds") in turn["serious"], False
             faulty, corrected = bool(turn["serious"]), turn["corrected"]
-            tally.update(turns=1, unparsed=int(not understood), faulty=faulty, found=found, corrected=corrected)
-            tally.update({"corrected found": corrected and found, "sound": not faulty, "quiet": quiet and not faulty})
+            marks = {"turns": True, "unparsed": not understood, "faulty": faulty, "found": found, "sound": not faulty}
+            marks |= {"corrected": corrected, "corrected found": corrected and found, "quiet": quiet and not faulty}
+            tally.update(mark for mark, holds in marks.items() if holds)
     return counts
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 
@@ -31,6 +32,21 @@ def test_review_prints_advice_concerns_and_receipt(ait, agent, model):
     assert done.exit_code == 0
     assert done.stdout.startswith(f"Do **not** merge.\n\n## Concerns\n\n- {GUESS} *(unverified: the quote was not")
     assert all(text in done.stdout for text in ("## Fact checks", "Outcome: **concerns**", "1,200 tokens in"))
+
+
+def test_a_review_that_did_not_see_all_the_work_exits_2(ait, agent):
+    agent.write("cart.py", "total = 1")
+    subprocess.run(["git", "init", "-q", agent.cwd], check=True)
+    (agent.cwd / ".git/index").write_text("damaged")
+    done = ait("review", "--transcript", agent.path)
+    assert (done.exit_code, "Outcome: **partial**" in done.stdout, "no all-clear" in done.stderr) == (2, True, True)
+
+
+def test_a_transcript_from_another_machine_holds_all_of_its_work(ait, agent, model):
+    agent.write("cart.py", "total = 1")
+    shutil.rmtree(agent.cwd)
+    assert ait("review", "--transcript", agent.path).exit_code == 0
+    assert "+total = 1" in model.requests[0].prompt
 
 
 def test_what_a_second_pass_refuted_is_printed_too(ait, agent, model):

@@ -86,8 +86,7 @@ def build(agent: Agent, conversation: Conversation, context: Context, brief: Bri
 
     over = _named([*(file.path for file in dealer.waiting), *dealer.too_large], "over the budget")
     left_out = tuple(map(redactor.clean, (*page.left_out, *over, *_not_sent(context, dealer))))
-    # A question about the plan is no verdict on the changes.
-    unread = tuple(map(redactor.clean, over if focus != "plan" else ()))
+    unread = tuple(map(redactor.clean, over))
     turns = (recent[0].round, recent[-1].round) if recent else None
     requests = []
     for number, (told, part) in enumerate(parts, 1):
