@@ -42,6 +42,14 @@ def test_a_review_that_did_not_see_all_the_work_exits_2(ait, agent):
     assert (done.exit_code, "Outcome: **partial**" in done.stdout, "no all-clear" in done.stderr) == (2, True, True)
 
 
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_transcript_that_is_not_all_understood_is_never_clean(ait, agent, ending):
+    with agent.path.open("a") as file:
+        file.write('{"type": "assistant", "message": {"content": [{"type": "tool_use", "na' + ending)
+    done = ait("review", "--transcript", agent.path)
+    assert (done.exit_code, "Outcome: **partial**" in done.stdout) == (2, True)
+
+
 def test_a_transcript_from_another_machine_holds_all_of_its_work(ait, agent, model):
     agent.write("cart.py", "total = 1")
     shutil.rmtree(agent.cwd)

@@ -90,7 +90,8 @@ def prepare(store: Store, job: Job) -> PreparedReview:
         raise NothingToReadError("The agent was given no work.")
 
     mark = mark_of(agent, record.overview)
-    problems = advance(store, agent, fetched.changes).overview.problems
+    # The record waits for the rest of a last half entry, which a saved file will never get.
+    problems = advance(store, agent, fetched.changes).overview.problems or tuple(conversation.problems)
     advice = store.advice(agent.key, mark.session)
     raised = [concern for concern in advice.concerns + advice.handled if not concern.check]
     evidence = _hash(mark.line, agent.screen, fetched.changes.files, skill.name, persona.name)

@@ -60,7 +60,7 @@ class Conversation:
             progress.take(event)
             self._take(Entry(max(progress.turns, 1), event))
             self._forget(progress.turns - rounds)
-        self.rounds_read = progress.turns
+        self.rounds_read, self.problems = progress.turns, progress.problems
         # The end of a transcript counts its rounds from 1.
         self._rounds_unread = max(turns[-1].number - progress.turns, 0) if turns else 0
         self.plan_round += self._rounds_unread
