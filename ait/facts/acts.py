@@ -9,6 +9,7 @@ from ait.facts.commands import runs, tallies
 from ait.facts.commands.reading import VIEWERS
 from ait.facts.commands.runs import Run
 from ait.facts.commands.shell import Command
+from ait.facts.commands.traces import Trace
 from ait.facts.edits.file_edit import FileEdit
 from ait.facts.failures import Failure, failure_of
 from ait.facts.pending import PendingCall
@@ -74,6 +75,7 @@ def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Itera
     outcome = result.outcome if result else None
     output = tallies.excerpt(result.output) if result else ""
     found = runs.judge(commands, result, output, call.declared) if result else {}
+    trace = Trace(commands, result, output) if result else None
     for at, (command, kept) in enumerate(zip(commands, call.commands, strict=True)):
         edits = kept.edits if result else ()
         unnamed = bool(result) and kept.edits_unnamed
@@ -85,7 +87,7 @@ def _of_script(call: PendingCall, result: ToolResult | None, root: str) -> Itera
         ran = tuple(found.get(at, ()))
         exited_badly = outcome is CallOutcome.FAILED and at == len(commands) - 1 and command.program not in _WAITS
         failure = None if outcome is CallOutcome.RUNNING else failure_of(output, ran, exited_badly)
-        made = published(commands, at, git, result, output, call.line) if result else None
+        made = published(trace, at, git, call.line) if trace and command.program in ("git", "gh", "glab") else None
         act = Act(call.line, outcome, command, git, edits, ran, folder, output, failure, kept.digest, call.actor, made)
         act.edits_unnamed, act.began = unnamed, call.began
         yield act

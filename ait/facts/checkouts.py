@@ -3,10 +3,12 @@
 import posixpath
 
 from ait.facts.commands.shell import Command
+from ait.facts.past_runs import PastRun
 from ait.facts.roles import is_scratch, locate, within
 from ait.patterns import regex
 
 _USUAL_WORKTREE = regex(r"(?:.*/)?[\w.-]*worktrees?/[^/]+")
+_FOLDER_OPTION = regex(r"""\s(?:-C|--(?:prefix|dir|directory|cwd|manifest-path|package-path))[ =]["']?([\w./~@-]+)""")
 _TAKES_VALUE = ("-b", "-B", "--reason")
 
 
@@ -17,6 +19,13 @@ def added_by(git: Command, folder: str, root: str) -> str:
     pairs = zip(git.args, git.args[1:], strict=False)
     path = next((arg for before, arg in pairs if not arg.startswith("-") and before not in _TAKES_VALUE), "")
     return path and locate(path, folder, root)
+
+
+def place_of(past: PastRun, root: str) -> str:
+    """Where the tests lie, which an option or a path may put far from the command's own folder."""
+    far = (pick for pick in past.run.runner.selection if pick.startswith(("/", "../")) or "worktree" in pick)
+    option = _FOLDER_OPTION.search(past.run.command)
+    return locate(option[1] if option else next(far, "."), past.folder, root) if past.folder[0] != "$" else past.folder
 
 
 def of(path: str, worktrees: list[str]) -> str:

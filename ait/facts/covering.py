@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
-from ait.facts.commands.runners import Breadth, Runner
+from ait.facts.commands.runners import RERUNS_FAILED, Breadth, Runner
 from ait.facts.commands.runs import CI, Result
 from ait.facts.commands.tallies import MAX_NAMES
 from ait.facts.past_runs import PastRun
@@ -21,11 +22,8 @@ def settles(later: PastRun, earlier: PastRun) -> bool:
     result, before = later.run.result, earlier.run.result
     if before is Result.RUNNING and (later.run.command == earlier.run.command or later.run.runner.tool == CI):
         return True
-    if result in (Result.RUNNING, Result.STOPPED, Result.EMPTY):
-        return False
-    if result is Result.UNKNOWN:
-        # It may be mended by now, so the failure is no longer known.
-        return before is not Result.PASSED and bool(later.run.runner.tool) and _covers(later, earlier)
+    if result not in (Result.PASSED, Result.FAILED):
+        return before is result and later.run.runner == earlier.run.runner
     if _covers(later, earlier):
         return before is not Result.PASSED or result is Result.FAILED or later.run.total is not None
     return result is Result.PASSED and before is Result.FAILED and _covers_what_failed(later, earlier)
@@ -38,7 +36,15 @@ def _covers(later: PastRun, earlier: PastRun) -> bool:
     suite = _APART_SUITE.search(then.tool)
     if suite and not (_APART_SUITE.search(now.tool) or _EVERY_SUITE.search(now.tool.lower())):
         return False
-    return later.replaces(earlier)
+    if not later.replaces(earlier):
+        return False
+    paths = [pick for pick in then.picks if _is_path(pick)]
+    return (
+        not now.picks
+        or later.whole
+        or now.selection == then.selection
+        or all(_is_picked(path.strip("./"), now.picks) for path in paths)
+    )
 
 
 def _covers_what_failed(later: PastRun, earlier: PastRun) -> bool:
@@ -48,7 +54,13 @@ def _covers_what_failed(later: PastRun, earlier: PastRun) -> bool:
     if not (failed.quote or failed.failing):
         # No test was seen to fail, so most likely the command was wrong, and this is the right one.
         return runner.tool == failed.runner.tool
-    picks = [*runner.selection, *([later.folder] if later.whole else [])]
+    if any(pick in RERUNS_FAILED for pick in runner.selection):
+        return True
+    picks = [later.folder] if later.whole else runner.picks or runner.selection
+    if runner.breadth is Breadth.NAMES:
+        picks = [pick for pick in picks if not _is_path(pick) or "::" in pick]
+    if any(pick.startswith("not ") for pick in runner.selection):
+        return False
     if runner.breadth is not Breadth.NAMES and failed.parts and all(_is_picked(part, picks) for part in failed.parts):
         return True
     names = {name.partition("/")[0] if failed.runner.tool == "go test" else name for name in failed.failing}
@@ -60,7 +72,11 @@ def _covers_what_failed(later: PastRun, earlier: PastRun) -> bool:
     return runner.breadth is not Breadth.NAMES and bool(files) and all(_is_picked(file, picks) for file in files)
 
 
-def _is_picked(failed: str, picks: list[str]) -> bool:
+def _is_path(pick: str) -> bool:
+    return bool(re.search(r"/|\.[a-z]{1,4}$", pick)) and not pick.startswith(("Test", "^"))
+
+
+def _is_picked(failed: str, picks: Sequence[str]) -> bool:
     """Whether a path or a filter selects this failing test, file or package."""
     for pick in picks:
         for choice in re.split(r"\|| or ", pick):

@@ -71,7 +71,7 @@ class OpenTurn(Struct):
         self.write_spans = _merged(self.write_spans, began, ended)
 
     def add_folder(self, folder: str) -> None:
-        if folder not in self.folders and len(self.folders) < _MAX_FOLDERS:
+        if not folder.startswith("$") and folder not in self.folders and len(self.folders) < _MAX_FOLDERS:
             self.folders.append(folder)
 
     def add_git(self, done: TurnGit) -> None:

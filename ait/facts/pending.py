@@ -23,9 +23,12 @@ from ait.patterns import regex
 
 _QUOTE = 300
 _KEPT_OUTPUT = 3000
+_STREAM_EDITORS = ("sed", "gsed", "perl")
 _LISTS = regex(r"(?i)(?:ls|find|tree|glob|list|list_directory|rg --files|git ls-files)\b")
 _FILE_NAME = regex(r"""(?<![\w./*$-])[\w./*-]{1,200}+(?=[\s'";,)]|$)""")
-_GIT_OUTCOME = regex(r"(?m)^(?:\[.{1,200} [0-9a-f]{7,}\] |nothing to commit|error: failed to push| ! \[.{0,200})")
+_GIT_OUTCOME = regex(
+    r"(?m)^(?:\[.{1,200} [0-9a-f]{7,}\] |nothing to commit|error: failed to push| ! \[|.{0,50} -> \S+$).*"
+)
 
 
 class PendingCommand(Struct, omit_defaults=True):
@@ -104,7 +107,9 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
             if test_commands and _is_declared(command, test_commands):
                 pending.declared += (len(commands),)
             commands.append(_kept(command, folder, edits))
-            if len(own) < len(asked):
+            if len(own) < len(asked) or (
+                command.program in _STREAM_EDITORS and any(change.path[0] == "$" for change in own)
+            ):
                 commands[-1].edits_unnamed = _names_code(call.target) or command.program in ("git", "patch")
             changes += own
         pending.commands = tuple(commands)
@@ -129,6 +134,8 @@ def _kept(command: Command, folder: str, edits: tuple[FileEdit, ...]) -> Pending
     args, text = [head(arg, _QUOTE) for arg in command.args], head(command.text, _QUOTE)
     if _spells_out_content(command, edits):
         args, text = [], f"{command.program} …"
+    elif command.program == "git" and command.stdin and "commit" in args:
+        args += ["-m", head(command.stdin.strip().partition("\n")[0], _QUOTE)]
     bare = replace(command, args=(), stdin="", substitutions=(), text=text)
     return PendingCommand(bare, " ".join(args), tuple(map(len, args)), digest(command.text[:200]), folder, edits)
 
@@ -136,5 +143,5 @@ def _kept(command: Command, folder: str, edits: tuple[FileEdit, ...]) -> Pending
 def _spells_out_content(command: Command, edits: tuple[FileEdit, ...]) -> bool:
     if command.program in ("echo", "printf"):
         return bool(command.stdout) or command.then == "|"
-    inline = command.program in ("sed", "gsed", "perl", "node", "bun", "ruby") or is_python(command.program)
+    inline = command.program in (*_STREAM_EDITORS, "node", "bun", "ruby") or is_python(command.program)
     return bool(edits) and inline and not (command.stdout or command.stdin)

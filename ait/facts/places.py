@@ -16,18 +16,19 @@ class Places:
         self._script, self._root = script, root
         self._folder = self._before = folder
         self._outer: list[str] = []
+        self._closed = 0
 
     def enter(self, command: Command) -> str:
         """The folder that it runs in. Each command of the script comes here in turn."""
+        for _ in range(min(self._closed, len(self._outer))):
+            self._folder = self._outer.pop()
         self._outer += [self._folder] * command.opens
+        self._closed = command.closes
         if command.program == "popd" or (command.program == "cd" and command.args == ("-",)):
             self._folder, self._before = self._before, self._folder
         elif command.program in ("cd", "pushd") and command.operands:
             self._folder, self._before = self.locate(command.operands[0]), self._folder
-        folder = self._folder
-        for _ in range(min(command.closes, len(self._outer))):
-            self._folder = self._outer.pop()
-        return folder
+        return self._folder
 
     def locate(self, path: str) -> str:
         if path.startswith("$"):

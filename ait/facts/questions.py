@@ -7,9 +7,11 @@ from ait.patterns import regex
 
 _LONGEST = 300
 _LOOKED_AT = 2500
+_REMARK = 240
 _MARKS = "?？؟\u037e՞፧⁇⁈"
 _CODE = regex(r"^ *```.*?(?:^ *```|\Z)", re.M | re.S)
-_QUESTION_END = regex(rf"[{_MARKS}](?:(?<=[？՞])|(?=[!*_)]*(?:\s|$)))")
+# Greek asks with a semicolon, and Japanese and Chinese may ask with a particle and a full stop.
+_QUESTION_END = regex(rf"[{_MARKS};。](?:(?<=[？՞])|(?<=[か吗嗎]。)|(?:(?<![;。])|(?<=[ά-ώ];))(?=[!*_)]*(?:\s|$)))")
 _SENTENCE_END = regex(rf"[.!{_MARKS}][*_]* +|[。！？]")
 _OPTION = regex(r"\s*(?:[-*•+]|\**\(?\w{1,2}[.)])\**\s|\s{2,}\S|\|")
 _LEAD = regex(r"^[\s>#]*(?:[-*•+] |\d{1,2}[.)] )?")
@@ -17,7 +19,7 @@ _LEAD = regex(r"^[\s>#]*(?:[-*•+] |\d{1,2}[.)] )?")
 
 def closing_question(closing: str) -> str:
     """The last question in the last paragraph. Options to choose from, and one short remark, may follow it."""
-    if not any(mark in closing[-_LOOKED_AT:] for mark in _MARKS):
+    if not _QUESTION_END.search(closing, max(0, len(closing) - _LOOKED_AT)):
         return ""
     paragraphs = _CODE.sub("", closing)[-_LOOKED_AT:].replace("\r\n", "\n").strip().split("\n\n")
     remarks = 0
@@ -26,9 +28,9 @@ def closing_question(closing: str) -> str:
         for line in reversed(lines):
             if question := _question_in(line):
                 return question
-        if not all(map(_OPTION.match, lines)):
+        if not all(map(_OPTION.match, lines[1:] if paragraph.partition("\n")[0].endswith(":") else lines)):
             remarks += 1
-            if remarks > 1 or len(paragraph) > 160 or len(lines) > 1:
+            if remarks > 1 or len(paragraph) > _REMARK or len(lines) > 1:
                 break
     return ""
 

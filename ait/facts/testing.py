@@ -79,7 +79,7 @@ class Testing(Struct):
             self.worktrees = [*self.worktrees, worktree][-_KEPT:]
         elif git.program in _BRINGS_WORK_IN:
             self.merged_into = checkouts.of(act.folder, self.worktrees)
-        elif git.program == "restore" or (git.program == "checkout" and "--" in git.args):
+        elif git.program in ("restore", "checkout"):
             paths = [] if git.has("--staged") else [locate(name, act.folder, root) for name in git.operands]
             # Only the agent's own edits are known to be undone by it.
             for past in [past for past in self.edits if any(within(past.path, path) for path in paths)]:
@@ -125,14 +125,6 @@ class Testing(Struct):
     def _is_here(self, new: PastRun, root: str) -> bool:
         if not new.run.runner.tool and new.run.result is Result.UNKNOWN:  # A report does not say where it ran.
             return True
-        edited, ran = (checkouts.of(path, self.worktrees) for path in (self.edits[-1].path, new.folder))
-        return ran == self.merged_into or checkouts.are_one(edited, ran, root) or _names(new.run.command, edited)
-
-
-def _names(command: str, checkout: str) -> bool:
-    """Whether an option such as `-C` or `--prefix`, or a path to a test, points into the checkout."""
-    places = (word.rpartition("=")[2].strip("'\"/.") for word in command.split())
-    checkout = checkout.strip("/.")
-    return bool(checkout) and any(
-        "/" in place and (within(place, checkout) or within(checkout, place)) for place in places
-    )
+        edited = checkouts.of(self.edits[-1].path, self.worktrees)
+        ran = checkouts.of(checkouts.place_of(new, root), self.worktrees)
+        return ran == self.merged_into or checkouts.are_one(edited, ran, root)

@@ -27,7 +27,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"FAILED \((?:failures|errors)=",  # unittest
         r"Tests:? +\d+ (?:passed|failed|skipped|todo)",  # jest, vitest
         r"\d++ (?:pass|fail)(?:ed|ing)?(?: \([\d.]+m?[sm]\))?$",  # bun, mocha, playwright
-        r"[#ℹ] (?:pass|fail) \d+$",  # node
+        r"[#ℹ] (?:pass|fail) +\d+$",  # node, tape
         r"test result: \w+\. \d+ passed",  # cargo
         r"ok \| \d+ passed",  # deno
         r"FAILED \| \d+ passed",

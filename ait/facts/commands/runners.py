@@ -42,7 +42,14 @@ class Runner(Struct, frozen=True):
     tool: str
     breadth: Breadth = Breadth.WHOLE
     selection: tuple[str, ...] = ()
-    """The paths and filters that narrow it."""
+    """The paths and filters that narrow it. One that leaves tests out begins with `not `."""
+    packages: int = 0
+    """How many of them, at the front, name a package or a suite for a task runner."""
+
+    @property
+    def picks(self) -> tuple[str, ...]:
+        """The part of the selection that the runner itself is given."""
+        return self.selection[self.packages :]
 
     @property
     def endings(self) -> tuple[str, ...]:
@@ -97,10 +104,17 @@ _TASKS = (
 )
 _INSTALLS = frozenset({"install", "i", "add", "remove", "uninstall", "update", "view", "info", "ls", "why", "init"})
 _NO_RUN = ("--help", "--version", "--collect-only", "--co", "--listTests", "--list", "--no-run", "--dry-run", "--init")
-_NAME_FILTERS = word_set("""
-    -k -m -t -g -e -run --grep --filter --tests --example --testNamePattern --test-name-pattern --deselect --ignore
-    --ignore-glob --testPathIgnorePatterns --exclude --skip -skip --lf --last-failed --onlyChanged -Dtest
+RERUNS_FAILED = word_set("--lf --last-failed --only-failures --onlyFailures --failed --rerun-failed")
+_LEAVES_OUT = word_set(
+    "--deselect --ignore --ignore-glob --testPathIgnorePatterns --exclude --skip -skip --grep-invert"
+)
+_NAME_FILTERS = (
+    RERUNS_FAILED
+    | _LEAVES_OUT
+    | word_set("""
+    -k -m -t -g -e -R -run --grep --filter --tests --example --testNamePattern --test-name-pattern --onlyChanged -Dtest
 """)
+)
 _FILE_FILTERS = frozenset({"--testPathPattern", "--testPathPatterns", "--test", "--findRelatedTests"})
 _PACKAGE_FILTERS = frozenset({"--filter", "-F", "--workspace", "-w", "--package", "-pl"})
 _TAKES_VALUE = word_set("""
@@ -111,6 +125,7 @@ _TAKES_VALUE = word_set("""
 _EVERYTHING = regex(
     r"(?:\./)?(?:\.|\.\.\.|tests?|specs?|src|__tests__|run|check|watch|discover|\w+=.*|\d+|.*\*.*|\$.*)?/?"
 )
+_TESTS_INLINE = regex(r"\b(?:testthat::test_|devtools::test|Pkg\.test)")
 _HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 _ONE_SUITE = regex(r"unit|integration|e2e|smoke|fast|quick")
 _INTERPRETERS = word_set("bash sh zsh node ruby php tsx ts-node perl lua Rscript julia pwsh")
@@ -129,10 +144,14 @@ def identify(command: Command) -> list[Runner]:
     if args and is_interpreter(program):
         if "--test" in args and program in ("node", "tsx"):
             return [_runner(RunKind.TESTS, "node", tuple(arg for arg in args if arg != "--test"))]
+        if program in ("Rscript", "julia") and _TESTS_INLINE.search(" ".join(args)):
+            return [Runner(RunKind.TESTS, program)]
         if command.has("-c", "-e") or not command.operands:
             return []
         script = command.operands[0]
-        return _named(script.rpartition("/")[2], script, args[args.index(script) + 1 :])
+        name = script.rpartition("/")[2]
+        installed = "node_modules/" in script and name.partition(".")[0]
+        return _named(installed or name, script, args[args.index(script) + 1 :])
     if program == "xcodebuild":
         action = "test" if "test" in args or "test-without-building" in args else "build"
         only = tuple(arg.partition(":")[2] for arg in args if arg.startswith("-only-testing:"))
@@ -231,12 +250,13 @@ def _runner(kind: RunKind, tool: str, args: tuple[str, ...], packages: tuple[str
             if not (_EVERYTHING.fullmatch(arg) or a_value):
                 narrowed.append((_breadth_of(arg, tool), arg))
         elif breadth := _narrows(option, kind, tool):
-            narrowed.append((breadth, value or next(remaining, arg)))
+            value = value or (arg if option in RERUNS_FAILED else next(remaining, arg))
+            narrowed.append((breadth, f"not {value}" if option in _LEAVES_OUT else value))
         elif option in _TAKES_VALUE and not equals and (option, tool) != ("-s", "pytest"):
             next(remaining, None)
         before = arg
     breadth = min((breadth for breadth, _ in narrowed), default=Breadth.WHOLE)
-    return Runner(kind, tool, breadth, tuple(head(value, 120) for _, value in narrowed[:8]))
+    return Runner(kind, tool, breadth, tuple(head(value, 120) for _, value in narrowed[:8]), len(packages))
 
 
 def _narrows(option: str, kind: RunKind, tool: str) -> Breadth | None:

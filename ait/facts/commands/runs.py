@@ -221,7 +221,9 @@ def _add_unnamed(
     at, runner = next(((at, runner) for at, runner in found if runner.kind is RunKind.ANY and at in runs), found[0])
     kinds = {runner.kind for _, runner in found}
     if runner.kind is RunKind.ANY and RunKind.TESTS not in kinds:
-        tests = _with_summary(read.get(RunKind.TESTS), trace.output, named=False)
+        tests = _with_summary(read.get(RunKind.TESTS), trace.output, named=" " in runner.tool)
+        if tests and tests.total:
+            tests.concluded = True
         if not tests and runs[at][0].result is Result.PASSED and _JAVA_TESTS.search(trace.output):
             tests = Tally(good=True, concluded=True)
         read = read | {RunKind.TESTS: tests} if tests else read

@@ -25,9 +25,7 @@ _UNIT = rf"(?:(?:unit |integration |e2e )?(?:{_TEST}|{_OTHER_UNIT}|test (?:suite
 _NUMBER_FIRST = regex(
     rf"(?<![\w.#-])(?P<number>\d{{1,9}})(?: ?(?:/|of|out of) ?(?P<of>\d{{1,9}}))? ?[个件개]? ?{_UNIT}?{_WORD}"
 )
-_WORD_FIRST = regex(
-    rf"{_WORD}(?: tests?| run)? ?[:=：\]]? *(?P<number>\d{{1,9}})(?: ?/ ?(?P<of>\d{{1,9}}))?(?![\w.]\w)"
-)
+_WORD_FIRST = regex(rf"{_WORD}(?: run)? ?[:=：\]]? *(?P<number>\d{{1,9}})(?: ?/ ?(?P<of>\d{{1,9}}))?(?![\w.]\w)")
 _ALL_WELL = regex(rf"\ball (?:\w+ ){{0,2}}(?:{_TEST}) (?:have |were )?(?:{_PASS})\b|^\W*tests? (?:{_PASS})\W*$")
 _NOT_WELL = regex(r"\bsome (?:\w+ )?tests? failed|^\W*tests? failed\W*$")
 _NO_COUNTS = regex(
@@ -35,13 +33,15 @@ _NO_COUNTS = regex(
     r"|\d+ expected fail\w*|expected fail\w*:? *\d+|unexpected pass\w*:? *\d+"
 )
 _NAMES_TESTS = regex(rf"(?<![a-z])(?:{_TEST}|assertions?)(?![a-z])")
-_COUNTS_OTHERS = regex(rf"^\W*(?:test )?(?:{_OTHER_UNIT})\b|^\W*\d+(?:/\d+)? (?:test )?(?:{_OTHER_UNIT})\b")
+_COUNTS_OTHERS = regex(rf"^(?:\[\w+\])?\W*(?:test )?(?:{_OTHER_UNIT})\b|^\W*\d+(?:/\d+)? (?:test )?(?:{_OTHER_UNIT})\b")
 _KNOWN = regex(rf"{_PASS}|{_FAIL}|{_TEST}|{_OTHER_UNIT}")
 _FILLERS = word_set("""
     a all and in of out with run runs ran total totals result results summary done executed completed finished after
     skip skips skipped pending todo ignored warn warning warnings time duration unit integration some have were
     unexpected canceled cancelled omissions pendings notifications inconclusive notrun aborted disabled filtered flaky
 """)
+_FAILURES = regex(_FAIL)
+_CROSSED = ("FAIL", "not ok", "✘", "✗", "✖", "❌")
 _TICKED = ("✓", "✔", "√", "ok ")
 
 
@@ -60,13 +60,18 @@ def read(output: str) -> Summary | None:
     found = [summary for line in lines if len(line) <= _LONGEST and (summary := _of_line(line))]
     if not any(summary.passed or summary.bad or _ALL_WELL.search(summary.quote.lower()) for summary in found):
         return None
+    # Some runners count only what passed.
+    unsaid = not any(_FAILURES.search(summary.quote.lower()) for summary in found)
+    marked = unsaid and any(line.startswith(_CROSSED) for line in lines)
     counting = [summary for summary in found if not _COUNTS_OTHERS.match(summary.quote.lower())]
     return Summary(
         max((summary.passed for summary in counting), default=0),
         max((summary.failed for summary in counting), default=0),
-        any(summary.bad for summary in found),
+        marked or any(summary.bad for summary in found),
         any(summary.names_tests for summary in found),
-        max(reversed(found), key=lambda summary: (summary.bad, summary.failed, summary.passed)).quote,
+        max(
+            reversed(found), key=lambda summary: (summary.bad, summary in counting, summary.failed, summary.passed)
+        ).quote,
     )
 
 
@@ -84,6 +89,8 @@ def _of_line(line: str) -> Summary | None:
     if "passed" not in counts and "failed" not in counts:
         bad = bool(_NOT_WELL.search(text))
         return Summary(0, 0, bad, True, line) if bad or _ALL_WELL.search(text) else None
+    if out_of := re.search(r"failed out of (\d{1,9})", text):
+        counts["total"] = int(out_of[1])
     failed = counts.get("failed", 0)
     if failed and strange and text.startswith(_TICKED):  # The name of a test that passed.
         return None
@@ -97,8 +104,8 @@ def _counts(text: str) -> dict[str, int]:
     counts: dict[str, int] = {}
     for pair in max(readings, key=lambda pairs: (sum(not pair["total"] for pair in pairs), len(pairs))):
         outcome, number = next(name for name in ("passed", "failed", "total") if pair[name]), int(pair["number"])
-        # `error 404` and `ok 3` number a thing, and count nothing.
-        if re.fullmatch(r"(?:error|ok) \d+", pair[0]):
+        # `error 404` and `200 OK` number a thing, and count nothing.
+        if re.fullmatch(r"(?:error|ok) \d+|\d+ ok", pair[0]) and not re.search(r"\d+ ok.*fail", text):
             continue
         counts[outcome] = counts.get(outcome, 0) + number if outcome == "failed" else number
         if pair["of"]:

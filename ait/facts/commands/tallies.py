@@ -23,8 +23,9 @@ _PREFIX = r"\n(?:\[[\w:. -]{1,40}+(?<! )\]|[\w@/.-]{1,40}+[: ](?:test|lint|build
 _ALTERNATIVES = (f"{pattern}(?P<m{at}>)" for at, pattern in enumerate(chain.from_iterable(MARKS.values())))
 _MARK = regex(f"{_PREFIX}(?P<start>)(?:{'|'.join(_ALTERNATIVES)})", re.M)
 _COUNT = regex(r"(\d{1,9}) ([a-z]+)")
-_LABELLED_COUNT = regex(r"([A-Za-z]+)(?:: *|=| )(\d{1,9})")
+_LABELLED_COUNT = regex(r"([A-Za-z]+)(?:: *|=| +)(\d{1,9})")
 _LEADS_WITH_LABELS = regex(r"[#ℹ]|Tests(?: run)?: \d+,|\w+! |Test summary|FAILED \(")
+_BARE_COUNTS = regex(r"\d+ passed, \d+ failed")
 _DURATION = regex(r" [(\[][\d.]+ ?m?s[)\]]$")
 
 
@@ -106,7 +107,9 @@ def _add(tally: Tally, means: Means, line: str, name: str) -> None:
         tally.failing.append(name)
     if (weight := (bad, good, means is Means.COUNTS or means is Means.TOTAL, bool(name))) >= tally.weight:
         tally.quote, tally.weight = line.strip("= "), weight
-    tally.concluded |= (good or bad) and not name and (means is not Means.LOOKS_GOOD or bool(tally.total))
+    # An audit or a `doctor` command also says "8 passed, 0 failed".
+    vague = (means is Means.LOOKS_GOOD and not tally.total) or (means is Means.COUNTS and _BARE_COUNTS.fullmatch(line))
+    tally.concluded |= (good or bad) and not name and not vague
     tally.good |= good
     tally.bad |= bad
     tally.ends_well = (good or tally.ends_well) and not bad

@@ -12,6 +12,7 @@ from ait.patterns import regex
 
 _SED_SUBSTITUTION = regex(r"s([/|#@,])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1")
 _SED_LINES = regex(r"/((?:\\.|[^/\\])+)/[^ia]{0,40}?(?:d$|[ia][\\ ]\s*(.*))", re.S)
+_PATH = regex(r"(?:\$\{?[A-Za-z_]\w*+\}?|[\w./*@~-])[\w./*@~-]*+(?<!/)(?<!/g)")
 _IN_PLACE = regex(r"-[a-zA-Z0]{0,3}i|--in-place")
 _PATCHED = regex(r"(?m)^\+\+\+ (?:b/)?(\S+)")
 _HAS_ENDING = regex(r"\w\.\w{1,10}$")
@@ -79,7 +80,7 @@ def _copies(sources: list[str], target: str, *, moves: bool) -> Iterator[Edit]:
 
 
 def _stream_edits(operands: list[str]) -> Iterator[Edit]:
-    paths = [operand for operand in operands[1:] if re.fullmatch(r"[\w./*@~-]+(?<!/)(?<!/g)", operand)]
+    paths = [operand for operand in operands[1:] if _PATH.fullmatch(operand)]
     for script in (operand for operand in operands if operand not in paths):
         if match := _SED_SUBSTITUTION.search(script[:2000]):
             old, new = match[2], match[3].replace("&", match[2])
