@@ -3,10 +3,11 @@
 from rich.text import Text
 from textual.strip import Strip
 
+from ait.concerns import Status
 from ait.monitor.rows import Row
 from ait.store import Advice, ReviewOutcome
 from ait.text import one_line
-from ait.tui.drawing.advice import AdviceLines, concern_count
+from ait.tui.drawing.advice import AdviceLines, concern_count, open_concerns
 from ait.tui.drawing.lines import BLANK, Lines, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
 
@@ -40,6 +41,9 @@ class AdvicePanel(Lines):
     def _draw_advice(self, width: int, ink: Ink) -> list[Strip]:
         advice, stale, problem, hint = self._content
         lines = self._drawer.digest(advice, stale, width, ink)
+        if forwarded := tuple(concern for concern in advice.handled if concern.status is Status.FORWARDED):
+            heading = wrapped(Text("Forwarded, and not yet settled:", ink.warn), width)
+            lines = [*lines, *([BLANK] if lines else []), *heading, *open_concerns(forwarded, width, ink)]
         if problem:
             return [*wrapped(Text(one_line(problem), ink.bad), width), *lines]
         return lines or [BLANK, *wrapped(Text(hint, ink.dim), width)]
