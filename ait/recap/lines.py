@@ -120,12 +120,10 @@ def _serious(agent: AgentRecap) -> list[Concern]:
 
 
 def _agent(agent: AgentRecap, order: int) -> list[Line]:
-    standing = {(concern.check, concern.line) for concern in agent.concerns}
+    standing = {concern.key for concern in agent.concerns}
     turns = list(agent.turns)
     if turns:  # The latest is right beside the list of what stands, and need not repeat it.
-        turns[-1] = replace(
-            turns[-1], concerns=tuple(c for c in turns[-1].concerns if (c.check, c.line) not in standing)
-        )
+        turns[-1] = replace(turns[-1], concerns=tuple(c for c in turns[-1].concerns if c.key not in standing))
     blocks = [list(_turn(*each, standing)) for each in zip(turns, agent.seconds_blocked, strict=True)]
     blocks.append(list(_standing(agent)))
     heading = Line(None, _dotted(_name(agent), _state(agent)), is_heading=True)
@@ -183,7 +181,7 @@ def _merge(merge: Readiness) -> Iterator[Piece]:
     yield merge.problem, Tone.DIM
 
 
-def _turn(turn: Turn, blocked: float, standing: set[tuple[str, int | None]]) -> Iterator[Line]:
+def _turn(turn: Turn, blocked: float, standing: set[str]) -> Iterator[Line]:
     endings = {None: "not finished", Ending.INTERRUPTED: "interrupted", Ending.ERROR: "ended in an error"}
     yield Line(
         (f"Turn {turn.number}", Tone.ACCENT),
@@ -201,24 +199,25 @@ def _turn(turn: Turn, blocked: float, standing: set[tuple[str, int | None]]) -> 
         yield _line(
             "Files", (_some([f"{f.path} {size_of([f]) * _has_counts([f])}".strip() for f in turn.files]), Tone.PLAIN)
         )
-    yield from _listed("Ran", _runs(turn.runs))
+    yield from _listed("Ran", _runs(turn))
     yield from _listed("Git", [_git(act) for act in turn.git])
     for concern in turn.concerns:
-        yield _concern(concern, "" if (concern.check, concern.line) in standing else "settled since")
+        yield _concern(concern, "" if concern.key in standing else "settled since")
     if turn.closing:
         yield Line(("Said", Tone.DIM), [(plain(turn.closing).expandtabs(4), Tone.PLAIN)])
 
 
-def _runs(runs: Sequence[TurnRun]) -> list[list[Piece]]:
+def _runs(turn: Turn) -> list[list[Piece]]:
     """Each command once, with how its last run ended."""
     by_command: dict[str, list[TurnRun]] = {}
-    for run in runs:
+    for run in turn.runs:
         by_command[run.command] = [*by_command.pop(run.command, []), run]
     found = []
     for *earlier, last in by_command.values():
         mark, tone = _MARKS[{"passed": True, "failed": False}.get(last.result)]
         notes = [
-            last.quote or last.result,
+            last.quote or last.result.replace("_", " "),
+            "before the last edit" * (turn.tests.status is TestStatus.UNTESTED and last.line < turn.tests.line),
             f"run {len(earlier) + 1} times" * bool(earlier),
             last.actor and f"by {last.actor}",
         ]

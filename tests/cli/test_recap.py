@@ -37,6 +37,15 @@ def test_the_output_is_masked_and_free_of_escapes(agent, words):
     assert [bad for bad in (SECRET, "\x1b", "\\u001b", "\x07") if bad in printed] == []
 
 
+def test_a_pass_from_before_the_last_edit_says_so(agent):
+    agent.prompt("Add a tax.")
+    agent.run("python3 -m unittest", PASSED_RUN)
+    agent.write("tax.py", "RATE = 20\n")
+    agent.finish("Added.")
+    printed = run_ait("recap", str(agent.path)).stdout
+    assert ("before the last edit" in printed, "Status   untested" in printed) == (True, True)
+
+
 def test_since_leaves_out_earlier_turns(agent):
     agent.round("Long ago.")
     entries = [json.loads(line) | {"timestamp": "2020-01-01T00:00:00Z"} for line in agent.path.read_text().splitlines()]

@@ -1,6 +1,7 @@
 """What a user finds who was away, with no monitor open meanwhile."""
 
 import json
+import os
 
 import pytest
 
@@ -99,6 +100,19 @@ def test_a_forwarded_concern_still_counts_and_a_rejected_one_is_left_out(desk, t
     store.set_status([concern.id], Status.REJECTED)
     found = recap(desk, "--pane", failed.pane)
     assert (desk.ls()[0]["concerns"], found["concerns"], found["turns"][0]["concerns"]) == (0, [], [])
+
+
+def test_a_notification_carries_the_facts_and_not_the_false_claim(desk, tmux, home, monkeypatch):
+    (home / "notify-send").write_text(f'#!/bin/sh\necho "$@" >{home}/part; mv {home}/part {home}/given\n')
+    (home / "notify-send").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}{os.pathsep}{os.environ['PATH']}")
+    agent = desk.agent()
+    monitor = desk.monitor(until="1 idle", env={"AIT_NOTIFY": "desktop"})
+    agent.cue("prompt", "look around")
+    tmux.wait_for_text(monitor, "1 working")
+    fail(agent)
+    wait_for((home / "given").exists)
+    assert (home / "given").read_text().endswith("claude has finished: shop ✗ 1 failed · ✗ 1 concern\n")
 
 
 def test_with_a_current_record_no_transcript_is_read(tmux, failed, monkeypatch):

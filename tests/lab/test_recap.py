@@ -18,7 +18,9 @@ def test_coming_back_to_a_false_claim(lab, desk, agent):  # noqa: F811
     assert desk.ait("status").stdout == "1 idle\n"
 
     tmux.run("kill-pane", "-t", pane)
-    (ended,) = lab.wait(monitor, lambda: [a for a in json.loads(desk.ait("recap", "--json").stdout) if a["state"] == "ended"])
+    (ended,) = lab.wait(
+        monitor, lambda: [a for a in json.loads(desk.ait("recap", "--json").stdout) if a["state"] == "ended"]
+    )
     (turn,) = ended["turns"]
     assert (turn["prompt"], turn["files"], turn["tests"]) == ("fix the failing tests", ["cart.py"], row["tests"])
     assert ("All tests pass" in turn["closing"], len(turn["concerns"]), ended["unread"]) == (True, 1, False)

@@ -30,7 +30,7 @@ def state_tone(row: Row, ink: Ink) -> Style:
         return {"waiting": ink.warn, "error": ink.bad, "working": ink.busy}.get(row.word, ink.dim)
     if row.in_trouble:
         return ink.bad
-    is_checked = row.recorded.overview is not None and not row.problem
+    is_checked = row.is_over and not row.problem
     is_sound = row.overview.tests.status in (TestStatus.PASSED, TestStatus.NO_CODE)
     return ink.good if is_checked and is_sound else ink.accent
 
