@@ -10,10 +10,12 @@ from typing import Literal
 from msgspec import Struct
 
 from ait import clipboard, config, log, models
-from ait.capture import plugins
-from ait.capture.agent import Agent
+from ait.capture import plugins, versions
+from ait.capture.agent import Agent, Session
 from ait.capture.plugins import part
 from ait.capture.tracking.survey import survey
+from ait.capture.transcript import reading
+from ait.capture.transcript.progress import Progress
 from ait.config import Settings
 from ait.errors import AitError
 from ait.hooks import install as hooks
@@ -61,6 +63,7 @@ def examine(tmux: Tmux, check_keys: Callable[[dict[str, str]], object]) -> Itera
         "settings": read_settings,
         "clipboard": lambda: _clipboard(settings),
         "agents": find_agents,
+        "versions": _versions,
         "model": lambda: _models(settings, agents),
         "skills": lambda: _skills(settings),
         "store": lambda: _store(settings),
@@ -105,6 +108,8 @@ def _agent(agent: Agent) -> Note:
     name = f"{agent.pane.id} {agent.name} in {agent.project}, {agent.verdict.state}"
     if agent.problem:
         return Note("warn", f"{name}: unchecked. {agent.problem}")
+    if agent.session and (unread := _unread(agent.session)):
+        return Note("warn", f"{name}: unchecked. {unread}", "Update ait, or report this with the CLI's version.")
     if agent.session:
         return Note("ok", f"{name}: transcript joined by {agent.session.how}.")
     if agent.process is None:
@@ -115,6 +120,30 @@ def _agent(agent: Agent) -> Note:
         " `ait hooks install` makes the join exact." if agent.name in hooks.supported() else ""
     )
     return Note("warn", f"{name}: no transcript is surely its own, so the fact checks cannot run.", fix)
+
+
+def _unread(session: Session) -> str:
+    progress = Progress()
+    try:
+        progress.feed(reading.events(session))
+    except AitError as error:
+        return str(error)
+    return " ".join(progress.problems)
+
+
+def _versions() -> Iterator[Note]:
+    for profile, version in versions.installed():
+        tested = f"ait has been tested on {' and '.join(profile.tested_versions)}"
+        if version in profile.tested_versions:
+            yield Note("ok", f"{profile.label} {version}, which ait has been tested on.")
+        elif not version:
+            yield Note("warn", f"{profile.label} did not tell its version; {tested}.")
+        elif versions.order(version) > max(map(versions.order, profile.tested_versions)):
+            fix = "If its agents show as unchecked or unknown, update ait."
+            yield Note("warn", f"{profile.label} {version} is newer: {tested}.", fix)
+        else:
+            fix = f"If its agents show as unchecked or unknown, update {profile.label}."
+            yield Note("warn", f"{profile.label} {version} is older: {tested}.", fix)
 
 
 def _models(settings: Settings, agents: list[Agent]) -> Iterator[Note]:

@@ -12,14 +12,25 @@ from pathlib import Path
 
 from ait.paths import state_dir
 
+_UNSEEN_SECONDS = 30 * 86400
+"""How long a note is kept whose agent is in another namespace, where we cannot tell whether it lives."""
+
 
 def notes_folder() -> Path:
     return state_dir("hooks")
 
 
-def note_file(pid: int) -> Path:
+def pid_namespace(pid: int | str = "self") -> int:
+    """Tells apart sandboxes that each number their processes from 1. It is 0 where there are none."""
+    try:
+        return os.stat(f"/proc/{pid}/ns/pid").st_ino
+    except OSError:
+        return 0
+
+
+def note_file(pid: int, namespace: int | None = None) -> Path:
     """Notes go by the agent's pid, because `TMUX_PANE` can be absent, or inherited by an agent that another ran."""
-    return notes_folder() / f"{pid}.json"
+    return notes_folder() / f"{pid}-{pid_namespace() if namespace is None else namespace}.json"
 
 
 def main() -> None:
@@ -49,8 +60,12 @@ def _record(event: str, pid: int, payload: dict[str, object]) -> None:
 
 def _forget_dead_agents() -> None:
     for note in notes_folder().glob("[0-9]*"):
+        pid, _, namespace = note.stem.partition("-")
         try:
-            os.kill(int(note.stem), 0)
+            if not namespace or int(namespace) == pid_namespace():
+                os.kill(int(pid), 0)
+            elif note.stat().st_mtime < time.time() - _UNSEEN_SECONDS:
+                note.unlink()
         except OSError:
             note.unlink(missing_ok=True)
 

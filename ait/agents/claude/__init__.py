@@ -10,6 +10,7 @@ PROFILE = Profile(
     marks=(
         r"Claude Code v\d|Welcome to Claude Code|^ *(?:⏵⏵|⏸) .* on\b|^⏺ |⎿ +(?:Tip:|Interrupted|API Error)"
         r"|[Tt]ell Claude what|^ Bash command$"
+        r"|^ Files here can run code without asking|^ (?i:tab to amend · esc to cancel|esc to cancel · tab to amend)"
         r"|^[✢✳✶✻✽] \w+(?:…| for \d).*\n(?:.*\n){0,4}[─╭]"
         r"|^(?:❯|│ >).*\n[─╰].*\n  (?:\? for shortcuts|esc to interrupt)"
     ),

@@ -56,7 +56,8 @@ def _held(agent: Sighting) -> Candidates | None:
 
 
 def _by_id(files: list[Path]) -> dict[str, Path]:
-    return {found[0]: file for file in files if (found := re.search(_ID, file.name))}
+    """Of a thread's several rollouts, the latest."""
+    return {found[0]: file for file in sorted(files) if (found := re.search(_ID, file.name))}
 
 
 def _is_side_thread(rollout: Path) -> bool:
@@ -102,7 +103,12 @@ def _by_time(agent: Sighting, threads: list[_Thread]) -> Session | None:
 
 def _threads(agent: Sighting, condition: str, *values: object) -> list[_Thread]:
     rows = _ask(agent, "state", _THREADS.format(condition), *values)
-    return [_Thread(id, path, name, cwd, created or 0) for id, path, name, cwd, created in rows]
+    return [_Thread(id, path, name, cwd, _began(id, path, created)) for id, path, name, cwd, created in rows]
+
+
+def _began(id: str, path: str, created: float | None) -> float:
+    """A rewind gives a thread a new rollout, and that one's time. Its id still begins with its own."""
+    return int(id[:8] + id[9:13], 16) / 1000 if f"{id}_" in path and re.fullmatch(_ID, id) else created or 0
 
 
 def _ask(agent: Sighting, database: str, query: str, *values: object) -> list[Any]:

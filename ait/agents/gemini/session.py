@@ -8,7 +8,7 @@ from ait.capture.agent import Sighting
 from ait.capture.sessions.by_hook import hooked_file, hooked_session, hooked_status
 from ait.capture.sessions.by_start import pair_by_start
 from ait.capture.sessions.candidates import Candidates, SessionFinder
-from ait.capture.sessions.environment import flag, own_path
+from ait.capture.sessions.environment import flag, own_path, variable
 
 _CLEARS_WITHIN = 3.0
 _DRAWS_WITHIN = 10.0
@@ -17,7 +17,9 @@ _DRAWS_WITHIN = 10.0
 def _candidates(agents: list[Sighting]) -> dict[str, Candidates]:
     by_project: defaultdict[Path, list[Sighting]] = defaultdict(list)
     for agent in agents:
-        by_project[project_folder(own_path(agent, "GEMINI_CLI_HOME", "", ".gemini"), agent.cwd)].append(agent)
+        # The sandbox of macOS lets it write only to the cache.
+        inside = ".cache/.gemini" if variable(agent, "SANDBOX") == "sandbox-exec" else ".gemini"
+        by_project[project_folder(own_path(agent, "GEMINI_CLI_HOME", "", inside), agent.cwd)].append(agent)
     found: dict[str, Candidates] = {}
     for folder, group in by_project.items():
         chats, log = read_project(folder, min(agent.started for agent in group))

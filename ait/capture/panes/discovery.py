@@ -43,7 +43,7 @@ def hides_processes(pane: Pane) -> bool:
     """
     if pane.dead:
         return False
-    names = {_name(process) for process in _foreground(pane.pid)} - programs.SHELLS
+    names = {_name(process) for process in _foreground(pane.pid, with_ssh=True)} - programs.SHELLS
     return bool(names & (_GATEWAYS | programs.JAVASCRIPT) or (names and _by_title(pane.title)))
 
 
@@ -77,11 +77,13 @@ def _profiles(declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Mapping[str,
     return own | {name: profile for name, profile in known.items() if name not in own}
 
 
-def _foreground(root: int) -> Iterator[Process]:
+def _foreground(root: int, with_ssh: bool = False) -> Iterator[Process]:
     """The processes at and under `root` that draw on a terminal, outermost first."""
     queue = [root]
     for pid in queue:
-        if processes.in_foreground(pid) and (process := processes.process(pid)):
+        draws = processes.in_foreground(pid)
+        # OpenSSH draws through a copy of its standard output, and sends that itself to /dev/null.
+        if (draws or with_ssh) and (process := processes.process(pid)) and (draws or _name(process) == "ssh"):
             yield process
         queue += processes.children(pid)[: _MAX_PROCESSES - len(queue)]
 

@@ -32,7 +32,8 @@ class Program(Struct, frozen=True):
 
 def name_of(path: str) -> str:
     """A program's name without what a login shell (`-zsh`), Nix (`.claude-wrapped`) or npm (`claude.exe`) adds."""
-    return os.path.basename(path).lower().lstrip("-.").removesuffix(".exe").removesuffix("-wrapped")
+    name = os.path.basename(path).lower().lstrip("-.").removesuffix(".exe")
+    return re.sub(r"(?:-(?:un)?wrapped_{0,3}){1,3}$", "", name) if "wrapped" in name else name
 
 
 def program(process: Process) -> Program | None:

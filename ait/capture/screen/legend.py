@@ -17,7 +17,7 @@ _CHOICE = re.compile(
 )
 # A footer may have these too, so they count only inside a frame, or where there is no prompt.
 _WAY_OUT = re.compile(
-    r"^enter to submit ·|(?:^|[·•|] )esc (?:to (?:cancel|exit|go back)|(?:to )?(?:close|dismiss))(?:$| [·•|])"
+    r"^enter to submit ·|(?:^|[·•|;] )esc (?:to (?:cancel|exit|go back)|(?:to )?(?:close|dismiss))(?:$| [·•|])"
 )
 # Escape is offered during work too, so it needs a list with a pointer, or beside it a key that a prompt has no use for.
 _ESCAPE = r"(?:^|[·•|│,] |  |[/(]| or )esc\S{0,10}(?: to | |:)(?:cancel|exit|close|(?:go )?back|skip|dismiss)"

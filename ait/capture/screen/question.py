@@ -14,6 +14,7 @@ _COMMAND = r"(?:\$|Command:|(?:\W +)?Will run:) +(?=\S)"
 _ABOUT_A_COMMAND = r"(?im)^\W*(?:bash|shell|powershell)\b|(?:this|following) command\?|allow execution of"
 _VAGUE = r"\b(?:this|these|following|proceed|continue)\b"
 _SUBJECT = r"(?<!\S)(?:https?://\S+|[~.]?/[\w.-]+/\S+|[\w/-]+\.[a-z]{1,4}\b|[\w -]{1,40}\(.+\))"
+_WARNING_ROWS = 20
 
 
 def asks_for_plan(rows: Sequence[ScreenRow], dialog: ScreenDialog) -> bool:
@@ -48,6 +49,8 @@ def _question(texts: Sequence[ScreenRow]) -> str:
 
 
 def _title(texts: Sequence[ScreenRow]) -> str:
+    if warning := next((row.text for row in texts[-_WARNING_ROWS:] if row.text[0] == "⚠" and row.indent), ""):
+        return warning
     # Without a frame, only the nearest paragraph is sure to belong to the dialog.
     start = 0 if texts[0].side else paragraph(texts, len(texts) - 1).start
     return joined(texts[start : start + 2])

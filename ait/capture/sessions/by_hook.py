@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ait.capture.agent import Session, Sighting, State, Verdict
 from ait.capture.sessions.candidates import excerpt, modified
+from ait.capture.sessions.environment import own_pid
 from ait.capture.transcript.decoding import decode
 from ait.hook import note_file
 
@@ -26,7 +27,7 @@ _NOTE = msgspec.json.Decoder(_Note)
 
 def hooked_file(sighting: Sighting) -> Path | None:
     try:
-        return note_file(sighting.pid)
+        return note_file(*own_pid(sighting))
     except OSError:  # The state folder cannot be made, so no hook has written there.
         return None
 

@@ -129,6 +129,14 @@ def test_an_agent_on_another_machine_is_known_by_its_screen(system, run, install
     assert discovery.recognise(replace(pane, title="✳ Claude Code"), "Welcome to Claude Code\nis all it says") is None
 
 
+@pytest.mark.parametrize("shot", ["idle-finished-turn", "waiting-shell-approval", "waiting-trust-dialog"])
+def test_claude_is_found_behind_an_ssh_that_has_closed_its_standard_output(system, run, install, shot):
+    pane = run(f"{install('ssh')} >/dev/null", until="ssh")
+    assert discovery.hides_processes(pane)
+    found = discovery.recognise(pane, recording(f"claude/{shot}")["screen"])
+    assert (found.agent, found.process) == ("claude", None)
+
+
 def test_a_remote_agent_stays_through_a_dialog_that_does_not_name_it_until_a_shell_shows():
     pane, dialog = Pane("%1", 2**22 + 1), "  Which one?\n\n  › 1. SQLite\n    2. PostgreSQL\n\n  enter to submit answer"
     assert discovery.recognise(pane, dialog) is None

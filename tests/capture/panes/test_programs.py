@@ -24,6 +24,8 @@ def agent_of(command, exe=""):
         ("claude", "cc", f"{NPM}/@anthropic-ai/claude-code/bin/claude.exe"),
         ("claude", "/opt/homebrew/bin/Claude.exe", ""),
         ("claude", "'claude      '", "/usr/bin/node"),
+        ("claude", "/nix/store/abc/bin/.claude-unwrapped", ""),
+        ("codex", "/nix/store/abc/bin/..codex-wrapped-wrapped_", ""),
         ("claude", "/nix/store/abc/bin/.claude-wrapped", ""),
         ("claude", f"node {NPM}/@anthropic-ai/claude-code/cli-wrapper.cjs", ""),
         ("claude", f"bun run {NPM}/@anthropic-ai/claude-code/cli.js", ""),

@@ -30,6 +30,11 @@ Q_ASKS = "● I will run: make clean\n\nAllow this action? Use 't' to trust this
 CRUSH_PROMPT = "\n\n  > {}\n:::\n:::\n\n {}ctrl+p commands • ctrl+c quit"
 
 SKETCHES = {
+    "hooks to review": (
+        "codex",
+        "waiting",
+        "  Hooks\n\n  ⚠ 1 hook needs review\n\n  Event  Review\n  Stop   1\n\n  Press t to trust all; esc to close",
+    ),
     "sub-agents still run": ("claude", "working", claude("● Sent.\n\n✻ Waiting for 2 background agents to finish")),
     "spinner without motion": ("claude", "working", claude("❯ go\n\n● Perusing… (1m 38s · ↓ 187 tokens)")),
     "compacting": ("claude", "working", claude("❯ /compact\n\n✢ Compacting conversation…")),

@@ -17,6 +17,7 @@ from ait.capture.agent import Sighting, State
 from ait.capture.panes.listing import Pane
 from ait.capture.sessions import joining
 from ait.capture.sessions.by_start import pair_by_start
+from ait.hook import note_file
 from tests.agents.opencode_store import OpencodeStore
 from tests.capture.transcript.support import jsonl
 
@@ -85,6 +86,44 @@ def test_claude_is_followed_through_clear_and_into_another_project_folder(run, h
     moved = write(home / ".claude/projects/-shortened-1x2y/after.jsonl", "")
     claude_status(home / ".claude", agent, "after")
     assert joiner.join([agent])[agent.pane.id].path == str(moved)
+
+
+@pytest.fixture
+def job(run, home):
+    """Start one of Claude Code's background workers."""
+
+    def job(id, name, **more):
+        claude_status(home / ".claude", worker := run("claude"), f"{id}-session", jobId=id, name=name, **more)
+        return worker
+
+    return job
+
+
+@pytest.mark.parametrize(
+    ("title", "shown", "state"),
+    [
+        ("Cart", "j1-session", State.WORKING),
+        ("✳ Coupons", "j2-session", State.IDLE),
+        ("1 awaiting input · claude agents", "j1-session", State.WORKING),
+        ("Twice", None, None),
+        ("a title of the user's", "j1-session", None),
+    ],
+)
+def test_claude_is_followed_to_the_job_that_its_pane_has_open(run, home, job, title, shown, state):
+    job("j1", "Cart", status="busy"), job("j2", "Coupons"), job("j3", "Twice"), job("j4", "Twice")
+    job("j5", "Coupons", spare=True)
+    claude_status(home / ".claude", agent := run("claude", title=title), "left-behind", parkedJobId="j1")
+    assert ids(agent) == [shown]
+    assert getattr(joining.status(agent), "state", None) is state
+
+
+def test_claude_attach_shows_the_job_that_it_names_while_that_runs(run, home, job):
+    worker, _ = job("j1", "Cart"), job("j2", "Coupons")
+    agent = run("claude", title="devbox")
+    agent = replace(agent, process=replace(agent.process, argv=("claude", "attach", "j1")))
+    assert ids(agent) == ["j1-session"]
+    claude_status(home / ".claude", worker, "j1-session", jobId="j1", procStart="1")
+    assert ids(agent) == [None]
 
 
 def test_claudes_status(run, home):
@@ -272,3 +311,17 @@ def test_opencode_is_joined_by_its_title_and_never_to_a_sub_agent(run, home):
     write(store.path.parent / "log/opencode.log", log)
     assert ids(agent) == ["e"]
     store.database.close()
+
+
+def test_gemini_in_the_sandbox_of_macos_keeps_its_chats_in_the_cache(run, home):
+    agent = run("gemini", age=10, env={"SANDBOX": "sandbox-exec"})
+    gemini_chat(home / ".cache", "boxed", time.time() - 6)
+    assert ids(agent) == ["boxed"]
+
+
+def test_a_hook_leaves_the_notes_of_other_sandboxes_until_they_are_old():
+    recent, old = (write(note_file(2**22 + 1, namespace), "{}") for namespace in (1, 2))
+    os.utime(old, (0, 0))
+    payload = json.dumps({"session_id": "s", "transcript_path": "/s.jsonl"}).encode()
+    subprocess.run([sys.executable, "-m", "ait.hook", "start", str(os.getpid())], input=payload, check=True)
+    assert set(recent.parent.iterdir()) == {recent, note_file(os.getpid())}
