@@ -160,3 +160,8 @@ def test_the_usage_that_each_line_of_a_message_repeats_is_spent_once(tmp_path):
         (0, 28, 0),
         (100, 5, 90),
     ]
+
+
+def test_a_prompt_that_follows_a_reminder_in_one_text_is_kept(tmp_path):
+    reminder = "<system-reminder>In a worktree.</system-reminder>\n"
+    assert texts(Prompt, read_records(tmp_path, user(reminder), user(f"{reminder * 2}go"))) == ["go"]

@@ -38,6 +38,7 @@ _APPROVED_PLAN = "Implement the following plan:"
 # The `api-request` kinds are a log of what was sent, which repeats the conversation.
 _BOOKKEEPING = ("progress", "attachment", "system", "queue-operation", "file-history", "api-request")
 _SIGNS_OF_WORK = re.compile(rb'"type"\s*:\s*"tool_(?:use|result)"|"role"\s*:\s*"assistant"')
+_RIDER = re.compile(r"<(ide_\w+|system-reminder)>")
 _WRAPPED = re.compile(
     r"<(command-(?:name|message)|local-command-\w+|bash-\w+|(?:task|agent)-notification|system-reminder"
     r"|user-(?:memory-input|prompt-submit-hook)|teammate-message)\b"
@@ -138,7 +139,8 @@ class _Parser:
         self._state.turn_open, self._state.command_offset = True, None
         if (tokens := message.usage) and (spent := self._spent(message.id, tokens, line, time)):
             yield spent
-            yield Usage(message.model or "", self._state.spent[message.id or ""][0], line=line, time=time)
+            if spent.input_tokens or not tokens.input_tokens:
+                yield Usage(message.model or "", self._state.spent[message.id or ""][0], line=line, time=time)
         spoke = False
         for block in _blocks(message):
             if block.type == "tool_use":
@@ -262,9 +264,15 @@ def _input(entry: Entry) -> str:
     """The text of a user's entry, or of one that was queued."""
     if entry.message is None:
         return text_of(entry.attachment.prompt if entry.attachment else entry.content)
-    # An editor's open file and the CLI's reminders ride along as blocks of their own.
-    blocks = _blocks(entry.message)
-    return text_of([block for block in blocks if not block.text.startswith(("<ide_", "<system-reminder>"))])
+    return text_of([_without_riders(block) for block in _blocks(entry.message)])
+
+
+def _without_riders(block: Block) -> Block:
+    """An editor's open file and the CLI's reminders ride along, as blocks of their own or before the user's words."""
+    if not (rider := _RIDER.match(block.text)):
+        return block
+    _, closed, rest = block.text.rpartition(f"</{rider[1]}>")
+    return Block("text", rest.strip() if closed else "")
 
 
 def _may_hide_work(block: Block) -> bool:

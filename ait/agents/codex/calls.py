@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from ait.agents.codex.entries import ENTRY, Payload, texts
 from ait.agents.codex.outputs import ToolOutput, read_output, read_result
-from ait.bounded import digest, remember
+from ait.bounded import remember
 from ait.capture.transcript.decoding import decode
 from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind, Unreadable
 from ait.capture.transcript.file_stream import Recall
@@ -34,6 +35,7 @@ _KINDS = {
 }
 _MAX_ACTS = 64
 _MAX_UNFINISHED = 8 * _MAX_ACTS
+_HANDLE = re.compile(r"\w{1,16}")
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
 
 
@@ -96,7 +98,7 @@ class Calls:
             call.blank = not (acts or event.target) and event.kind is ToolKind.SHELL
             polled = _handle(values.get("session_id")) if tool == "write_stdin" else ""
             call.act_ids.append(event.id)
-            remember(self._state.acts, event.id, _Act(event.kind, digest(event.target), polled), _MAX_UNFINISHED)
+            remember(self._state.acts, event.id, _Act(event.kind, _checksum(event.target), polled), _MAX_UNFINISHED)
             yield replace(event, extra=True) if index else event
 
     def output(self, item: Payload, line: int, offset: int, time: float | None) -> Iterator[Event]:
@@ -110,7 +112,8 @@ class Calls:
         if call.blank and result.exit_code is not None:
             yield Unreadable("a command with unknown arguments", line=line)
         if not call.script:
-            yield from self._settle(call.act_ids[0], replace(result, text="\n".join([result.text, *rest])), line, time)
+            result = replace(result, text="\n".join([result.text, *rest])) if rest else result
+            yield from self._settle(call.act_ids[0], result, line, time)
         elif result.outcome is CallOutcome.RUNNING:
             if result.text or rest:
                 call.output_offsets = [*call.output_offsets, offset][-_MAX_ACTS:]
@@ -147,7 +150,7 @@ class Calls:
             yield from self._settle(act_id, ToolOutput(text, outcome, None if refused else item.exit_code), line, time)
 
     def _unfinished(self, calls: list[_OpenCall], kind: ToolKind, command: str) -> str | None:
-        wanted = digest(command)
+        wanted = _checksum(command)
         for act_id in (act_id for call in calls for act_id in call.act_ids):
             act = self._state.acts.get(act_id)
             if act and act.kind is kind and (kind is ToolKind.EDIT or act.target_digest == wanted):
@@ -196,9 +199,14 @@ def _script_acts(script: str) -> list[tuple[str, Arguments]]:
     return list(islice(acts(script), _MAX_ACTS))
 
 
+def _checksum(command: str) -> int:
+    """Cheaper than `digest`, and it has only a script's few commands to tell apart."""
+    return zlib.crc32(command.encode(errors="replace"))
+
+
 def _handle(value: object) -> str:
     """A model names a process or a cell. Ids are stored unmasked, so anything longer than one is dropped."""
-    return str(value) if isinstance(value, str | int) and re.fullmatch(r"\w{1,16}", str(value)) else ""
+    return str(value) if isinstance(value, (str, int)) and _HANDLE.fullmatch(str(value)) else ""
 
 
 def _printed(item: Payload) -> list[str]:

@@ -12,6 +12,8 @@ _HEADER = re.compile(
     r"(?:Command: [^\n]*\n)?(?:(?:Chunk ID|Wall time|Exit code|Process |Original token|Total output|Script )[^\n]*\n)+"
     r"Output:\n?"
 )
+_RUNNING = re.compile(r"running with (?:session|cell) ID (\w+)")
+_EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _REFUSAL = re.compile(
     r"(?:Wall time.*\n)?aborted by user|aborted$|.{0,200}?(?:rejected by |Rejected\(|rejected: |was rejected due)"
 )
@@ -47,9 +49,9 @@ _JSON_OUTPUT = msgspec.json.Decoder(_JsonOutput)
 def read_output(text: str) -> ToolOutput:
     if header := _HEADER.match(text):
         body = text[header.end() :]
-        if running := re.search(r"running with (?:session|cell) ID (\w+)", header[0]):
+        if running := _RUNNING.search(header[0]):
             return ToolOutput(body, CallOutcome.RUNNING, process=running[1])
-        if code := re.search(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", header[0], re.MULTILINE):
+        if code := _EXIT.search(header[0]):
             return ToolOutput(body, exit_code=int(code[1]))
         return ToolOutput(
             body, CallOutcome.FAILED if text.startswith(("Script failed", "Script terminated")) else CallOutcome.OK

@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+import msgspec
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
+from ait.capture.transcript.decoding import decode
+
+_JSON_STRING = msgspec.json.Decoder(str)
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _STRINGS = ("string", "template_string")
@@ -17,11 +21,11 @@ def acts(script: str) -> Iterator[tuple[str, dict[str, str]]]:
     values = _Values(room=4 * len(script))
     listed: list[Node] = []
     for node in _walk(Parser(_javascript()).parse(script.encode(errors="replace")).root_node):
-        if node.type == "variable_declarator":
+        if (kind := node.type) == "variable_declarator":
             values.bind(node.child_by_field_name("name"), node.child_by_field_name("value"))
-        elif node.type == "assignment_expression":
+        elif kind == "assignment_expression":
             values.bind(node.child_by_field_name("left"), node.child_by_field_name("right"))
-        elif node.type == "array":
+        elif kind == "array":
             listed += (item for item in node.named_children if item.type in _STRINGS)
         elif (call := _method_call(node)) and call[0].type == "identifier" and _text(call[0]) == "tools":
             _, name, given = call
@@ -91,7 +95,7 @@ def _walk(root: Node) -> Iterator[Node]:
     stack = [root]
     while stack:
         yield (node := stack.pop())
-        if node.type != "string":
+        if node.named_child_count and node.type != "string":
             stack += reversed(node.named_children)
 
 
@@ -113,7 +117,10 @@ def _text(node: Node) -> str:
 
 
 def _string(node: Node) -> str:
-    return _ESCAPE.sub(_unescaped, _text(node)[1:-1])
+    text = _text(node)
+    # Most strings are JSON too, and a patch has an escape for each line.
+    plain = decode(_JSON_STRING, text) if text.startswith('"') else None
+    return _ESCAPE.sub(_unescaped, text[1:-1]) if plain is None else plain
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -36,6 +36,7 @@ from ait.capture.transcript.sub_agent_files import SubAgentFiles
 _BARE_ITEM = msgspec.json.Decoder(Payload, strict=False)
 _APPROVED_PLAN = "Implement the plan."
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_OUTPUTS = tuple(f"{call}_output" for call in _CALLS)
 _ENDS = ("exec_command_end", "patch_apply_end", "CommandExecution", "FileChange")
 _SAID = ("message", "user_message", "UserMessage", "agent_message", "AgentMessage")
 _REMOTE_CALLS = ("web_search_call", "tool_search_call", "image_generation_call")
@@ -65,7 +66,7 @@ def _matters(entry: Entry, field: str) -> bool:
     if entry.type not in ("response_item", "event_msg") or entry.payload is None:
         return field == "type" or entry.type in ("response_item", "event_msg")
     kind = (entry.payload.item or entry.payload).type
-    holds_work = kind in (*_CALLS, *_ENDS, *_SAID) or kind.endswith("call_output")
+    holds_work = kind in (*_CALLS, *_OUTPUTS, *_ENDS, *_SAID)
     return field in ("payload.type", "payload.item", "payload.item.type") or bool(holds_work and _CONTENT.match(field))
 
 
@@ -112,7 +113,9 @@ class _Parser:
         if entry.type == "response_item":
             if payload.type in _CALLS:
                 return self._calls.call(payload, line, seconds(entry.timestamp))
-            if payload.type == "reasoning":
+            if payload.type in _OUTPUTS:
+                return self._calls.output(payload, line, offset, seconds(entry.timestamp))
+            if payload.type == "reasoning" or (payload.role == "assistant" and self._state.replies_are_events):
                 return ()
             return self._item(payload, line, offset, seconds(entry.timestamp), bare=False)
         return self._about_the_thread(entry.type, payload, line, offset, seconds(entry.timestamp))
@@ -152,7 +155,7 @@ class _Parser:
     def _item(self, item: Payload, line: int, offset: int, time: float | None, bare: bool) -> Iterator[Event]:
         if item.type in _CALLS:
             yield from self._calls.call(item, line, time)
-        elif item.type.endswith("call_output"):
+        elif item.type in _OUTPUTS:
             yield from self._calls.output(item, line, offset, time)
         elif item.type.endswith("_call") or (item.call_id and item.name):
             if item.type not in _REMOTE_CALLS:

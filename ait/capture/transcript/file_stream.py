@@ -5,6 +5,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, Protocol, TypeVar
 
@@ -25,6 +26,7 @@ ENTRY_LIMIT = 128 << 20
 """A longer entry is skipped, so that memory stays bounded whatever the file holds."""
 
 _HEAD_LIMIT = 16 << 20
+_NEWLINE = ord("\n")
 _LIST = rb'"messages"\s*:\s*\[[ \t]*\r?\n([ \t]+)\{'
 _ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
 
@@ -134,9 +136,10 @@ class FileStream(Generic[S]):
 
     def _begin(self, file: BinaryIO, events: list[Event]) -> bool:
         """Tell the layout from the first bytes, and move to the first entry that is wanted, if there are entries."""
-        head = file.read(BLOCK)
+        head = file.read(4096)
         start = len(BOM_UTF8) if head.startswith(BOM_UTF8) else 0
         if re.match(rb"\s*\{[ \t]*\r?\n", head[start:]):
+            head += file.read(BLOCK)
             if not (found := re.search(_LIST, head) or re.search(_LIST, head := head + file.read(_HEAD_LIMIT))):
                 # There is no place to stop inside it, so the landmark is the whole document.
                 document = head[start:] + file.read(ENTRY_LIMIT)
@@ -210,16 +213,16 @@ def _too_long(line: int) -> list[Event]:
 
 def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
     """As `_entries`, but faster."""
-    while (line := file.readline(ENTRY_LIMIT))[-1:] == b"\n" or len(line) == ENTRY_LIMIT:
+    for line in iter(partial(file.readline, ENTRY_LIMIT), b""):
         length = len(line)
+        if line[-1] == _NEWLINE:
+            yield line, length
+            continue
+        while length >= ENTRY_LIMIT and not line.endswith(b"\n") and (line := file.readline(BLOCK)):
+            length += len(line)
         if not line.endswith(b"\n"):
-            line = b""
-            while (more := file.readline(BLOCK))[-1:] != b"\n":
-                if not more:
-                    return
-                length += len(more)
-            length += len(more)
-        yield line, length
+            return
+        yield b"", length
 
 
 def _entries(file: BinaryIO, ending: bytes) -> Iterator[tuple[bytes, int]]:

@@ -138,7 +138,7 @@ class Merger:
         before, self._look = self._look, look(self._session, self._files, file_stamp(self._path))
         for id, stamp in self._look.stamps.items() if self._look is not before else ():
             position = self._positions.get(id) or Position(id)
-            is_news = stamp and stamp[2] / 1e9 >= self._since and position.finished != digest(stamp)
+            is_news = stamp and stamp[1] and stamp[2] / 1e9 >= self._since and position.finished != digest(stamp)
             if is_news and id not in self._waiting:
                 sub = self._waiting[id] = _SubAgent(self._files, self._look.listing.files[id], position)
                 sub.stamp = stamp
