@@ -4,7 +4,7 @@ import posixpath
 
 from ait.facts.commands.shell import Command
 from ait.facts.past_runs import PastRun
-from ait.facts.roles import is_scratch, locate, within
+from ait.facts.roles import is_scratch, is_temporary, locate, within
 from ait.patterns import regex
 
 _USUAL_WORKTREE = regex(r"(?:.*/)?[\w.-]*worktrees?/[^/]+")
@@ -34,6 +34,8 @@ def of(path: str, worktrees: list[str]) -> str:
         return max(known, key=len)
     if "worktree" in path and (usual := _USUAL_WORKTREE.match(path)):
         return usual[0]
+    if path.startswith("$"):  # Most such variables hold the project's own folder.
+        return path if worktrees or is_temporary(path) else "."
     return path if path.startswith("/") or is_scratch(path) else "."
 
 

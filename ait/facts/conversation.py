@@ -107,6 +107,11 @@ class Facts(Struct):
         match event:
             case ToolCall() | ToolResult():
                 pass
+            case Spent():
+                self.turn.tokens += event.input_tokens + event.output_tokens
+                if event.dollars is not None:
+                    self.turn.cost = (self.turn.cost or 0.0) + event.dollars
+                return
             case Reply() if event.text.strip():
                 self.clock += 1
                 self.turn.add_reply(event.text)
@@ -119,11 +124,6 @@ class Facts(Struct):
                 self._stop()
             case Compaction():
                 self.resumed |= not self.progress.tool_calls
-                return
-            case Spent():
-                self.turn.tokens += event.input_tokens + event.output_tokens
-                if event.dollars is not None:
-                    self.turn.cost = (self.turn.cost or 0.0) + event.dollars
                 return
             case Start():
                 self.root = self.root or event.cwd.rstrip("/")
@@ -178,7 +178,7 @@ class Facts(Struct):
         if result.outcome is CallOutcome.REFUSED:
             return
         ran = False
-        for act in acts.of_call(call, result, self.root):
+        for act in acts.of_call(call, result, self.root) if call.commands or call.edits else ():
             ran |= any(run.runner.tool for run in act.runs)
             if call.reporter is Reporter.LOG and not ran and self._awaiting_logs():
                 act.runs = ()  # They are the end of a run that began earlier.
@@ -193,7 +193,7 @@ class Facts(Struct):
                 began = past.began or past.moment
                 yield Act(result.line, CallOutcome.OK, runs=(run,), folder=past.folder, actor=call.actor, began=began)
         if runs:
-            yield Act(result.line, CallOutcome.OK, runs=tuple(runs), actor=call.actor)
+            yield Act(result.line, CallOutcome.OK, runs=tuple(runs), actor=call.actor, began=call.began)
 
     def acts_in(self, event: Prompt | Aside) -> Iterator[Act]:
         """The runs in pasted output, a `!` command, a hook's feedback or a sub-agent's notice."""
@@ -284,8 +284,9 @@ class Facts(Struct):
         elif call.commands:
             if result.outcome is not CallOutcome.REFUSED:
                 turn.add_span(max(call.time, turn.began or 0), result.time)
-            going = (other.time for other in (*self.awaited.values(), *self.running.values()) if other.commands)
-            turn.writing_since = min((time for time in going if time and time >= (turn.began or 0)), default=None)
+            going = [other.time for other in (*self.awaited.values(), *self.running.values()) if other.commands]
+            since = [time for time in going if time and time >= (turn.began or 0)] if going else None
+            turn.writing_since = min(since) if since else None
 
     def _stop(self) -> None:
         self.awaited.clear()

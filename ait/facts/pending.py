@@ -11,21 +11,18 @@ from ait.capture.transcript.events import ToolCall, ToolKind
 from ait.facts.commands import shell, tallies
 from ait.facts.commands.reading import VIEWERS, only_reads
 from ait.facts.commands.shell import Command
-from ait.facts.commands.wrappers import is_python
 from ait.facts.edits.change import Change
-from ait.facts.edits.file_edit import FileEdit, of_change
-from ait.facts.edits.from_shell import shell_edits
+from ait.facts.edits.file_edit import FileEdit, by_other_tool, of_change
+from ait.facts.edits.from_shell import STREAM_EDITORS, edits_unnamed_code, shell_edits
 from ait.facts.failures import telling_lines
 from ait.facts.places import Places
 from ait.facts.reports import Reporter, reporter
-from ait.facts.roles import Role, locate, role_of
+from ait.facts.roles import locate
 from ait.patterns import regex
 
 _QUOTE = 300
 _KEPT_OUTPUT = 3000
-_STREAM_EDITORS = ("sed", "gsed", "perl")
 _LISTS = regex(r"(?i)(?:ls|find|tree|glob|list|list_directory|rg --files|git ls-files)\b")
-_FILE_NAME = regex(r"""(?<![\w./*$-])[\w./*-]{1,200}+(?=[\s'";,)]|$)""")
 _GIT_OUTCOME = regex(
     r"(?m)^(?:\[.{1,200} [0-9a-f]{7,}\] |nothing to commit|error: failed to push| ! \[|.{0,50} -> \S+$).*"
 )
@@ -93,7 +90,8 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
     pending.lists_files = bool(_LISTS.match(call.target if call.kind is ToolKind.SHELL else call.name))
     if call.kind in (ToolKind.READ, ToolKind.EDIT):
         pending.path = head(call.target, _QUOTE)
-    changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in call.edits]
+    edits = call.edits or (by_other_tool(call) if call.kind is ToolKind.OTHER else ())
+    changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in edits] if edits else []
     if changes:
         pending.edits = tuple(of_change(change, place) for place, change in enumerate(changes))
     elif call.kind is ToolKind.SHELL and ("<<" in call.target or not only_reads(call.target)):
@@ -102,23 +100,16 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
         for command in shell.parse(call.target):
             folder = places.enter(command)
             asked = [(edit, edit.path and places.locate(edit.path)) for edit in shell_edits(command)]
-            own = [Change(edit, path, call.line) for edit, path in asked if path]
-            edits = tuple(of_change(change, place) for place, change in enumerate(own, len(changes)))
             if test_commands and _is_declared(command, test_commands):
                 pending.declared += (len(commands),)
-            commands.append(_kept(command, folder, edits))
-            if len(own) < len(asked) or (
-                command.program in _STREAM_EDITORS and any(change.path[0] == "$" for change in own)
-            ):
-                commands[-1].edits_unnamed = _names_code(call.target) or command.program in ("git", "patch")
-            changes += own
+            commands.append(kept := _kept(command, folder, writes=bool(asked)))
+            if asked:
+                own = [Change(edit, path, call.line) for edit, path in asked if path]
+                kept.edits = tuple(of_change(change, place) for place, change in enumerate(own, len(changes)))
+                kept.edits_unnamed = edits_unnamed_code(command, [path for _, path in asked], call.target)
+                changes += own
         pending.commands = tuple(commands)
     return pending, changes
-
-
-def _names_code(script: str) -> bool:
-    """Whether the files that a loop or a search gives to an editor are likely to be code."""
-    return any(role_of(name) in (Role.SOURCE, Role.TEST) for name in _FILE_NAME.findall(script, 0, 4000))
 
 
 def _is_declared(command: Command, test_commands: tuple[str, ...]) -> bool:
@@ -130,18 +121,19 @@ def _is_declared(command: Command, test_commands: tuple[str, ...]) -> bool:
     )
 
 
-def _kept(command: Command, folder: str, edits: tuple[FileEdit, ...]) -> PendingCommand:
+def _kept(command: Command, folder: str, *, writes: bool) -> PendingCommand:
     args, text = [head(arg, _QUOTE) for arg in command.args], head(command.text, _QUOTE)
-    if _spells_out_content(command, edits):
+    if _spells_out_content(command, writes=writes):
         args, text = [], f"{command.program} …"
     elif command.program == "git" and command.stdin and "commit" in args:
         args += ["-m", head(command.stdin.strip().partition("\n")[0], _QUOTE)]
     bare = replace(command, args=(), stdin="", substitutions=(), text=text)
-    return PendingCommand(bare, " ".join(args), tuple(map(len, args)), digest(command.text[:200]), folder, edits)
+    return PendingCommand(bare, " ".join(args), tuple(map(len, args)), digest(command.text[:200]), folder)
 
 
-def _spells_out_content(command: Command, edits: tuple[FileEdit, ...]) -> bool:
+def _spells_out_content(command: Command, *, writes: bool) -> bool:
     if command.program in ("echo", "printf"):
         return bool(command.stdout) or command.then == "|"
-    inline = command.program in (*_STREAM_EDITORS, "node", "bun", "ruby") or is_python(command.program)
-    return bool(edits) and inline and not (command.stdout or command.stdin)
+    if not writes or command.stdout or command.stdin:
+        return False
+    return command.program in (*STREAM_EDITORS, "find", "xargs") or command.has("-c", "-e")

@@ -14,9 +14,11 @@ from ait.patterns import regex
 
 _CHECKING_TOOL = regex(r"test|lint|diagnos|build|check|exec|terminal|shell|bash|output|run", re.I)
 _AGENT_TOOL = regex(r"agent|^wait$", re.I)
-_LOG = regex(r"\.(?:log|out|output|txt)\b|/tmp/[\w.-]+(?!\S)|\$\{?\w*(?i:log|out)")
+_LOG = regex(r"\.(?:log|out|output|txt)\b|/tmp/[\w.-]+(?!\S)|\$\{?\w*(?:log|out|LOG|OUT)")
 _FROM_AN_AGENT = regex(r"notification|teammate|subagent", re.I)
-_SPEAKS_OF_TESTS = regex(r"(?i)\b(?:tests?|specs?)\W{1,4}(?:\w+\W{1,3}){0,2}(?:pass|fail)|\b\d+ (?:passed|passing)")
+_SPEAKS_OF_TESTS = regex(
+    r"(?i)\b(?:tests|specs|suite)\W{1,4}(?:\w+ )?(?:pass(?:e[ds]|ing)?|failed)\b|\b\d+ (?:passed|passing)"
+)
 _LINE_NUMBER = regex(r"(?m)^ *\d+[→\t:]")
 _MARKUP = regex(r"</?[\w-]+>")
 

@@ -40,10 +40,12 @@ _SETUP = regex(
 _PROSE = regex(
     r"\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg|log|lock|example|bak|orig"
     r"|markdown|mdc|org|rmd|qmd|tex|bib|bbl|aux|typ|pdf|docx|pptx|xlsx|webp|ico|mp4|out|tmp|patch|diff|drawio|mmd)$"
-    r"|(?:^|/)(?:docs?|examples?|\.git|\.planning)/"
+    r"|\.(?:sty|cls|bst)$|(?:^|/)(?:\.git|\.planning)/"
     r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|AUTHORS|\.cursorrules|\.?gitignore|\.gitkeep|\.gitattributes|\.editorconfig)[^/]*$"
 )
 _EDITORS_OWN = regex(r"(?:^|/)\.(?:cursor|vscode|idea|agents?|windsurf|kiro|mcp\.json)(?:/|$)|ignore$")
+_BESIDE_PROSE = regex(r"(?:^|/)(?:docs?|examples?)/")
+_TEMPORARY = regex(r"(?i)te?mp|scratch|/private/|/var/folders/")
 _HOME = regex(r"/(?:Users|home)/[^/]+|/root(?=/)")
 _ELSEWHERE = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "~", "$")
 
@@ -51,11 +53,17 @@ _ELSEWHERE = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "~", 
 @lru_cache(maxsize=256)
 def locate(path: str, folder: str, root: str) -> str:
     """`path`, typed in `folder`, relative to the project's `root` if it lies there."""
+    path, root = _from_windows(path), _from_windows(root)
     if path.startswith(("~/", "$HOME/")) and (home := _HOME.match(root)):
         path = f"{home[0]}/{path.partition('/')[2]}"
     if not path.startswith(("~", "$")):
         path = posixpath.normpath(posixpath.join(root, folder, path))
     return "." if path == root else path.removeprefix(f"{root}/") if root else path
+
+
+def _from_windows(path: str) -> str:
+    """As Git Bash spells it, since one transcript has both spellings."""
+    return f"/{path[0].lower()}{path[2:]}".replace("\\", "/") if path[1:3] in (":\\", ":/") else path
 
 
 def guess_root(path: str) -> str:
@@ -73,6 +81,11 @@ def is_scratch(path: str) -> bool:
     return f"{path}/".startswith(_ELSEWHERE)
 
 
+def is_temporary(path: str) -> bool:
+    """Of a path that `is_scratch`: whether its name, or that of its variable, says so."""
+    return bool(_TEMPORARY.search(path))
+
+
 def within(path: str, folder: str) -> bool:
     return folder == "." or path == folder or path.startswith(f"{folder}/")
 
@@ -83,7 +96,7 @@ def role_of(path: str) -> Role:
         return Role.OUTSIDE
     if _SETUP.search(path):
         return Role.SETUP
-    if _PROSE.search(path):
+    if _PROSE.search(path) or _BESIDE_PROSE.search(path):
         return Role.PROSE
     if not _CODE.search(path):
         return Role.DATA
@@ -94,7 +107,7 @@ def is_code(path: str) -> bool:
     """Whether a located file can change how the project behaves or is tested."""
     role = role_of(path)
     if role is Role.PROSE:
-        return bool(_CODE.search(path))
+        return bool(_CODE.search(path)) or not _PROSE.search(path)
     return role is not Role.OUTSIDE and not (role is Role.DATA and _EDITORS_OWN.search(path))
 
 

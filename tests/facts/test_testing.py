@@ -61,6 +61,7 @@ def test_what_is_code(path):
         ("rm src/old.py", "untested"),
         ("npm install left-pad", "untested"),
         ("for f in docs/*.md; do sed -i s/a/b/ $f; done", "passed"),
+        ('sed -i s/a/b/ "$tmp/cart.py"', "passed"),
         ("rm -rf dist .cache", "passed"),
         ("npm install", "passed"),
         ("ruff format . && prettier --write .", "passed"),
@@ -69,6 +70,11 @@ def test_what_is_code(path):
 )
 def test_a_command_after_a_pass(script, expected):
     assert status(edit(), run("pytest", PASS), run(script)) == expected
+
+
+def test_an_edit_by_a_tool_of_another_kind():
+    assert status(tool(ToolKind.OTHER, "src/cart.py", name="mcp__code__replace_symbol_body")) == "untested"
+    assert status(tool(ToolKind.OTHER, "src/cart.py", name="mcp__code__find_symbol")) == "no-code"
 
 
 def test_a_throwaway_file_leaves_the_status_as_it_was():
@@ -127,6 +133,10 @@ def test_only_a_pass_that_covers_a_failure_settles_it(failed, output, rerun, exp
         ("python /tmp/test_it.py", "", 0, "untested"),
         ("shop doctor", "8 passed, 0 failed", 0, "untested"),
         ("cat old.log", PASS, 0, "untested"),
+        ("go test -c ./cart", "", 0, "untested"),
+        ("mvn -q test 2>&1 | tail", "", 0, "passed"),
+        ('cd "$PROJECT" && pytest', PASS, 0, "passed"),
+        ('cd "$tmp" && pytest', PASS, 0, "untested"),
     ],
 )
 def test_one_command_after_an_edit(script, output, code, expected):

@@ -138,7 +138,7 @@ def is_interpreter(program: str) -> bool:
 
 def identify(command: Command) -> list[Runner]:
     """What `command` checks, judged by its name alone."""
-    program, args = command.program, command.args
+    program, args = command.program.removesuffix(".exe").removesuffix(".bat"), command.args
     if program == "cargo" and args[:1] and args[0].startswith("+"):
         args = args[1:]
     if args and is_interpreter(program):
@@ -161,6 +161,8 @@ def identify(command: Command) -> list[Runner]:
         args = args[1:]
     elif program == "go" and args[:1] == ("-C",):
         args = args[2:]
+    if program == "go" and args[:1] == ("test",) and "-c" in args:
+        return [Runner(RunKind.BUILD, "go test")]
     found = _named(program, command.path if "/" in command.path else "", args)
     # Tools that set up an environment or fetch secrets take the real command after `--`.
     if (

@@ -31,7 +31,7 @@ _NEVER_STARTED = regex(
 _EXIT_NOT_STARTED = (126, 127)
 _EXIT_TIMED_OUT = 124
 _TIMED_OUT = regex(r"[Cc]ommand timed out")
-_SOUNDS_GOOD = regex(r"\b(?:[Pp]ass(?:ed|ing)?|PASS(?:ED)?|SUCCESS)\b|[✓✔✅]")
+_SOUNDS_GOOD = regex(r"pass(?:ed|ing)?\b|Pass(?:ed|ing)?\b|PASS|SUCCESS|✓|✔|✅")
 _REPORTING_WORDS = ("pass", "PASS", "ail", "AIL", "rror", "issues", "ok  ", "OK", "BUILD", "SUCCE", ".py:")
 _JAVA_TESTS = regex(r"(?m)^> Task \S*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$")
 _CHANGES_CODE = word_set("git sed perl cp mv patch")
@@ -161,7 +161,8 @@ def _judged(trace: Trace, at: int, runner: Runner, tally: Tally | None, succeede
         # Silence is a pass only where a failure would have come through.
         picks = [other for other in filters if other.program not in ("head", "tail", "cat", "tee")]
         drops_passes = all(other.program == "grep" and other.has("-v") for other in picks)
-        if drops_passes and (picks or runner.kind is not RunKind.TESTS) and trace.was_silent(at):
+        quiet = runner.kind is not RunKind.TESTS or (runner.tool.startswith(("mvn", "gradle")) and command.has("-q"))
+        if drops_passes and (picks or quiet) and trace.was_silent(at):
             return Run(runner, Result.PASSED, run.command)
         if picks:
             return replace(run, result=Result.UNKNOWN)
@@ -184,7 +185,9 @@ def _own_tally(trace: Trace, at: int, kind: RunKind, alike: list[int]) -> Tally 
 
 def _with_summary(tally: Tally | None, output: str, *, named: bool) -> Tally | None:
     """`tally`, with what the general reading adds. `named` says that the command is known to run tests."""
-    summary = None if tally and tally.total is not None else summaries.read(output)
+    if (tally and tally.total is not None) or not (named or tally or summaries.may_name_tests(output)):
+        return tally
+    summary = summaries.read(output)
     if not summary or not (named or tally or summary.names_tests):
         return tally
     if tally and tally.concluded and tally.bad != summary.bad:

@@ -20,7 +20,7 @@ _FAIL = (
 _TEST = r"test ?cases?|tests?|specs?|examples?|scenarios?|cases?|测试|テスト|테스트"
 _OTHER_UNIT = r"assertions?|asserts?|checks?|suites?|files?|steps?|features?|packages?"
 _WORD = rf"(?<![a-z])(?:(?P<passed>{_PASS})|(?P<failed>{_FAIL})|(?P<total>total|{_TEST}))(?![a-z])"
-_OUTCOME = regex(rf"(?<![a-z])(?:{_PASS}|{_FAIL})(?![a-z])")
+_OUTCOME = regex(rf"(?:{_PASS}|{_FAIL})(?![a-z])")
 _UNIT = rf"(?:(?:unit |integration |e2e )?(?:{_TEST}|{_OTHER_UNIT}|test (?:suites?|files?)) )"
 _NUMBER_FIRST = regex(
     rf"(?<![\w.#-])(?P<number>\d{{1,9}})(?: ?(?:/|of|out of) ?(?P<of>\d{{1,9}}))? ?[个件개]? ?{_UNIT}?{_WORD}"
@@ -52,6 +52,12 @@ class Summary(NamedTuple):
     names_tests: bool
     """It speaks of tests in so many words, so it can be believed of a command whose name does not."""
     quote: str
+
+
+def may_name_tests(output: str) -> bool:
+    """A quick look that spares most outputs the reading."""
+    end = output[-_LAST_LINES * _LONGEST :].lower()
+    return any(word in end for word in ("test", "spec", "example", "scenario", "assertion", "测试", "テスト", "테스트"))
 
 
 def read(output: str) -> Summary | None:

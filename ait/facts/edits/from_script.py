@@ -12,13 +12,15 @@ _WRITE = regex(
     rf"|(?:writeFile(?:Sync)?|File\.write|Bun\.write)\( *(?P<given>{_TARGET})"
     r"|\.write_(?:text|bytes)\("
 )
+_LONG_STRING = regex(r'""".*?"""|' r"'''.*?'''", re.S)
+_REWRITES = regex(r"\.(?:replace|replaceAll|g?sub)\(")
 _RECEIVER = regex(rf"({_TARGET})\)?$")
 _PATH = r"""['"]([~\w./@ -]{0,300}\w\.\w{1,10}|[\w./-]*(?:Makefile|Dockerfile))['"]"""
 
 
 def written(script: str) -> list[str]:
     """An empty name stands for a file whose name is computed."""
-    script = script[:_LONGEST]
+    script = _LONG_STRING.sub('""', script[:_LONGEST])
     paths = []
     for write in _WRITE.finditer(script):
         receiver = _RECEIVER.search(script[max(0, write.start() - 310) : write.start()])
@@ -26,7 +28,8 @@ def written(script: str) -> list[str]:
         paths.append(_resolved(target, script[: write.start()]))
         if len(paths) == _MAX_WRITES:
             break
-    return list(dict.fromkeys(paths))
+    # A file with a computed name is most often a result, unless text is being replaced.
+    return [path for path in dict.fromkeys(paths) if path or _REWRITES.search(script)]
 
 
 def _resolved(target: str, before: str) -> str:

@@ -7,9 +7,12 @@ from ait.capture.transcript.events import Edit
 from ait.facts.commands.shell import Command
 from ait.facts.commands.wrappers import is_python
 from ait.facts.edits.from_script import written
-from ait.facts.roles import Role, role_of
+from ait.facts.roles import Role, is_temporary, role_of
 from ait.patterns import regex
 
+STREAM_EDITORS = ("sed", "gsed", "perl")
+
+_FILE_NAME = regex(r"""(?<![\w./*$-])[\w./*-]{1,200}+(?=[\s'";,)]|$)""")
 _SED_SUBSTITUTION = regex(r"s([/|#@,])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1")
 _SED_LINES = regex(r"/((?:\\.|[^/\\])+)/[^ia]{0,40}?(?:d$|[ia][\\ ]\s*(.*))", re.S)
 _PATH = regex(r"(?:\$\{?[A-Za-z_]\w*+\}?|[\w./*@~-])[\w./*@~-]*+(?<!/)(?<!/g)")
@@ -46,7 +49,7 @@ def shell_edits(command: Command) -> Iterator[Edit]:
     if program == "tee":
         kept = (path for path in names if command.stdin or role_of(path) in (Role.SOURCE, Role.TEST, Role.SETUP))
         yield from (Edit(path, new=command.stdin, whole=bool(command.stdin) and not command.has("-a")) for path in kept)
-    elif program in ("sed", "gsed", "perl") and any(map(_IN_PLACE.match, command.args)):
+    elif program in STREAM_EDITORS and any(map(_IN_PLACE.match, command.args)):
         yield from [*_stream_edits([name for name in names if name])] or [Edit("")]
     elif (
         program in ("find", "xargs")
@@ -66,6 +69,17 @@ def shell_edits(command: Command) -> Iterator[Edit]:
         manifest, verbs = _MANIFESTS[program]
         if names[0] in verbs and not command.has("--prefix", "--filter", "--cwd"):
             yield Edit(manifest)
+
+
+def edits_unnamed_code(command: Command, paths: list[str], script: str) -> bool:
+    """Whether, of the located `paths` that it writes, one that a loop or a search supplies is likely to be code."""
+    streams = command.program in STREAM_EDITORS
+    if not any(not path or (streams and path[0] == "$" and not is_temporary(path)) for path in paths):
+        return False
+    roles = {role_of(name) for name in _FILE_NAME.findall(script, 0, 4000) if "." in name}
+    if command.program in ("git", "patch") or roles & {Role.SOURCE, Role.TEST}:
+        return True
+    return (streams or command.program in ("find", "xargs")) and not roles & {Role.PROSE, Role.OUTSIDE}
 
 
 def _copies(sources: list[str], target: str, *, moves: bool) -> Iterator[Edit]:
