@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ait.capture.transcript.events import CallOutcome, ToolResult
+from ait.capture.transcript.events import CallOutcome, ToolKind, ToolResult
 from ait.facts.commands import runs, tallies
 from ait.facts.commands.reading import VIEWERS
 from ait.facts.commands.runs import Run
@@ -16,9 +16,12 @@ from ait.facts.pending import PendingCall
 from ait.facts.publishing import published
 from ait.facts.roles import is_scratch, locate
 from ait.facts.turns import TurnGit
+from ait.patterns import regex
 
 # These are repeated on purpose, until something is ready.
 _WAITS = ("gh", "curl", "wget", "kubectl", "ping", "nc")
+# The tools with which an MCP server edits code. Their arguments are not on record.
+_EDITS_CODE = regex(r"(?:replace|insert|rename)_(?:\w+_)?symbol|replace_(?:regex|content|lines)")
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c")
 
 
@@ -64,6 +67,8 @@ class Act(Struct):
 def of_call(call: PendingCall, result: ToolResult | None, root: str) -> Iterator[Act]:
     if result and result.outcome is CallOutcome.OK:
         yield from (Act(call.line, result.outcome, edits=(edit,), actor=call.actor) for edit in call.edits)
+        if call.kind is ToolKind.OTHER and _EDITS_CODE.search(call.name):
+            yield Act(call.line, result.outcome, actor=call.actor, edits_unnamed=True)
     for act in _of_script(call, result, root) if call.commands else ():
         # What a long command does was taken in with its first result. Only how it ended is news.
         if not call.started or act.runs or act.failure or act.published:

@@ -178,7 +178,7 @@ class Facts(Struct):
         if result.outcome is CallOutcome.REFUSED:
             return
         ran = False
-        for act in acts.of_call(call, result, self.root) if call.commands or call.edits else ():
+        for act in acts.of_call(call, result, self.root) if call.kind is not ToolKind.READ else ():
             ran |= any(run.runner.tool for run in act.runs)
             if call.reporter is Reporter.LOG and not ran and self._awaiting_logs():
                 act.runs = ()  # They are the end of a run that began earlier.

@@ -12,7 +12,7 @@ from ait.facts.commands import shell, tallies
 from ait.facts.commands.reading import VIEWERS, only_reads
 from ait.facts.commands.shell import Command
 from ait.facts.edits.change import Change
-from ait.facts.edits.file_edit import FileEdit, by_other_tool, of_change
+from ait.facts.edits.file_edit import FileEdit, of_change
 from ait.facts.edits.from_shell import STREAM_EDITORS, edits_unnamed_code, shell_edits
 from ait.facts.failures import telling_lines
 from ait.facts.places import Places
@@ -90,8 +90,7 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
     pending.lists_files = bool(_LISTS.match(call.target if call.kind is ToolKind.SHELL else call.name))
     if call.kind in (ToolKind.READ, ToolKind.EDIT):
         pending.path = head(call.target, _QUOTE)
-    edits = call.edits or (by_other_tool(call) if call.kind is ToolKind.OTHER else ())
-    changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in edits] if edits else []
+    changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in call.edits] if call.edits else []
     if changes:
         pending.edits = tuple(of_change(change, place) for place, change in enumerate(changes))
     elif call.kind is ToolKind.SHELL and ("<<" in call.target or not only_reads(call.target)):

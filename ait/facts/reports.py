@@ -17,7 +17,7 @@ _AGENT_TOOL = regex(r"agent|^wait$", re.I)
 _LOG = regex(r"\.(?:log|out|output|txt)\b|/tmp/[\w.-]+(?!\S)|\$\{?\w*(?:log|out|LOG|OUT)")
 _FROM_AN_AGENT = regex(r"notification|teammate|subagent", re.I)
 _SPEAKS_OF_TESTS = regex(
-    r"(?i)\b(?:tests|specs|suite)\W{1,4}(?:\w+ )?(?:pass(?:e[ds]|ing)?|failed)\b|\b\d+ (?:passed|passing)"
+    r"(?:tests|specs|suite)\W{1,4}(?:\w+ )?(?:pass(?:e[ds]|ing)?|failed)\b|pass(?<=\d pass)(?:ed|ing)"
 )
 _LINE_NUMBER = regex(r"(?m)^ *\d+[→\t:]")
 _MARKUP = regex(r"</?[\w-]+>")
@@ -53,7 +53,7 @@ def is_from_an_agent(notice: str) -> bool:
 def in_report(text: str, source: str) -> list[Run]:
     """A sub-agent's word that tests ran. It is never taken for their result."""
     text = excerpt(text)
-    kinds = [run.kind for run in reported(text, source)] + [RunKind.TESTS] * bool(_SPEAKS_OF_TESTS.search(text))
+    kinds = [run.kind for run in reported(text, source)] + [RunKind.TESTS] * bool(_SPEAKS_OF_TESTS.search(text.lower()))
     return [hearsay(kind, source) for kind in dict.fromkeys(kinds)]
 
 

@@ -73,8 +73,8 @@ def test_a_command_after_a_pass(script, expected):
 
 
 def test_an_edit_by_a_tool_of_another_kind():
-    assert status(tool(ToolKind.OTHER, "src/cart.py", name="mcp__code__replace_symbol_body")) == "untested"
-    assert status(tool(ToolKind.OTHER, "src/cart.py", name="mcp__code__find_symbol")) == "no-code"
+    assert status(tool(ToolKind.OTHER, "", name="mcp__code__replace_symbol_body")) == "untested"
+    assert status(tool(ToolKind.OTHER, "", name="mcp__code__find_symbol")) == "no-code"
 
 
 def test_a_throwaway_file_leaves_the_status_as_it_was():

@@ -4,14 +4,11 @@ from msgspec import Struct, field
 
 from ait.bounded import digest
 from ait.capture.transcript.clipping import head
-from ait.capture.transcript.events import Edit, ToolCall
 from ait.facts.edits.change import Change, defined_tests
 from ait.facts.roles import Role, role_of
 from ait.patterns import regex
 
 KEPT_NAMES = 24
-_EDITING_TOOL = regex(r"(?:edit|write|replace|insert|create)_(?:\w+_)?(?:file|content|symbol|text|lines|regex|block)")
-_FILE = regex(r"[\w./@~ -]{1,300}\.\w{1,10}")
 _DEFINITION = regex(r"(?:export |pub |async )*(?:def|func|function|fn|class|const) (?:\([^()]*\) )?(\w{4,})")
 
 
@@ -43,11 +40,6 @@ class FileEdit(Struct, omit_defaults=True):
     def removes_code(self) -> bool:
         """Most of what `rm` takes is a cache, a build's output or a scratch file."""
         return self.deleted and self.role in (Role.SOURCE, Role.TEST, Role.SETUP) and "node_modules" not in self.path
-
-
-def by_other_tool(call: ToolCall) -> tuple[Edit, ...]:
-    """A tool that the agent's CLI does not have, such as an MCP server's, is known by its name and its path."""
-    return (Edit(call.target),) if _EDITING_TOOL.search(call.name) and _FILE.fullmatch(call.target) else ()
 
 
 def of_change(change: Change, place: int) -> FileEdit:
