@@ -24,6 +24,13 @@ class DeclaredAgent(Struct, frozen=True):
     programs: tuple[str, ...] = ()
 
 
+class Host(Struct, frozen=True, forbid_unknown_fields=True):
+    """A machine that is reached by another command than `ssh NAME`."""
+
+    name: Words
+    command: tuple[Words, ...] = ()
+
+
 class ProjectSettings(Struct, frozen=True):
     """What the user sets for one project, under `[projects."<folder>"]`."""
 
@@ -45,7 +52,11 @@ class Settings(Struct, frozen=True):
     shadow_placement: Literal["auto", "split", "window"] = "auto"
     shadow_width: Annotated[int, Meta(ge=24)] = 60
     auto_shadow: bool = False
+    auto_review: bool = False
     notify: Literal["bell", "desktop", "off"] = "bell"
+    notify_command: tuple[str, ...] = ()
+    notify_urls: tuple[Words, ...] = ()
+    hosts: tuple[Words | Host, ...] = ()
     clipboard: Literal["auto", "tmux"] = "auto"
     theme: Literal["dark", "light"] = "dark"
     keys: dict[str, str] = {}
@@ -69,6 +80,7 @@ _TYPES = {
     "object": "a table", "array": "a list",
 }  # fmt: skip
 _TABLES = ("keys", "agents", "checks", "projects")
+_LISTS = ("notify_command", "notify_urls", "hosts")
 _CHOICES = ("shadow_placement", "notify", "clipboard", "theme")
 
 
@@ -82,7 +94,7 @@ def load(**flags: object) -> Settings:
     for name in Settings.__struct_fields__:
         variable = f"AIT_{name.upper()}"
         if name not in _TABLES and (value := os.environ.get(variable, "").strip()):
-            values |= _checked({name: value}, variable)
+            values |= _checked({name: _words(value, variable) if name in _LISTS else value}, variable)
     values |= _checked({name: value for name, value in flags.items() if value is not None}, "The command line")
     return msgspec.convert(values, Settings, strict=False)
 
@@ -214,6 +226,15 @@ def _known(table: Mapping[str, Any], valid: tuple[str, ...], origin: str) -> dic
     return known
 
 
+def _words(text: str, variable: str) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise AitError(f"{variable} is split into words as by a shell, but has a quote that is not closed.") from error
+
+
 def _checked(table: Mapping[str, Any], origin: str) -> dict[str, Any]:
     """Each source is validated alone, so that an error names the place to fix."""
     values = _known(table, Settings.__struct_fields__, origin)
@@ -242,5 +263,8 @@ def _checked(table: Mapping[str, Any], origin: str) -> dict[str, Any]:
                 reason = "Begin it with http:// or https://"
             elif name in _CHOICES:
                 reason = "Use one of: " + ", ".join(Settings.__annotations__[name].__args__)
-            raise AitError(f"{origin}: {name} cannot be {value!r}. {reason}.") from error
+            # A list may hold a notifier's key.
+            raise AitError(
+                f"{origin}: {name} cannot be {'that' if name in _LISTS else repr(value)}. {reason}."
+            ) from error
     return values

@@ -1,6 +1,5 @@
 """The values that describe a running agent."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -93,9 +92,3 @@ class Agent(Struct, frozen=True):
     @property
     def session_id(self) -> str:
         return self.session.id if self.session else ""
-
-
-def tally(agents: Iterable[Agent]) -> dict[State, int]:
-    """How many are in each state that occurs, the most urgent first."""
-    states = [agent.verdict.state for agent in agents]
-    return {state: states.count(state) for state in State if state in states}

@@ -69,6 +69,7 @@ SHADOW = (
     Action("review", ("r",), "Review now, with the skill that suits the moment", "review"),
     Action("skill", ("s",), "Run a skill of your choice", "skill"),
     Action("pause", ("p",), "Pause or resume automatic reviews", "pause"),
+    Action("receipts", ("i",), "Open or close the receipts: what was read and left out", "receipt"),
     Action("choose_persona", ("P",), "Change the persona"),
     *MOVES,
     *GENERAL,

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 0.08
 KEPT_REVIEWS = 20
-RECEIPTS = Action("receipts", ("i",), "Open or close the receipts: what was read and left out", "receipt")
 
 
 class ShadowPanel(Scrolling, MainPage):
@@ -131,7 +130,7 @@ class ShadowPanel(Scrolling, MainPage):
     def offered(self) -> Sequence[Action]:
         if self.focused:
             return actions.LINE
-        return [action for action in (*actions.SHADOW, RECEIPTS) if self._streaming or action is not actions.CANCEL]
+        return [action for action in actions.SHADOW if self._streaming or action is not actions.CANCEL]
 
     def why_not(self, action: str) -> str | None:
         needs_scheduler = action in ("review", "skill", "pause", "choose_persona", "confirm")
