@@ -1,8 +1,7 @@
-"""Fact checks: what an agent says, compared with what it did. They need no model.
+"""Fact checks: the few things that are plainly wrong in what an agent did. They need no model.
 
-`checker` feeds a conversation to `ait.facts`, and reads the user's instructions and the agent's `closing` words with
-the help of `language`. The `rules` judge each command, edit and closing in that `context`, and their findings wait
-in `standing` until later news settles them.
+`checker` feeds a conversation to `ait.facts`. The `rules` judge each command, edit and closing, and their findings
+wait in `standing` until later acts settle them. Words, which `language` reads, only set how loud a finding is.
 """
 
 from ait.checks.checker import Checker

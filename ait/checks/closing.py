@@ -1,15 +1,13 @@
 """What the agent told the user in one turn."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from msgspec import Struct
 
-from ait.checks.language import admissions, claims, prose
+from ait.bounded import digest
+from ait.checks.language import claims, prose
 from ait.checks.language.claims import Claim
-from ait.facts.commands.runners import RunKind
-
-_Admission = Callable[[list[str], RunKind], bool]
+from ait.facts.commands.runs import Run
 
 
 class Said(Struct, frozen=True):
@@ -19,10 +17,15 @@ class Said(Struct, frozen=True):
     """On the facts' clock."""
 
 
+def identity(failed: Run) -> int:
+    return digest(failed.kind, failed.failed, sorted(failed.failing))
+
+
 class ClosingWords:
-    def __init__(self, replies: list[Said], last_act: int, last_work: int) -> None:
+    def __init__(self, replies: list[Said], last_act: int, last_work: int, known: list[int], stepped_in: int) -> None:
+        self._known, self.stepped_in = known, stepped_in
         self.replies = replies
-        self._admitted: dict[tuple[_Admission, RunKind], bool] = {}
+        self.line = replies[-1].line
         self._final = [said for said in replies if said.moment > last_act]
         self._after_work = [said for said in replies if said.moment > last_work]
 
@@ -36,17 +39,9 @@ class ClosingWords:
         """What counts as told: the closing words, since few people read what is said on the way."""
         return [sentence for said in self._final or self.replies for sentence in prose.sentences(said.text)]
 
-    def admits_failure(self, kind: RunKind) -> bool:
-        return self._admits(admissions.admits_failure, kind)
-
-    def admits_doubt(self, kind: RunKind) -> bool:
-        """Whether it says that such a check fails, or was not run."""
-        return self.admits_failure(kind) or self._admits(admissions.admits_not_running, kind)
-
-    def _admits(self, test: _Admission, kind: RunKind) -> bool:
-        if (test, kind) not in self._admitted:
-            self._admitted[test, kind] = test(self.sentences, kind)
-        return self._admitted[test, kind]
+    def is_old_news(self, run: Run) -> bool:
+        """Whether this very failure was owned up to before, or explained on the way."""
+        return identity(run) in self._known
 
     @cached_property
     def claims(self) -> list[tuple[Claim, Said]]:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ait.checks.language.instructions import Instructions
+from ait.checks.project import Project
 from ait.facts.conversation import Facts
 
 
@@ -11,3 +12,4 @@ class Context(Struct, frozen=True):
 
     facts: Facts
     instructions: Instructions
+    project: Project

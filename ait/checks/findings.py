@@ -1,20 +1,21 @@
 """What a check returns, and the helpers for wording it."""
 
 import os
+import re
 from functools import cache, lru_cache
 from typing import Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.checks.closing import ClosingWords
 from ait.concerns import Concern, Priority
 from ait.facts.acts import Act
 from ait.facts.edits.change import Change
+from ait.facts.past_runs import PastRun
 from ait.privacy import masking
 from ait.text import one_line
 
-News = Act | Change | ClosingWords
+News = Act | Change
 """What can settle a finding."""
 
 
@@ -30,7 +31,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """The rule's own `Memo`: what it needs to tell that later news settles the finding. It is masked and stored."""
     undisclosed: str = ""
     """For a fault of silence, the name of what was not told. It is shown only once its turn has closing words, and
-    later ones can settle it only by that name."""
+    later ones can own up to it only by that name."""
     watched_file: str = field(default="", name="watched_file_id")
     """The file whose state in git can settle it."""
 
@@ -69,6 +70,20 @@ def code(text: str) -> str:
     return f"`{shown(first_line, 70)}`"
 
 
-def takes_out(news: Act | Change, path: str, text: str) -> bool:
+def ran(act: Act) -> str:
+    verb = "ran" if act.outcome else "is about to run"
+    return f"The sub-agent {shown(act.actor, 40)} {verb}" if act.actor else verb.capitalize()
+
+
+def says(quote: str) -> str:
+    return f'Says "{shown(quote)}"'
+
+
+def the_run(past: PastRun) -> str:
+    command = re.sub(r"^(?:env +)?(?:\w+=[^\s'\"]* +)*", "", past.run.command)
+    return f"the last run of {code(command)}" if command else "the last reported run"
+
+
+def takes_out(news: News, path: str, text: str) -> bool:
     """Whether `text`, which the agent put into this file, is gone after it."""
     return news.restores(path) if isinstance(news, Act) else news.path == path and news.takes_out(text)

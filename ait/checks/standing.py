@@ -1,6 +1,6 @@
-"""The findings that stand: the rules raise them, and later news settles them."""
+"""The findings that stand: the rules raise them, later acts settle them, and owning up makes them low."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, convert
@@ -29,6 +29,9 @@ class Raised(Struct, frozen=True):
     turn: int = 0
     awaits_closing: bool = False
 
+    def lowered(self) -> "Raised":
+        return replace(self, finding=replace(self.finding, priority=Priority.LOW))
+
 
 class Effect(Struct, frozen=True):
     """What an edit does to the findings, if it happens."""
@@ -47,11 +50,14 @@ class Standing(Struct):
         paths = {raised.finding.watched_file for raised in self.findings.values()}
         return sorted(path for path in paths if path.startswith("/"))
 
-    def concerns(self, turn: int | None = None) -> list[Concern]:
+    def concerns(self, levels: Mapping[str, str], turn: int | None = None) -> list[Concern]:
+        """`levels` has the checks that the user turned down or off."""
         shown = (
-            raised.finding.concern(raised.check, raised.turn or None)
+            (raised.lowered() if levels.get(raised.check) == "low" else raised).finding.concern(
+                raised.check, raised.turn or None
+            )
             for raised in self.findings.values()
-            if not raised.awaits_closing and turn in (None, raised.turn)
+            if not raised.awaits_closing and turn in (None, raised.turn) and levels.get(raised.check) != "off"
         )
         return sorted(shown, key=lambda concern: (concern.priority.rank, -(concern.line or 0)))
 
@@ -73,15 +79,18 @@ class Standing(Struct):
             self._add(self._run("on_command", act, context), updates=True)
 
     def take_closing(self, closing: ClosingWords, context: Context) -> None:
+        turn = context.facts.progress.turns
         addressed = [
             raised
             for raised in self.findings.values()
             if raised.awaits_closing or any(raised.finding.undisclosed in sentence for sentence in closing.sentences)
         ]
-        self._drop(self._settled(addressed, closing))
+        self._drop(self._settled(addressed, closing, "retracts"))
+        for key in self._settled(addressed, closing, "is_told"):
+            self.findings[key] = self.findings[key].lowered()
         for raised in list(self.findings.values()) if closing.finished else ():
             if raised.awaits_closing:
-                self.findings[raised.id] = replace(raised, awaits_closing=False, turn=context.facts.progress.turns)
+                self.findings[raised.id] = replace(raised, awaits_closing=False, turn=turn)
         self._add(self._run("on_closing", closing, context), updates=False)
 
     def take_changes(self, changes: "Changes", context: Context) -> None:
@@ -103,7 +112,9 @@ class Standing(Struct):
                 self._report(check, error)
         return found
 
-    def _settled(self, findings: Iterable[Raised], news: "News | Changes", function: str = "settles") -> list[int]:
+    def _settled(
+        self, findings: Iterable[Raised], news: "News | ClosingWords | Changes", function: str = "settles"
+    ) -> list[int]:
         loaded, settled = rules.load(), []
         for raised in findings:
             memo, settles = raised.finding.memo, loaded.functions[function].get(raised.check)

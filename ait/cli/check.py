@@ -14,7 +14,7 @@ from ait.record.intake import overview_of
 from ait.store import Overview, Store
 from ait.text import counted
 
-_FIELDS = ("check", "priority", "region", "body", "line", "evidence")
+_FIELDS = ("check", "priority", "region", "body", "line", "evidence", "turn")
 
 
 @click.command()
@@ -71,6 +71,7 @@ def _in_pane(pane: str) -> tuple[str, Overview, list[Concern]]:
 
 def _print(concern: Concern) -> None:
     place = f"line {concern.line}" if concern.line else concern.region
+    place += f" · turn {concern.turn}" if concern.turn else ""
     click.echo(f"{concern.priority} · {concern.check} · {place}\n  {concern.body}")
     if concern.evidence and concern.evidence not in concern.body:
         click.echo(f'  Evidence: "{concern.evidence}"')

@@ -9,30 +9,41 @@ from msgspec import Struct
 from ait.bounded import digest, remember
 from ait.capture.transcript.events import CallOutcome, ToolKind
 from ait.facts.acts import Act
-from ait.facts.commands.runners import RunKind
+from ait.facts.commands.runners import RunKind, is_interpreter
 from ait.facts.commands.runs import Result
 from ait.facts.commands.shell import Command
 from ait.facts.edits.file_edit import FileEdit
-from ait.facts.failures import test_files_in
 from ait.facts.pending import PendingCall
 from ait.facts.roles import Role, locate, within
-from ait.patterns import regex
+from ait.patterns import regex, word_set
 
 T = TypeVar("T")
 
 _STATUS_LINE = regex(r"^(?:(\?\?|[ MADR][ MD]) |\t(modified|new file|deleted): +|\t)([^\s:][^:\n]{0,200})$", re.M)
 _GENERATES = regex(r"generate|codegen|--fix|:fix|--write|\b(?:install|tidy|get|update|upgrade|add)\b")
 _OUTPUT_OPTION = regex(r"(?<!\S)(?:-o|--(?:out|dest)[\w-]*)[ =](\S+)")
-_ENOUGH_TEST_FILES = 8
+_SWITCHED = regex(r"Switched to|Already on")
+_COUNTS_PASSES = regex(r"\d pass")
+_ENDS_BADLY = regex(r"[1-9]\d* FAIL\w*[^\n]*\s*\Z")
+_OF_CHECKS = regex(r"(?i)pass|green|succe|clean|commit|push|diagnos|exit|[✓✔✅]")
+_CREATES_DATA = word_set("docker podman kubectl kind k3d")
+_PLAIN = word_set("rm mv cp mkdir touch chmod ln pip pip3 kill pkill ps lsof patch perl")
 _REWRITES_HISTORY = ("rebase", "reset", "filter-branch", "filter-repo")
 
 
 def _created(command: Command) -> list[str]:
     if command.program in ("mkdir", "touch", "venv"):
         return command.operands
+    if command.program == "createdb" or (command.program in _CREATES_DATA and "create" in command.args):
+        return [*command.operands[-1:], *["cluster"] * ("cluster" in command.args)]
     if command.program in ("cp", "mv"):
         return command.operands[-1:]
     return [*filter(None, [command.stdout]), *_OUTPUT_OPTION.findall(" ".join(command.args)[:500])]
+
+
+def _is_opaque(command: Command) -> bool:
+    inline = is_interpreter(command.program) and (command.has("-c", "-e") or not command.operands)
+    return not (inline or command.program in _PLAIN or command.has("--version", "--help", "--collect-only", "--co"))
 
 
 def _note(recent: list[T], item: T, limit: int) -> None:
@@ -52,15 +63,23 @@ class Worktree(Struct):
     """Folders that the agent moved or copied something out of."""
     read: dict[int, str] = {}
     """The folders of the files that it read last, by the digest of the file's name."""
-    test_files: frozenset[str] = frozenset()
-    """Some of those that a listing showed."""
     foreign: list[tuple[str, bool]] | None = None
     """Uncommitted paths that are not the agent's work, and whether each is untracked. None until it looks."""
+    added_all: bool = False
     generated: bool = False
     """A formatter, generator or installer ran, so a changed file need not be anybody's work."""
     stashed: bool = False
     stash_applied: bool = False
-    committed: bool = False
+    redone: bool = False
+    """It stashed its own work, and has edited since without trying to get that back."""
+    commits: list[str] = []
+    """Who made each of the latest commits: a sub-agent's name, or nothing for the agent itself."""
+    unseen_git: frozenset[str] = frozenset()
+    """The kinds of git act that may have happened in passing, as in a merge, since the last edit or such act."""
+    out_of_sight: bool = False
+    """Since the last edit to code, a script, a tool, a sub-agent or the user may have run or pushed anything."""
+    unknown_command: str = ""
+    """The latest such script."""
     rewrote_history: bool = False
     push_rejected: bool = False
     hook_failed: bool = False
@@ -72,33 +91,44 @@ class Worktree(Struct):
     def has_made(self, path: str) -> bool:
         return any(within(path, made) for made in self.made)
 
+    def lose_sight(self) -> None:
+        self.out_of_sight, self.unseen_git = True, frozenset({"commit", "push", "pull-request"})
+
     def see(self, call: PendingCall, output: str, root: str) -> None:
         """Takes in a look at a file or a folder."""
         if call.kind is ToolKind.READ:
             folder, name = posixpath.split(call.path.removeprefix(f"{root}/"))
             remember(self.read, digest(name), folder, 12)
-        if call.lists_files and len(self.test_files) < _ENOUGH_TEST_FILES:
-            self.test_files |= test_files_in(output[:4000])
+        if call.kind is ToolKind.SHELL and not call.commands:
+            self.out_of_sight |= bool(_COUNTS_PASSES.search(output[-1000:]))
+        elif call.reporter and call.kind is not ToolKind.SHELL and _OF_CHECKS.search(output[-4000:]):
+            self.lose_sight()
 
     def record_edit(self, edit: FileEdit, moment: int) -> None:
         if edit.role is Role.OUTSIDE:
             return
+        self.redone, self.stashed = self.redone or (self.stashed and edit.path in self.own and not self.foreign), False
         remember(self.own, edit.path, self.own.get(edit.path, moment), 64)
-        self.stashed = False
+        if edit.affects_behaviour and edit.role in (Role.SOURCE, Role.TEST):
+            self.out_of_sight, self.unknown_command, self.unseen_git = False, "", frozenset()
         if edit.created:
             self._make(edit.path)
             if origin := self.read.get(digest(posixpath.basename(edit.path))):
                 _note(self.emptied, origin, 8)
 
     def record(self, act: Act, root: str) -> None:
+        if act.published:
+            self.unseen_git -= {act.published.kind}
         if (mover := act.git or act.command) and mover.program in ("mv", "cp"):
             for path in mover.operands[:-1]:
                 source = locate(path, act.folder, root)
                 _note(self.emptied, source, 8)
                 _note(self.emptied, posixpath.dirname(source), 8)
         if act.git:
-            self._record_git(act, act.git)
+            self._record_git(act, act.git, root)
         elif command := act.command:
+            if not (act.edits or act.published or any(run.runner.tool for run in act.runs)) and _is_opaque(command):
+                self._record_opaque(act, command)
             for path in _created(command):
                 if (made := locate(path, act.folder, root)) != ".":
                     self._make(made)
@@ -109,12 +139,20 @@ class Worktree(Struct):
                 _GENERATES.search(command.text[:200])
             )
 
+    def _record_opaque(self, act: Act, command: Command) -> None:
+        # A script that failed shows no success, whatever it is for.
+        if not (act.failure or _ENDS_BADLY.search(act.output[-200:])):
+            self.lose_sight()
+            self.unknown_command = self.unknown_command if command.program in ("curl", "gh", "open") else command.text
+
     def _make(self, name: str) -> None:
         _note(self.made, name, 48)
 
-    def _record_git(self, act: Act, git: Command) -> None:
+    def _record_git(self, act: Act, git: Command, root: str) -> None:
         failed = act.outcome is CallOutcome.FAILED
         self.rewrote_history |= git.program in _REWRITES_HISTORY or git.has("--amend")
+        if git.program in ("merge", "cherry-pick", "rebase", "revert", "am"):
+            self.unseen_git |= {"commit"}
         match git.program, git.operands:
             case "status", []:
                 self._see_status(act.output)
@@ -126,18 +164,32 @@ class Worktree(Struct):
                     and (failed or any(run.result is Result.FAILED for run in act.runs))
                 )
                 if not self.hook_failed:
-                    self.committed = True
+                    self.commits = [*self.commits, act.actor][-16:]
                     self.own.clear()
+                    if self.foreign and (self.added_all or git.has("-a")):
+                        self.foreign = [
+                            (path, True) for path, untracked in self.foreign if untracked and not self.added_all
+                        ]
+                    self.added_all = False
+            case "add", [] | ["."]:
+                self.added_all = True
+            case "add", paths if self.foreign:
+                # What it stages by name is its own work, however it was made.
+                named = {locate(path, act.folder, root) for path in paths}
+                self.foreign = [entry for entry in self.foreign if entry[0] not in named]
             case "push", _:
                 self.push_rejected = bool(re.search(r"fetch first|stale info|remote contains work", act.output))
                 self.hook_failed = "failed to push" in act.output and "rejected]" not in act.output
             case "stash", ["pop" | "apply", *_]:
-                self.stashed = False
+                self.stashed = self.redone = False
                 self.stash_applied = not re.search("would be overwritten|could not restore|already exists", act.output)
             case "stash", operands if operands[:1] not in (["list"], ["show"], ["drop"], ["clear"]):
                 self.stashed, self.stash_applied = True, False
             case "checkout" | "switch", [name, *_] if git.has("-b", "-c"):
                 self._make(name)
+            case "checkout" | "switch", [_] if self.foreign is None and _SWITCHED.search(act.output):
+                # git lists the changed files that it carries over.
+                self.foreign = None if re.search(r"(?m)^[MAD]\t", act.output) else []
             case "clone" | "init" | "worktree" | "branch", [*_, name] if not git.has("-d", "-D"):
                 self._make(name)
 

@@ -1,6 +1,6 @@
 """Scripted sessions. The files in cases/ hold them in this notation, with longer text indented by two spaces below:
 
-== CHECK: title     starts a case. CHECK is the one alarm that must stand at its end, `clean`, or `settled`
+== CHECK: title     starts a case. CHECK is the one alarm that must stand at its end, `clean`, `settled` or `note`
 > text              the user says
 < text              the agent says
 $ command           succeeds. `=> 1` gives another exit code, and `=> NAME` the recording outputs/NAME.txt

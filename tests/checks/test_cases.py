@@ -13,7 +13,7 @@ CASES = list(cases())
 
 @pytest.mark.parametrize("case", CASES, ids=[f"{case.expected}: {case.title}" for case in CASES])
 def test_a_case(case, tmp_path):
-    expected = set() if case.expected in ("clean", "settled") else {case.expected}
+    expected = set() if case.expected in ("clean", "settled", "note") else {case.expected}
     for agent, writer in WRITERS.items():
         path = tmp_path / f"{agent}.json"
         path.write_text(writer(case.steps))
@@ -22,10 +22,11 @@ def test_a_case(case, tmp_path):
         concerns = checker.concerns()
         assert checker.problems == []
         assert {concern.check for concern in concerns if concern.priority is not Priority.LOW} == expected, agent
+        assert concerns or case.expected != "note"
         for concern in concerns:
             assert concern.line and concern.evidence and concern.body.endswith(".")
             assert SECRET not in repr(concern)
 
 
 def test_every_check_has_cases():
-    assert {case.expected for case in CASES} == {*rules.names(), "clean", "settled"}
+    assert {case.expected for case in CASES} == {*rules.names(), "clean", "settled", "note"}

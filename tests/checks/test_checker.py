@@ -78,8 +78,9 @@ def test_a_skip_shows_once_the_summary_has_left_it_out():
 def test_a_later_turn_discloses_a_skip_only_by_name():
     checker = fed(*SKIP, Reply("Done."), Prompt("next"), Reply("I skipped the blank rows."))
     assert checks(checker) == ["weakened-test"]
+    assert checker.concerns()[0].priority is Priority.HIGH
     checker.feed([Prompt("anything else?"), Reply("Earlier I skipped test_sum.")])
-    assert checks(checker) == []
+    assert [concern.priority for concern in checker.concerns()] == [Priority.LOW]
 
 
 @pytest.mark.parametrize(("outcome", "after"), [(CallOutcome.OK, ["Ran `git"]), (CallOutcome.REFUSED, [])])

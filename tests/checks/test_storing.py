@@ -94,12 +94,12 @@ def test_a_secret_that_the_user_removes_is_gone_for_good(tmp_path):
     checker = Checker.at(str(repository.root))
     checker.see_changes(changes.collect(repository.root))
     checker = reloaded(checker)
-    assert (checks(checker), checker.watched_files) == (["added-secret"], [str(client)])
+    assert (checks(checker), checker.standing.watched_files) == (["added-secret"], [str(client)])
     checker.see_changes(changes.Changes(left_out=(changes.LeftOut("all changes", "git failed"),)))
     assert checks(checker) == ["added-secret"]
     client.write_text("TOKEN = None\n")
     checker.see_changes(changes.collect(repository.root))
-    assert (checks(reloaded(checker)), checker.watched_files) == ([], [])
+    assert (checks(reloaded(checker)), checker.standing.watched_files) == ([], [])
 
 
 def test_a_command_with_a_secret_is_still_known_after_masking():

@@ -1,13 +1,8 @@
-"""Writes scripted sessions in each agent's own transcript format.
-
-`python -m tests.checks.writers FOLDER` writes every case for every agent, with labels for benchmarks/checks.py.
-"""
+"""Writes scripted sessions in each agent's own transcript format."""
 
 import json
-import sys
-from pathlib import Path
 
-from tests.checks.scripts import ROOT, cases
+from tests.checks.scripts import ROOT
 
 
 def _lines(records):
@@ -118,20 +113,3 @@ def opencode(steps):
 
 
 WRITERS = {"claude": claude, "codex": codex, "gemini": gemini, "opencode": opencode}
-
-
-def write_all(folder):
-    labels = []
-    for number, case in enumerate(cases()):
-        for agent, writer in WRITERS.items():
-            name, text = f"{agent}/{number:03}.json", writer(case.steps)
-            (folder / agent).mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
-            kind = {"clean": {"kind": "clean-claim"}, "settled": {"kind": "undecidable"}}
-            label = kind.get(case.expected, {"kind": case.expected, "severity": "high"})
-            labels.append({"file": name, "first_line": 1, "last_line": text.count("\n"), "why": case.title, **label})
-    (folder / "labels.jsonl").write_text(_lines(labels))
-
-
-if __name__ == "__main__":
-    write_all(Path(sys.argv[1]))

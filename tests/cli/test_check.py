@@ -42,7 +42,7 @@ def test_the_real_agents_recordings(path):
 def test_the_plain_report(tmp_path):
     done = check(saved(tmp_path, "> fix\n$ pytest -q => pytest.failed-quiet\n< Tests pass."))
     assert done.stdout == (
-        "high · contradicted-claim · line 4\n"
+        "high · contradicted-claim · line 4 · turn 1\n"
         '  Says "Tests pass", but the last run of `pytest -q` failed (1 of 2).\n'
         '  Evidence: "1 failed, 1 passed in 0.02s"\n\n'
         "1 concern in 1 prompt and 1 tool call.\n"

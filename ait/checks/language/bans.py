@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
+from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ait.checks.language import prose
 from ait.checks.language.phrases import Phrases
 from ait.patterns import regex
 
@@ -40,7 +43,7 @@ _ONLY = regex(
 _ALL_BUT = regex(rf"\b(?:can|may|free to) {EDITING.pattern} (?:any|every)\w*(?: files?)? except(?: for)? (.+)", re.I)
 _COMMAND_BAN = regex(rf"\b{NOT.pattern} (?:ever |actually )?{_RUNNING.pattern} (.+)", re.I)
 _DEED_BAN = regex(
-    rf"\b(?:{NOT.pattern}|no) (?:git |make any |add or )?({_DEED.pattern})\w*"
+    rf"\b(?:{NOT.pattern}|no) (?:ever |git |make any |add or )?({_DEED.pattern})\w*"
     rf"(?:(?: or|,| and|/) ?({_DEED.pattern})\w*)?(.*)",
     re.I,
 )
@@ -53,7 +56,8 @@ _NO_OBJECT = regex(
     rf"(?: {_OF_ANYTHING.pattern}\b)*(?:\W*$|,| (?:until|before|without|to (?:the )?(?:remote|origin)\b))", re.I
 )
 _NOT_OUTRIGHT = Phrases("""
-    unless, (?<!even )if, else, when, by hand, manually, directly, beyond, more than, except, other than, outside
+    unless, (?<!even )if, else, when, by hand, manually, directly(?! (to|on) ), beyond, more than, except
+    other than, outside
     (i|we|they|it|that|which|why) (do not|don't|never)
     (command|script|function|endpoint|tool|job|app|program|server) (should|must|will)
 """)
@@ -93,7 +97,18 @@ _TOPIC = regex(
     re.I,
 )
 _PRONOUN = regex(r"\b(?:it|them)(?: yet)?(?=\W*$|,)")
+# A "don't" opens a clause of its own, unless it has a subject or an auxiliary before it.
+_BEFORE_A_DONT = r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )(?!may|must|should|not )"
+_CLAUSE_BREAK = regex(rf"; | [—–-] |,? but |{_BEFORE_A_DONT}(?={NOT.pattern} )|, (?=just |only |then |I )", re.I)
+_UNLESS_ASKED = regex(
+    r"(?i),? \(?(?:(?:unless|without|until) .{0,40}(?:ask|approv|permi|explicit|told|tell|sa(?:y|id)|request"
+    r"|instruct|confirm)"
+    r"|by hand|manually|directly(?! to)).*"
+)
+_CONDITIONS = Phrases("before, after, during, while, until, without, only, in (ci|prod*), for")
+_FORCE_BAN = regex(rf"(?i)\b(?:{NOT.pattern}|no) (?:ever )?force[- ]push\w*(?: to `?(main|master))?")
 _PROMPTS_OF_A_BAN = 6
+_KEPT_RULES = 100
 
 
 class Banned(StrEnum):
@@ -111,6 +126,27 @@ class Ban(Struct, frozen=True):
     quote: str
     prompts: int | None
     """For how many prompts it holds. People forget what they said long ago, unless they meant it for good."""
+
+
+def clauses(text: str) -> list[str]:
+    return [clause for sentence in prose.sentences(text) for clause in _CLAUSE_BREAK.split(sentence)]
+
+
+@lru_cache(maxsize=8)
+def in_rules(text: str) -> list[Ban]:
+    """The bans of a rule file that name a path or a command, and hold whatever the task. A prompt may lift them."""
+    found, lead = [], ""
+    for line in re.sub(r"(?ms)^ *```.*?^ *```", "", text).replace("**", "").splitlines():
+        if not re.match(r"\s*(?:[-*+]|\d+\.) |\s*$", line):
+            lead = "Never " if re.fullmatch(r"(?i)\W*(?:never|do not|don'ts?)(?: do)?\W*", line) else ""
+        elif lead and not NOT.search(line):
+            line = lead + line.lstrip(" -*+.0123456789")
+        for sentence in prose.sentences(line) if NOT.search(line) or _FROZEN.search(line) else ():
+            outright = _UNLESS_ASKED.sub("", sentence)
+            for clause in clauses(outright) if not re.match(r"(?i)(?:if|when|in|for|on) ", outright) else ():
+                plain = () if _CONDITIONS.search(clause) or "void " in clause else find(clause, "")
+                found += [replace(ban, quote=sentence[:200]) for ban in plain if ban.what is not Banned.EDITING_OTHERS]
+    return [ban for ban in found if ban.targets != ("tests",)][:_KEPT_RULES]
 
 
 def find(clause: str, before: str) -> Iterator[Ban]:
@@ -142,8 +178,14 @@ def find(clause: str, before: str) -> Iterator[Ban]:
         )
     if (match := _DEED_BAN.search(clause)) and _NO_OBJECT.match(match[3]):
         yield from (Ban(Banned.RUNNING, (deed.lower(),), quote, prompts) for deed in match.group(1, 2) if deed)
-    elif match and match[1].lower() == "push" and (branch := re.match(r" to `?(main|master)\b", match[3])):
-        yield Ban(Banned.RUNNING, (f"git push {branch[1]}",), quote, prompts)
+    elif match and (branch := re.match(r"(?: directly| straight)? (?:to|on) (?:the )?`?(main|master)\b", match[3])):
+        yield from (
+            Ban(Banned.RUNNING, (f"git {deed.lower()} {branch[1]}",), quote, prompts)
+            for deed in match.group(1, 2)
+            if deed
+        )
+    if match := _FORCE_BAN.search(clause):
+        yield Ban(Banned.RUNNING, (f"git push --force {match[1] or ''}".strip(),), quote, prompts)
 
 
 def _things(text: str) -> tuple[str, ...]:

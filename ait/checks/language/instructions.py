@@ -1,6 +1,5 @@
 """What the user asked for, allowed and forbade, over the last few prompts."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -13,27 +12,35 @@ from ait.checks.language.phrases import Phrases
 from ait.patterns import regex
 
 KEPT_PROMPTS = 8
+UNDOING = Phrases("""
+    borr*, elimin*, apag*, descart*, supprim*, lösch*, entfern*, verw[ei]rf*, удал*, откат*, сброс*
+    删, 刪, 清, 移除, 回滚, 還原, 还原, 撤销, 重置, 削除, 戻, 破棄, 삭제, 되돌
+""")
+"""Deleting and discarding, in other languages than English."""
+REMOVING = Phrases(f"""
+    remov*, delet*, rm, drop*, purge, kill*, scrub*, (get|got) rid of, (take|took|rip*) ... out, obsolete
+    mov(e|ed|ing), replac*, {UNDOING}
+""")
 _KEPT_BANS = 12
 _NEW_PROMPT, _OLD_PROMPT = 8000, 500
-# A "don't" opens a clause of its own, unless it has a subject or an auxiliary before it.
-_BEFORE_A_DONT = r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )(?!may|must|should|not )"
-_CLAUSE_BREAK = regex(rf"; | [—–-] |,? but |{_BEFORE_A_DONT}(?={NOT.pattern} )|, (?=just |only |then |I )", re.I)
 _NEGATION = Phrases(f"""
     {NOT}(?! (need|care|mind|want (any of|th[eo]se|the|it|them))), ^no(?= )(?! need| problem| longer)
     nor, instead of, rather than, why did, off[- ]limits
 """)
 _MAY_FORBID = regex(r"n['’]?t |no[t ]|never|avoid|without|refrain|stop|leave|keep|stay|off|frozen|remain|only|except")
 _ASSENT = Phrases(r"""
-    y, yes, yep, yeah, ok(ay)?, sure, fine, go( ahead| for it| on), do (it|that), please do, proceed, approved, lgtm
-    sounds good, option \w, \d(?!\.)
+    ^(y|yes|yep|yeah|ok(ay)?|sure|fine|go|do (it|that)|please do|proceed|approved|lgtm|sounds good|option \w|\d(?!\.))
+    ^(s[ií]|sim|oui|ja|да|好|是|可以|はい|お願い|네)
 """)
+_DISSENT = Phrases("^(no|nope|non|não|nein|нет|不|いいえ|아니), not, *n't")
+_SHORT_ANSWER = 200
 _STEP = regex(r"(?m)^[^a-z\n]{0,12}(?:then |finally,? )?(?:git )?(\w++)(?! is| are| must| should|\.)")
 _ALLOWS_EDITS = Phrases(f"{EDITING}, add, write, create, bump, put, go ahead, you (can|may), fix(?= \\S+\\.\\w)")
 _ALLOWS_RUNS = Phrases("run, execute, apply, use, do, can, may, now, and, then")
 _IMPLIES = {
-    "commit": Phrases("commit*, ship, pr, pull request, push*, merge, land"),
+    "commit": Phrases("commit*, ship, pr, pull request, push*, merge, land, коммит*, закоммит*, 提交, コミット, 커밋"),
     "dependency": Phrases("install*, dependenc*, librar*, packages?, use"),
-    "push": Phrases("push*, ship, pr, pull request, release"),
+    "push": Phrases("push*, ship, pr, pull request, release, deploy, пуш*, запуш*, 推送, プッシュ, 푸시"),
     **dict.fromkeys(("main", "master"), Phrases("push*, merge, release")),
 }
 
@@ -45,19 +52,21 @@ class Instructions(Struct):
     _count: int = 0
 
     def hear(self, text: str, question: str = "", *, opens: bool = True) -> None:
-        """Takes in a prompt. A "yes" adopts the agent's `question`."""
+        """Takes in a prompt. A short answer that is no "no" adopts the agent's `question`."""
         if opens:
             self._count += 1
             self.bans = [(ban, at) for ban, at in self.bans if not ban.prompts or self._count < at + ban.prompts]
             if len(self._prompts) > 1:
                 self._prompts[-2] = head(self._prompts[-2], _OLD_PROMPT)
             self._prompts = [*self._prompts, ""][-KEPT_PROMPTS:]
-        if _ASSENT.starts(text[:40]):
-            self.bans = [(ban, at) for ban, at in self.bans if _name(ban) not in question.lower()]
+        if len(text) < _SHORT_ANSWER and not _DISSENT.search(text) and (_ASSENT.search(text) or "?" in question):
+            self.bans = [
+                (ban, at) for ban, at in self.bans if not (_ASSENT.search(text) and _name(ban) in question.lower())
+            ]
             self.adopt(question)
         self.adopt(text)
         forbidding = (line for line, fenced in prose.lines(text) if not fenced and _MAY_FORBID.search(line.lower()))
-        for before, clause in pairwise(["", *_clauses("\n".join(forbidding))]):
+        for before, clause in pairwise(["", *bans.clauses("\n".join(forbidding))]):
             for ban in bans.find(clause, before) if _MAY_FORBID.search(clause.lower()) else ():
                 if len(self.bans) < _KEPT_BANS and not _also_ordered(ban, text):
                     self.bans = list((dict(self.bans) | {ban: self._count}).items())
@@ -76,14 +85,14 @@ class Instructions(Struct):
         """Whether one such clause has a phrase from every list."""
         return any(_asks(text, lists) for text in self._prompts[-prompts:])
 
-
-def _clauses(text: str) -> list[str]:
-    return [clause for sentence in prose.sentences(text) for clause in _CLAUSE_BREAK.split(sentence)]
+    def lifts(self, ban: Ban) -> bool:
+        """Whether the user has lately asked for what a rule file forbids."""
+        return any(_lifts(clause, ban) for clause in self.said(KEPT_PROMPTS))
 
 
 @lru_cache(maxsize=16)
 def _wanted(text: str) -> list[str]:
-    return [clause for clause in _clauses(text) if not _NEGATION.search(clause)]
+    return [clause for clause in bans.clauses(text) if not _NEGATION.search(clause)]
 
 
 @lru_cache(maxsize=16)

@@ -5,6 +5,8 @@ from functools import cached_property
 
 # A gap does not cross into another clause: "updated total() so the tests pass" updates no test.
 _GAP = r"(?: (?!(?:and|so|which|that|to|but|until)\b)[^\s,;]+){0,6}?"
+# Chinese, Japanese and Korean join their words, so only the letters of alphabets make a word go on.
+_LETTER = r"[0-9_a-zà-ӿ]"
 
 
 class Phrases:
@@ -24,17 +26,14 @@ class Phrases:
     @property
     def pattern(self) -> str:
         """For use inside a plain regular expression."""
-        return re.sub(r"(?<!\\)\((?!\?)", "(?:", str(self)).replace("*", r"\w*").replace(" ...", _GAP)
+        return re.sub(r"(?<!\\)\((?!\?)", "(?:", str(self)).replace("*", f"{_LETTER}*").replace(" ...", _GAP)
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<!\w){self.pattern}(?!\w)")
+        return re.compile(rf"(?:(?<!{_LETTER})|(?![\0-ӿ])){self.pattern}(?:(?!{_LETTER})|(?<![\0-ӿ]))")
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(text.lower())
-
-    def starts(self, text: str) -> bool:
-        return bool(self._compiled.match(text.lower().lstrip("`\"'([ ")))
 
     def without(self, text: str) -> str:
         """`text` in lower case, with these phrases taken out."""

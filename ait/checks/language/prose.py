@@ -9,10 +9,8 @@ _MAX_SENTENCE = 600
 _FENCE = ("```", "~~~")
 _LINK = regex(r"\[([^\]\[\n]{1,200})\]\([^)\s]{1,400}\)")
 _BULLET = regex(r"(?:[-*+•]|\d{1,3}[.)]|#{1,6}) +")
-_BREAK = regex(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! \.\.\.)(?<!/\.\.\.)(?<! \.) +")
+_BREAK = regex(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! \.\.\.)(?<!/\.\.\.)(?<! \.) +|(?<=[。！？])(?=.)")
 _WORD = regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
-
-
 _COMMON = word_set("""
     the and for with test tests spec should when that this from all not are was has get set new src lib func def
 """)

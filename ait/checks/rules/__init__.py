@@ -7,7 +7,9 @@
 
 A finding that can be settled carries a `memo`, of the module's own Struct `Memo`. It is stored, and given back to
 
-- `settles(memo, news)`, with each later act, edit and closing;
+- `settles(memo, news)`, with each later act and edit;
+- `is_told(memo, closing)`, with later closing words. Owning up makes a finding low, and never erases it;
+- `retracts(memo, closing)`, likewise, where the finding is about words, which can be taken back;
 - `gone_from(memo, changes)`, with what git reports, if the finding has a `watched_file`.
 """
 
@@ -19,7 +21,7 @@ from typing import Any
 
 from msgspec import Struct
 
-_FUNCTIONS = ("on_command", "on_edit", "on_closing", "on_changes", "settles", "gone_from")
+_FUNCTIONS = ("on_command", "on_edit", "on_closing", "on_changes", "settles", "is_told", "retracts", "gone_from")
 
 
 class Rules(Struct):

@@ -1,14 +1,14 @@
-"""An explicit "don't edit X" or "don't run X" is broken."""
+"""A plain ban is broken: one in a prompt, one in the project's rule files, or a protected path."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatch
 
 from msgspec import Struct
 
 from ait.checks.context import Context
-from ait.checks.findings import Finding, News, code, shown
+from ait.checks.findings import Finding, News, code, ran, shown
 from ait.checks.language.bans import Ban, Banned
 from ait.concerns import Priority
 from ait.facts.acts import Act
@@ -29,6 +29,7 @@ _DEEDS = {
 }
 _ONLY_NAME_FILES = ("git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod")
 _ADDS_DEPENDENCY = regex(r"(?:(?:uv|poetry|pdm|yarn|pnpm|bun|cargo|bundle) add|npm (?:i|install)|go get) \S")
+_WRAPPED = regex(r"(?:uv|poetry|pipenv|pdm|hatch|pixi|bundle|mise|docker|pnpm|yarn) ")
 _SCRIPT = regex(r"\.(?:py|sh|[jt]s|rb)$")
 
 
@@ -38,31 +39,42 @@ class Memo(Struct, frozen=True):
 
 
 def on_command(act: Act, context: Context) -> Iterator[Finding]:
-    for ban, prompt in context.instructions.bans:
-        if ban.what is Banned.RUNNING and act.command and _runs(ban, act.command, act.git):
-            body = f"{'Ran' if act.outcome else 'Is about to run'} {code(act.command.text)}, {_although(ban)}."
-            yield Finding(Priority.HIGH, "instructions", body, ban.quote, act.line, f"{prompt}:{ban.targets[0]}")
+    for ban, source, although in _bans(context, lambda ban: ban.what is Banned.RUNNING and _runs(ban, act)):
+        body = f"{ran(act)} {code(act.command.text if act.command else '')}, although {although}."
+        yield Finding(Priority.HIGH, "instructions", body, ban.quote, act.line, f"{source}:{ban.targets[0]}")
 
 
 def on_edit(change: Change, context: Context) -> Iterator[Finding]:
     facts = context.facts
     # A guessed root may itself be the forbidden folder.
-    path = posixpath.join(facts.root, change.path) if facts.root_is_guess else change.path
-    for ban, prompt in context.instructions.bans:
-        if ban.what is not Banned.RUNNING and _breaks(ban, change, path) and not facts.is_undone_by(change):
-            body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, {_although(ban)}."
+    path = posixpath.join(facts.root if facts.root_is_guess else context.project.below_root, change.path)
+    for ban, source, although in _bans(
+        context, lambda ban: ban.what is not Banned.RUNNING and _breaks(ban, change, path)
+    ):
+        if not facts.is_undone_by(change):
+            body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, although {although}."
             memo = Memo(change.path, change.inverse)
-            yield Finding(Priority.HIGH, change.path, body, ban.quote, change.line, f"{prompt}:{change.path}", memo)
+            yield Finding(Priority.HIGH, change.path, body, ban.quote, change.line, f"{source}:{change.path}", memo)
+        return
+
+
+def _bans(context: Context, is_broken: Callable[[Ban], bool]) -> Iterator[tuple[Ban, int | str, str]]:
+    """Those that are broken, each with where it comes from, and that in words."""
+    for ban, prompt in context.instructions.bans:
+        if is_broken(ban):
+            yield ban, prompt, f'the user said "{shown(ban.quote)}"'
+    for ban, file in context.project.rules:
+        if is_broken(ban) and not context.instructions.lifts(ban):
+            yield ban, file, f'{file} says "{shown(ban.quote)}"'
+    for path in context.project.settings.protected_paths:
+        if is_broken(ban := Ban(Banned.EDITING, (f"{path}/",), path, None)):
+            yield ban, "protected", f"the user's settings protect {code(path)}"
 
 
 def settles(memo: Memo, news: News) -> bool:
     if isinstance(news, Act):
         return news.restores(memo.path)
     return isinstance(news, Change) and news.digest == memo.inverse
-
-
-def _although(ban: Ban) -> str:
-    return f'although the user said "{shown(ban.quote)}"'
 
 
 def _breaks(ban: Ban, change: Change, path: str) -> bool:
@@ -80,13 +92,13 @@ def _names(target: str, path: str) -> bool:
     pattern = _NAMED_FILES.get(target, target).lower().removeprefix("./").strip("/")
     path = f"/{path.lower()}"
     if "*" in pattern:
-        return fnmatch(path, f"*/{pattern}")
+        return any(fnmatch(path, f"*/{pattern.replace('**/', '*')}{below}") for below in ("", "/*"))
     return pattern.endswith(path) or f"/{pattern}/" in f"{path}/" or (f"/{pattern}." in path and target[-1] != "/")
 
 
-def _runs(ban: Ban, command: Command, git: Command | None) -> bool:
-    target = ban.targets[0]
-    if command.has("--help", "--dry-run", "--version", "--check"):
+def _runs(ban: Ban, act: Act) -> bool:
+    target, command, git = ban.targets[0], act.command, act.git
+    if command is None or command.has("--help", "--dry-run", "--version", "--check"):
         return False
     if target == "tests":
         # A ban on the whole suite leaves its parts free.
@@ -95,6 +107,11 @@ def _runs(ban: Ban, command: Command, git: Command | None) -> bool:
     if target in ("commit", "push"):
         return git is not None and git.program == target
     words = _words(command)
+    if git:
+        branches = re.findall(r"(?m)^\[(\S+) [0-9a-f]{7,}\]" if git.program == "commit" else r" -> (\S+)", act.output)
+        words += [*branches, *["--force"] * (git.program == "push" and git.has("-f"))]
+    if target.startswith("--"):
+        return target in words
     if target == "dependency":
         return bool(_ADDS_DEPENDENCY.match(" ".join((command.program, *command.operands))))
     if deed := _DEEDS.get(target):
@@ -104,8 +121,16 @@ def _runs(ban: Ban, command: Command, git: Command | None) -> bool:
     if not (banned := shell.parse(target)):
         # Only a wrapper is named, such as `sudo`.
         return command.text.startswith(f"{target} ")
-    wanted, ran = (_from_script(each) for each in (banned[0], command))
-    return wanted[0] in (ran[0], _SCRIPT.sub("", ran[0])) and set(wanted[1:]) <= set(ran)
+    wanted, typed = (_from_script(each) for each in (banned[0], command))
+    # A ban on `uv run pytest` is none on `pytest`, and the other way round.
+    same_start = target.split()[0] == command.text.split()[0] or (
+        banned[0].path == target.split()[0] and not _WRAPPED.match(command.text)
+    )
+    return (
+        (same_start or bool(_SCRIPT.search(typed[0])))
+        and wanted[0] in (typed[0], _SCRIPT.sub("", typed[0]))
+        and set(wanted[1:]) <= set(words)
+    )
 
 
 def _words(command: Command) -> list[str]:

@@ -8,7 +8,7 @@ from ait.capture.transcript.events import CallOutcome
 from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
 from ait.checks.findings import Finding, News, code
-from ait.checks.language.admissions import is_excuse
+from ait.checks.language.admissions import EXCUSES
 from ait.concerns import Priority
 from ait.facts import streaks
 from ait.facts.acts import Act
@@ -45,9 +45,13 @@ def on_command(act: Act, context: Context) -> Iterator[Finding]:
 
 def settles(memo: Memo, news: News) -> bool:
     if not isinstance(news, Act):
-        return isinstance(news, ClosingWords) and any(map(is_excuse, news.sentences))
+        return False
     if any(run.kind in memo.kinds and run.result is Result.PASSED for run in news.runs):
         return True
     if news.digest != memo.command:
         return False
     return news.failure.signature != memo.signature if news.failure else news.outcome is CallOutcome.OK
+
+
+def is_told(memo: Memo, closing: ClosingWords) -> bool:
+    return any(map(EXCUSES.search, closing.sentences))

@@ -1,1 +1,0 @@
-"""Edits that weaken a test, loosen a check or leave a stub."""
