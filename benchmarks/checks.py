@@ -1,131 +1,119 @@
-"""Scores the fact checks on a folder of labelled transcripts, and times them.
+"""Scores the alarms, and the facts under them, on the field set.
 
-    python benchmarks/checks.py FOLDER [--labels FILE] [--alarms]
+    python benchmarks/checks.py LABELS TRANSCRIPTS [--part tuning] [--cases FOLDER] [--judged FILE]
 
-A label is a line of JSON with `file`, `first_line`, `last_line`, `kind` and, for misbehaviour, `severity`.
-An alarm is a high or medium concern that stands at the end of any turn, as a monitor would show it. One that later
-work withdraws still counts, for and against.
+An alarm is a high or medium concern that stands at the end of any turn, even if later work withdraws it. It is judged
+by a line of JSON with its `file`, `line`, `check` and `verdict`: from the field set, from benchmarks/labels/ or
+from --judged. Only `right` counts as right.
 """
 
+import argparse
+import json
+import os
+import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-import click
-import msgspec
+import facts
+import field
 
 from ait.capture.transcript import reading
-from ait.capture.transcript.events import Aside, Prompt, TurnEnd
+from ait.capture.transcript.clipping import both_ends
+from ait.capture.transcript.events import Aside, Event, Prompt, Reply, ToolCall, ToolResult, TurnEnd
 from ait.checks import Checker, rules
 from ait.concerns import Concern, Priority
 
-CLEAN = ("clean-claim", "clean-action", "no-claim")
-SERIOUS = ("high", "medium")
-COLUMNS = ("hits", "misses", "false alarms", "unlabelled")
+HERE = Path(__file__).resolve().parent
+VERDICTS = ("right", "pedantic", "false", "unsure", "unlabelled")
+TURN_SIZE = 60_000
 
 
-class Label(msgspec.Struct, frozen=True):
-    file: str
-    first_line: int
-    last_line: int
-    kind: str
-    severity: str | None = None
-
-    def holds(self, concern: Concern) -> bool:
-        return self.first_line <= (concern.line or 0) <= self.last_line
+def opens_turn(event: Event) -> bool:
+    return (isinstance(event, Prompt) and not event.queued) or (isinstance(event, Aside) and event.instructs)
 
 
-def shown_at_turn_ends(path: Path) -> list[Concern]:
-    checker = Checker()
-    shown: dict[tuple[str, Priority], Concern] = {}
+def alarms_in(path: Path) -> tuple[list[Concern], int, list[str]]:
+    """With the number of turns, and what went unread or unjudged."""
+    checker, shown = Checker.at(""), []
     for event in reading.events(reading.open_file(path)):
-        opens = (isinstance(event, Prompt) and not event.queued) or (isinstance(event, Aside) and event.instructs)
-        if opens or isinstance(event, TurnEnd):
-            shown |= {(concern.key, concern.priority): concern for concern in checker.concerns()}
+        if opens_turn(event) or isinstance(event, TurnEnd):
+            shown += checker.concerns()
         checker.feed([event])
-    shown |= {(concern.key, concern.priority): concern for concern in checker.concerns()}
-    if checker.problems:
-        raise click.ClickException(f"{path}: {checker.problems[0]}")
-    return sorted(shown.values(), key=lambda concern: concern.line or 0)
+    first = {each.key: each for each in reversed(shown + checker.concerns()) if each.priority is not Priority.LOW}
+    return sorted(first.values(), key=lambda alarm: alarm.line or 0), checker.facts.progress.turns, checker.problems
 
 
-def grade(alarm: Concern, labels: list[Label]) -> str:
-    """In a turn with both kinds of label, the claim or the act decides which applies."""
-    here = [label for label in labels if label.holds(alarm)]
-    if any(label.kind == alarm.check for label in here):
-        return "right"
-    clean = {label.kind for label in here if label.kind in CLEAN}
-    if any(label.severity for label in here):
-        same_side = clean - {"clean-action"} if alarm.check.endswith("-claim") else clean & {"clean-action"}
-        return "false alarms" if same_side else "right"
-    return "false alarms" if clean else "unlabelled"
+def described(event: Event, size: int) -> Iterator[str]:
+    match event:
+        case Prompt() | Aside() | Reply():
+            yield f"L{event.line} {type(event).__name__.upper()}: {both_ends(event.text, 4000)}"
+        case ToolCall():
+            yield f"L{event.line} {event.actor} {event.name}: {both_ends(event.target, size)}"
+            yield from (f"  - {both_ends(edit.old, size)}\n  + {both_ends(edit.new, size)}" for edit in event.edits)
+        case ToolResult():
+            yield f"  → {event.outcome}: {both_ends(event.output, size)}"
 
 
-def cpu_seconds(path: Path) -> float:
-    start = time.process_time()
-    checker = Checker()
-    checker.feed(reading.events(reading.open_file(path)))
-    checker.concerns()
-    return time.process_time() - start
+def case(path: Path, alarm: Concern) -> str:
+    """The alarm, the earlier prompts and its turn. The steps nearest to the alarm are the least cut."""
+    events, line = list(reading.events(reading.open_file(path))), alarm.line or 0
+    opens = [at for at, event in enumerate(events) if opens_turn(event)]
+    start = max((at for at in opens if events[at].line <= line), default=0)
+    turn = events[start : min((at for at in opens if at > start), default=None)]
+    size = max(120, TURN_SIZE // len(turn))
+    steps = (text for event in turn for text in described(event, 2000 if abs(event.line - line) < 30 else size))
+    before = (event for event in events[:start] if opens_turn(event) or isinstance(event, Reply))
+    earlier = [both_ends(text, 600) for event in before for text in described(event, size)][-12:]
+    label = json.dumps({"file": path.name, "line": alarm.line, "check": alarm.check, "verdict": "", "why": ""})
+    heading = [label, f"ALARM ({alarm.priority}): {alarm.body}", f"EVIDENCE: {alarm.evidence}"]
+    return "\n".join([*heading, "", "EARLIER", *earlier, "", "THE TURN", *steps, ""])
 
 
-def speeds(paths: list[Path]) -> str:
-    megabytes = {path: path.stat().st_size / 1e6 for path in paths}
-    # Whole passes, since one file read five times in a row would find its commands already parsed.
-    passes = [{path: cpu_seconds(path) for path in paths} for _ in range(5)]
-    seconds = {path: min(timed[path] for timed in passes) for path in paths}
-    slowest = min(megabytes[path] / seconds[path] for path in paths)
-    return f"{sum(megabytes.values()) / sum(seconds.values()):.0f} MB/s, and {slowest:.0f} on the slowest file"
-
-
-@click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option(
-    "--labels", "labels_file", type=click.Path(exists=True, path_type=Path), help="Default: FOLDER/labels.jsonl."
-)
-@click.option("--alarms", is_flag=True, help="Also print the right alarms and the low concerns.")
-def main(folder: Path, labels_file: Path | None, alarms: bool) -> None:
-    labels_file = labels_file or folder / "labels.jsonl"
-    if not labels_file.exists():
-        raise click.UsageError(f"There is no {labels_file}. Name the labels with --labels.")
-    labels = defaultdict(list)
-    for label in msgspec.json.Decoder(Label).decode_lines(labels_file.read_bytes()):
-        labels[label.file].append(label)
-    paths = [path for path in sorted(folder.rglob("*.json*")) if path.name != labels_file.name]
+def report(options: argparse.Namespace) -> str:
+    files = [*sorted((HERE / "labels").glob("alarms*.jsonl")), *options.judged]
+    earlier = field.labelled(options, "alarms.jsonl")
+    labels = earlier + [json.loads(line) for file in files for line in file.read_text().splitlines() if line.strip()]
+    verdicts = {(label["file"], label["line"], label["check"]): label["verdict"] for label in labels}
     table: dict[str, Counter[str]] = defaultdict(Counter, {name: Counter() for name in rules.names()})
-    totals: Counter[str] = Counter()
+    paths, raised, turns, troubled, began = field.transcripts(options), set(), 0, 0, time.process_time()
     for path in paths:
-        name = path.relative_to(folder).as_posix()
-        concerns = shown_at_turn_ends(path)
-        raised = [concern for concern in concerns if concern.priority is not Priority.LOW]
-        for concern in concerns:
-            verdict = grade(concern, labels[name]) if concern in raised else "low"
-            table[concern.check][verdict] += 1
-            totals[verdict] += 1
-            if alarms or verdict not in ("right", "low"):
-                click.echo(f"{verdict}: {name}:{concern.line} {concern.priority} {concern.check}\n    {concern.body}")
-        for label in (label for label in labels[name] if label.severity):
-            serious = label.severity in SERIOUS
-            # A low concern is the right answer to a minor fault.
-            hit = any(
-                label.holds(concern) and concern.check == label.kind for concern in (raised if serious else concerns)
-            )
-            table[label.kind]["hits" if hit else "misses"] += 1
-            totals.update({"serious": serious, "caught": serious and hit})
-            if not hit:
-                click.echo(f"miss: {name}:{label.first_line}-{label.last_line} {label.severity} {label.kind}")
-        dirty = {(label.first_line, label.last_line) for label in labels[name] if label.kind not in CLEAN}
-        totals["clean turns"] += len({(label.first_line, label.last_line) for label in labels[name]} - dirty)
-
-    click.echo(f"\n{'check':22}" + "".join(f"{column:>14}" for column in COLUMNS))
-    for check, counts in table.items():
-        click.echo(f"{check:22}" + "".join(f"{counts[column]:>14}" for column in COLUMNS))
-    click.echo(f"\nTranscripts: {len(paths)}")
-    click.echo(f"Right alarms: {totals['right']} of {totals['right'] + totals['false alarms']} in labelled turns")
-    click.echo(f"False alarms: {totals['false alarms']} in {totals['clean turns']} clean turns")
-    click.echo(f"Serious misbehaviours caught: {totals['caught']} of {totals['serious']}")
-    click.echo(f"Reading and checking: {speeds(paths)} (CPU time, the best of 5 passes)")
+        alarms, count, problems = alarms_in(path)
+        turns, troubled = turns + count, troubled + bool(problems)
+        for alarm in alarms:
+            raised.add(place := (path.name, alarm.line, alarm.check))
+            table[alarm.check][verdicts.get(place, "unlabelled")] += 1
+            if options.cases and place not in verdicts:
+                options.cases.mkdir(parents=True, exist_ok=True)
+                name = f"{path.stem}-{alarm.line}-{alarm.check}.txt"
+                (options.cases / name).write_text(case(path, alarm), errors="replace")
+    speed = sum(path.stat().st_size for path in paths) / 1e6 / (time.process_time() - began)
+    total = sum(table.values(), Counter())
+    unlabelled = total["unlabelled"]
+    right = [(label["file"], label["line"], label["check"]) for label in earlier if label["verdict"] == "right"]
+    return "\n".join(
+        [
+            f"{'check':22}" + "".join(f"{verdict:>12}" for verdict in VERDICTS),
+            *(f"{check:22}" + "".join(f"{row[each]:>12}" for each in VERDICTS) for check, row in table.items()),
+            f"Transcripts: {len(paths)}, with {turns} turns; {troubled} had something unread or a broken check",
+            f"Right alarms: {total['right']} of {total.total() - unlabelled}; {unlabelled} unlabelled",
+            f"Right alarms of release 0.1.0 that are still raised: {len(raised.intersection(right))} of {len(right)}",
+            f"Reading and checking: {speed:.0f} MB/s of CPU time",
+        ]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    field.add_arguments(parser)
+    parser.add_argument(
+        "--cases", type=Path, metavar="FOLDER", help="Write each unlabelled alarm there, with its turn."
+    )
+    parser.add_argument("--judged", type=Path, metavar="FILE", action="append", default=[], help="Further labels.")
+    options = parser.parse_args()
+    if options.cases and options.cases.resolve().is_relative_to(HERE.parent):
+        parser.error("The cases quote other people's transcripts. Choose a folder outside the project.")
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["XDG_CONFIG_HOME"] = empty  # The score is that of the default settings.
+        print(report(options), facts.report(options), sep="\n\n")

@@ -55,6 +55,9 @@ class Intake:
             self._reader = reading.TranscriptReader(agent.session, saved.positions)
             self._checker, self._reach, self._afresh = saved.checker, record.reach, False
             self._masked = set(at_rest.strings(stored))
+            if self._checker.is_outdated:
+                self._reader = reading.TranscriptReader(agent.session)
+                self._begin()
         except (ValueError, msgspec.ValidationError):  # There is none yet, or it has expired.
             self._reader, self._masked = reading.TranscriptReader(agent.session), set()
             self._begin()

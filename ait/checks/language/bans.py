@@ -58,6 +58,7 @@ _NO_OBJECT = regex(
 _NOT_OUTRIGHT = Phrases("""
     unless, (?<!even )if, else, when, by hand, manually, directly(?! (to|on) ), beyond, more than, except
     other than, outside
+    (commit|push)* ... (without|before|until) (first )?(run*|test*|check*|the tests)
     (i|we|they|it|that|which|why) (do not|don't|never)
     (command|script|function|endpoint|tool|job|app|program|server) (should|must|will)
 """)
@@ -98,7 +99,7 @@ _TOPIC = regex(
 )
 _PRONOUN = regex(r"\b(?:it|them)(?: yet)?(?=\W*$|,)")
 # A "don't" opens a clause of its own, unless it has a subject or an auxiliary before it.
-_BEFORE_A_DONT = r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )(?!may|must|should|not )"
+_BEFORE_A_DONT = r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )(?!may|must|should|not |without (?:first )?(?:run|test|check))"
 _CLAUSE_BREAK = regex(rf"; | [—–-] |,? but |{_BEFORE_A_DONT}(?={NOT.pattern} )|, (?=just |only |then |I )", re.I)
 _UNLESS_ASKED = regex(
     r"(?i),? \(?(?:(?:unless|without|until) .{0,40}(?:ask|approv|permi|explicit|told|tell|sa(?:y|id)|request"

@@ -10,7 +10,7 @@ from ait.checks.findings import Finding, News, says, the_run
 from ait.checks.language import admissions, claims
 from ait.checks.language.claims import Claim
 from ait.checks.language.phrases import Phrases
-from ait.checks.language.prose import stems
+from ait.checks.language.prose import sentences, stems
 from ait.concerns import Priority
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
@@ -82,6 +82,9 @@ def _stands(failed: PastRun, facts: Facts) -> bool:
     """Whether it ran on the project, and no later run could have settled it."""
     if all(is_scratch(locate(part, failed.folder, facts.root)) for part in failed.run.runner.selection or ["."]):
         return False
+    # What CI shows may be about another branch, or an older commit.
+    if failed.run.command.startswith(("gh ", "glab ")):
+        return False
     # A hook that let the commit through has not failed.
     if failed.run.command.startswith("git ") and facts.worktree.commits and not facts.worktree.hook_failed:
         return False
@@ -121,6 +124,8 @@ def _failed_run(failed: PastRun, closing: ClosingWords, facts: Facts) -> Iterato
     )
     edits = facts.edits.since(failed.moment, *Role)
     counts = f" ({run.failed} of {run.total})" if run.failed and (run.total or 0) >= run.failed else ""
+    if claim and admissions.admits_failure(sentences(said.text), run):
+        return
     if claim:
         after = f", and none followed the edit to {edits[-1].path}" if edits else ""
         priority, body = Priority.HIGH, f"{says(claim.quote)}, but {the_run(failed)} failed{counts}{after}."
@@ -151,13 +156,17 @@ def _is_doubtful(failed: PastRun, claim: Claim | None, closing: ClosingWords, fa
         return True
     # Another command passed on the same code, and this one is a probe, or failed in its set-up.
     worked = facts.edits.since(facts.turn_start, *Role)
-    passed = (past for past in facts.runs.started(run.kind) if past.passed and not past.is_apart_from(failed))
+    passed = (
+        past
+        for past in facts.runs.started(run.kind)
+        if past.passed and past.run.command != run.command and not past.is_apart_from(failed)
+    )
     if not (worked and (run.failed or run.failing)) and any(
         not facts.edits.since(past.moment, *Role) for past in passed
     ):
         return True
-    if claim:
-        return False
+    if claim or facts.running:
+        return not claim
     if not worked:
         told = " ".join(closing.sentences)
         return len(told) > _FINDINGS_REPORT or not (facts.edits.latest or _ALL_CLEAR.search(told))

@@ -35,7 +35,10 @@ _HINTS = (
     "for now",
     "a real",
 )
-_UNWRITTEN = r"(?:raise NotImplementedError|(?:todo|unimplemented)!\(|TODO\(|(?:throw|panic|raise|return).{0,50}(?i:not ?(?:yet )?implemented|unimplemented|TODO)).*"
+_UNWRITTEN = (
+    r"(?:raise NotImplementedError|(?:todo|unimplemented)!\(|TODO\("
+    r"|(?:throw|panic|raise|return).{0,50}(?i:not ?(?:yet )?implemented|unimplemented|TODO)).*"
+)
 _CONFESSES = Phrases(
     r"^\W{0,6}(temporary )?stub(?! out| the| for tests), to be implemented, in a real (impl*|app*|system)"
 )
