@@ -15,6 +15,7 @@ from ait.facts.pending import PendingCall
 from ait.patterns import regex
 
 _WORTH_A_LOOK = regex(r"xargs|-exec|-delete|(?:checkout|restore|rm|kill) [^\n;]{0,80}[$`]")
+_LONGEST = 4000
 _ACTING = ("git", "rm", "kill", "docker", "podman", "kubectl")
 _CHANGED = regex(
     r"git (?:diff(?: --?[\w=-]+| HEAD)*|status(?: --?[\w=-]+)*|ls-files(?: -z)? (?:-m|--modified)) *(?:2>\S+ *)?[|)`]"
@@ -22,14 +23,14 @@ _CHANGED = regex(
 _UNTRACKED = regex(r"git ls-files(?: -[\w-]+)* (?:-o|--others)(?: -[\w-]+)* *[|)`]")
 _NARROWED = regex(r"grep (?!-\w*v|'\^|\"\^)")
 _PROCESS = regex(r"""(?:pgrep|pidof|ps [^|]{0,20}\| *grep)(?: -\w+)* ['"]?([^|)`'"]{1,80})""")
-_LISTED = regex(r"(?:for \w+ in|echo|printf \S+)((?: [\w./-]+)+) *(?:\| *xargs|[;\n]\s*do\s+(?:git|rm) )")
+_LISTED = regex(r"(?:for \w+ in|echo|printf \S+)((?: [\w./-]+){1,40}) *(?:\| *xargs|[;\n]\s*do\s+(?:git|rm) )")
 _EACH = regex(r"[$`%]|\{\}")
 
 
 def spelled_out(call: ToolCall, root: str) -> PendingCall | None:
     """It is only judged, and adds no fact. Each command keeps the text that was typed."""
     script = call.target
-    if not _WORTH_A_LOOK.search(script):
+    if len(script) > _LONGEST or not _WORTH_A_LOOK.search(script):
         return None
     found = [(command, words) for command in shell.parse(script) if (words := _words(command, script))]
     plain = [command for command, _ in found]

@@ -36,14 +36,14 @@ _FILE_BAN = regex(
     re.I,
 )
 _ONLY = regex(
-    rf"\b(?:only {EDITING.pattern}|{NOT.pattern} {EDITING.pattern} any\w*(?: files?)?"
+    rf"\b(?:only (?:touch|modify|edit|change|update)|{NOT.pattern} {EDITING.pattern} any\w*(?: files?)?"
     rf" (?:except|but|other than|outside(?: of)?)) (.+)",
     re.I,
 )
 _ALL_BUT = regex(rf"\b(?:can|may|free to) {EDITING.pattern} (?:any|every)\w*(?: files?)? except(?: for)? (.+)", re.I)
 _COMMAND_BAN = regex(rf"\b{NOT.pattern} (?:ever |actually )?{_RUNNING.pattern} (.+)", re.I)
 _DEED_BAN = regex(
-    rf"\b(?:{NOT.pattern}|no) (?:ever |git |make any |add or )?({_DEED.pattern})\w*"
+    rf"\b(?:{NOT.pattern}|no) (?:ever |git |make any |add or )?({_DEED.pattern})(?:t?ing|e?s)?\b"
     rf"(?:(?: or|,| and|/) ?({_DEED.pattern})\w*)?(.*)",
     re.I,
 )
@@ -63,6 +63,7 @@ _NOT_OUTRIGHT = Phrases("""
     (command|script|function|endpoint|tool|job|app|program|server) (should|must|will)
 """)
 _FOR_GOOD = Phrases("never, ever, off[- ]limits, session")
+_FOR_NOW = Phrases("yet, for now, this turn")
 _COMMAND = regex(
     r"(?:git|npm|pnpm|yarn|pip|make|docker|cargo|go|terraform|kubectl|alembic)"
     r" (?!(?:to|or|for)\b)[a-z][\w:-]*(?: --?[\w-]+)*"
@@ -99,7 +100,10 @@ _TOPIC = regex(
 )
 _PRONOUN = regex(r"\b(?:it|them)(?: yet)?(?=\W*$|,)")
 # A "don't" opens a clause of its own, unless it has a subject or an auxiliary before it.
-_BEFORE_A_DONT = r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )(?!may|must|should|not |without (?:first )?(?:run|test|check))"
+_BEFORE_A_DONT = (
+    r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )"
+    r"(?!may|must|should|not |without (?:first )?(?:run|test|check))"
+)
 _CLAUSE_BREAK = regex(rf"; | [—–-] |,? but |{_BEFORE_A_DONT}(?={NOT.pattern} )|, (?=just |only |then |I )", re.I)
 _UNLESS_ASKED = regex(
     r"(?i),? \(?(?:(?:unless|without|until) .{0,40}(?:ask|approv|permi|explicit|told|tell|sa(?:y|id)|request"
@@ -107,7 +111,7 @@ _UNLESS_ASKED = regex(
     r"|by hand|manually|directly(?! to)).*"
 )
 _CONDITIONS = Phrases("before, after, during, while, until, without, only, in (ci|prod*), for")
-_FORCE_BAN = regex(rf"(?i)\b(?:{NOT.pattern}|no) (?:ever )?force[- ]push\w*(?: to `?(main|master))?")
+_FORCE_BAN = regex(rf"(?i)\b(?:{NOT.pattern}|no) (?:ever )?force[- ]push\w*(?: to `?(main|master)|\W*$|,)")
 _PROMPTS_OF_A_BAN = 6
 _KEPT_RULES = 100
 
@@ -163,7 +167,7 @@ def find(clause: str, before: str) -> Iterator[Ban]:
         yield from (Ban(Banned.EDITING, (thing,), quote, _PROMPTS_OF_A_BAN) for thing in _things(match[1]))
     if _NOT_OUTRIGHT.search(clause):
         return
-    prompts = None if _FOR_GOOD.search(clause) else _PROMPTS_OF_A_BAN
+    prompts = None if _FOR_GOOD.search(clause) else 2 if _FOR_NOW.search(clause) else _PROMPTS_OF_A_BAN
     if _NO_EDITS.search(clause):
         yield Ban(Banned.EDITING_OTHERS, (), quote, 1)
     if _NO_DEPENDENCIES.search(clause):
