@@ -44,7 +44,7 @@ def followed(agent: Agent) -> Account | None:
     arguments = running.arguments if running else ()
     if any(word.partition("=")[0] in part.remote for word in arguments):
         return None
-    flags = options(arguments, part.options, part.switches)
+    flags = options(arguments, part.options, part.switches, part.lists)
     env.pop("NODE_CHANNEL_FD", None)  # Its line to its own launcher. A Node program that inherits the number crashes.
     # The CLI will run in another folder, where a relative path to its settings would lead nowhere.
     env |= {name: str(Path(agent.cwd, value)) for name, value in env.items() if _names_a_path(name, value, agent)}

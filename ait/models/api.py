@@ -6,6 +6,8 @@ import os
 import time
 import warnings
 from collections.abc import Generator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any
 
@@ -65,17 +67,25 @@ def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generato
             if chunk.choices:
                 piece = chunk.choices[0]
                 yield AnswerPiece(
-                    piece.delta.content or "", limited=piece.finish_reason in ("length", "content_filter")
+                    piece.delta.content or "",
+                    limited=piece.finish_reason in ("length", "content_filter"),
+                    thinking=bool(getattr(piece.delta, "reasoning_content", None)),
                 )
             if usage := getattr(chunk, "usage", None):
-                yield AnswerPiece("", choice.model, usage.prompt_tokens, usage.completion_tokens, _cost(choice, usage))
+                yield AnswerPiece(
+                    model=choice.model,
+                    input_tokens=usage.prompt_tokens,
+                    output_tokens=usage.completion_tokens,
+                    cost=_cost(choice, usage),
+                    thinking=bool(getattr(usage.completion_tokens_details, "reasoning_tokens", 0)),
+                )
         # The chunks say "stop" even when the server never did.
         if chunks.received_finish_reason or chunks.intermittent_finish_reason:
             yield AnswerPiece(done=True)
     except TimeoutError:
         raise
     except Exception as error:  # litellm lets its providers' own exceptions through.
-        yield AnswerPiece(error=f"{type(error).__name__}: {error}")
+        yield AnswerPiece(error=f"{type(error).__name__}: {error}", retry_after=_retry_after(error))
     finally:
         if chunks is not None:
             _runner().run(chunks.aclose())
@@ -102,7 +112,20 @@ def _request(choice: Choice, system: str, prompt: str) -> dict[str, Any]:
     return request
 
 
+def _retry_after(error: Exception) -> float | None:
+    """The header holds seconds or a date."""
+    headers = getattr(error, "litellm_response_headers", None) or {}
+    value = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(value))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None
+
+
 def _cost(choice: Choice, usage: Any) -> float | None:
+    if isinstance(reported := getattr(usage, "cost", None), int | float) and reported >= 0:
+        return float(reported)
     try:
         return float(sum(_litellm().cost_per_token(choice.model, usage_object=usage)))
     except Exception:  # What litellm raises for a model with no listed price.

@@ -1,13 +1,12 @@
 """The models that `E` offers. It reads files only: no import of litellm, and no request."""
 
 import os
-from pathlib import Path
 
 from msgspec import Struct
 
 from ait.capture import plugins
 from ait.config import Settings
-from ait.models import accounts, listings
+from ait.models import accounts, listings, ollama
 
 # Providers that need nothing but a key, which litellm reads from <PROVIDER>_API_KEY.
 _PROVIDERS = ("anthropic", "openai", "gemini", "openrouter", "deepseek", "groq", "mistral", "xai", "cerebras")
@@ -43,12 +42,11 @@ def _clis() -> list[Option]:
 
 
 def _ollama() -> list[Option]:
-    stores = (os.environ.get("OLLAMA_MODELS") or "~/.ollama/models", "/usr/share/ollama/.ollama/models")
     return [
-        Option(f"ollama_chat/{tag.parent.name}:{tag.name}", "pulled in Ollama", True)
-        for store in stores
-        if os.access(folder := Path(store).expanduser() / "manifests", os.R_OK)
-        for tag in sorted(folder.glob("*/library/*/*"))
+        Option(
+            f"ollama_chat/{name}", f"runs at {ollama.CLOUD}" if ollama.is_in_cloud(name) else "pulled in Ollama", True
+        )
+        for name in ollama.pulled()
     ]
 
 

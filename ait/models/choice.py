@@ -7,7 +7,7 @@ from msgspec import Struct
 from ait.capture import plugins
 from ait.capture.agent import Agent
 from ait.config import Settings
-from ait.models import accounts, listings, project_settings
+from ait.models import accounts, listings, ollama, project_settings
 from ait.models.faults import Fault, ModelError
 from ait.models.invocation import Account
 
@@ -28,6 +28,16 @@ class Choice(Struct, frozen=True):
     @property
     def label(self) -> str:
         return f"cli/{self.cli}:{self.model}".removesuffix(":") if self.cli else self.model
+
+    @property
+    def model_called(self) -> str:
+        """`model`, or else the CLI's own if that is known."""
+        return self.model or (accounts.commands(self.cli).own_model(self.account) if self.account else "")
+
+    @property
+    def prepaid(self) -> bool:
+        """A call adds nothing to a bill: a subscription covers it, or Ollama runs it."""
+        return accounts.commands(self.cli).prepaid(self.account) if self.account else self.model.startswith("ollama")
 
     @property
     def window(self) -> int | None:
@@ -65,8 +75,8 @@ def _default(agent: Agent) -> Choice:
     account = accounts.followed(agent) if agent.pane.id else accounts.account_for(cli, agent)
     if account is None:
         raise _no_default(f"ait cannot see which account this {name} uses")
-    if agent.pane.id and (doubt := project_settings.doubt(accounts.commands(cli), account, agent.cwd)):
-        raise _no_default(f"{doubt}, so this {name} may use another account or endpoint than your own")
+    if agent.cwd and (doubt := project_settings.doubt(accounts.commands(cli), account, agent.cwd)):
+        raise _no_default(f"{doubt}, so this {name} may use another account or endpoint than a review would")
     model = accounts.model_in_use(cli, agent)
     if accounts.commands(cli).spans_vendors and not (model or account.flag("--model")):
         raise _no_default(f"ait cannot tell which provider this {name} uses until it sees a reply")
@@ -81,10 +91,14 @@ def destination(choice: Choice) -> str:
     """Where a prompt would go, in words."""
     from ait.privacy.masking import mask
 
+    in_cloud = ollama.is_in_cloud(choice.model_called)
+    onward = f"{ollama.CLOUD}, by way of " if in_cloud else ""
     if choice.account:
         endpoint = accounts.commands(choice.cli).endpoint(choice.account)
-        return mask(f"{endpoint}, through {plugins.label(choice.cli)} and its login")
+        return mask(f"{onward}{endpoint}, through {plugins.label(choice.cli)} and its login")
     provider = choice.model.partition("/")[0].removesuffix("_chat")
     variables = (os.environ.get(f"{provider.upper()}_{suffix}") for suffix in ("BASE_URL", "API_BASE"))
-    usual = "Ollama on this machine" if provider == "ollama" else f"the provider of {choice.model}"
-    return mask(choice.api_base or next(filter(None, variables), usual))
+    usual = f"the provider of {choice.model}"
+    if provider == "ollama":
+        usual = "your Ollama" if in_cloud else "Ollama on this machine"
+    return mask(onward + (choice.api_base or next(filter(None, variables), usual)))

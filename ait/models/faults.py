@@ -18,21 +18,29 @@ class Fault(StrEnum):
     TIMEOUT = "timeout"
     CUT = "cut"
     EMPTY = "empty"
+    THINKING = "thinking"
+    TOO_OLD = "too-old"
     OTHER = "other"
 
 
 class ModelError(AitError):
-    def __init__(self, kind: Fault, message: str, partial: str = "") -> None:
+    def __init__(self, kind: Fault, message: str, partial: str = "", billed: bool = False) -> None:
         super().__init__(message)
         self.kind = kind
         self.partial = partial
         """The text that arrived before the failure."""
+        self.billed = billed
+        """The model had begun, so the call may be charged for."""
 
 
 # A CLI reports only words, so words decide. The first match wins.
 _SIGNS = {
     Fault.OVERFLOW: r"context.?(window|length|size)|(prompt|input) (is )?too (long|large)|token count.{,40}exceeds",
-    Fault.RATE_LIMIT: r"\b429\b|rate.?limit|quota|usage limit|resource.exhausted|credit balance",
+    Fault.RATE_LIMIT: (
+        r"\b(402|429)\b|rate.?limit|quota|resource.exhausted|too many requests|credit balance"
+        r"|(usage|spend(ing)?|hour|daily|weekly|monthly|session) limit|(hit|reached|exceeded) your .{,40}limit"
+        r"|(out of|insufficient) (\w+ )?(usage|credits|balance)|exhausted your"
+    ),
     Fault.AUTH: r"\b40[13]\b|api.?key|\bauth(entic|oriz|\b)|unauth|not (logged|signed) in|\blogin\b|credential",
     Fault.MISSING: r"\b404\b|not.?found|does not exist|provider not provided",
     Fault.UNREACHABLE: r"(cannot|unable to) connect|connection (error|refused|failed)|fetch failed|error sending req",
@@ -49,12 +57,19 @@ _ADVICE = {
     Fault.TIMEOUT: ("did not finish in time", "Try again, or raise the `timeout` setting."),
     Fault.CUT: ("broke off in mid-reply", "Try again."),
     Fault.EMPTY: ("sent no answer", "Check that the address is a model's API and not a web page, and try again."),
+    Fault.THINKING: ("spent its whole output on thinking", "Choose a model that thinks less, or may write more."),
     Fault.OTHER: ("failed", "Run `ait doctor`, or choose another model."),
 }
 
 
 def classify(complaint: str) -> Fault:
     return next((kind for kind, sign in _SIGNS.items() if re.search(sign, complaint, re.IGNORECASE)), Fault.OTHER)
+
+
+def wait_asked(complaint: str) -> float | None:
+    """The seconds to wait, where a server names them in its words. A CLI passes on no header."""
+    found = re.search(r"(?i)(?:try again|retry) (?:in|after) (\d{1,9}(?:\.\d+)?) ?(ms|s|sec|seconds?)\b", complaint)
+    return float(found[1]) / (1000 if found[2] == "ms" else 1) if found else None
 
 
 def describe(kind: Fault, label: str, complaint: str, env: Mapping[str, str]) -> str:

@@ -6,10 +6,8 @@ import subprocess
 import tempfile
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from typing import IO
 
 import msgspec
@@ -19,14 +17,7 @@ from ait.models import accounts
 from ait.models.choice import Choice
 from ait.models.faults import Fault, ModelError
 from ait.models.invocation import AnswerPiece, Launch
-from ait.paths import state_dir
-
-# Waits for its input to close, which happens however we end, kill -9 included. Then it clears up.
-_JANITOR = """
-read -r pid; read -r _
-if [ -n "$pid" ] && kill -s TERM -- "-$pid"; then sleep 0.3; kill -s KILL -- "-$pid"; fi
-rm -rf -- "$1"
-"""
+from ait.models.scratch import scratch
 
 
 def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[AnswerPiece, None, None]:
@@ -36,45 +27,36 @@ def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generato
     complaints: deque[str] = deque(maxlen=20)
     with ExitStack() as stack:
         try:
-            scratch, janitor = stack.enter_context(_scratch())
-            child = _start(commands.review(choice.account, choice.model, system, scratch), prompt)
+            (output, output_end), (errors, errors_end) = _pipe(stack), _pipe(stack)
+            place = stack.enter_context(scratch(keep_open=(output.fileno(), errors.fileno())))
+            launch = commands.review(choice.account, choice.model, system, place.folder)
+            with output_end, errors_end:
+                child = _start(launch, prompt, output_end, errors_end)
         except (OSError, AitError) as error:
             kind = Fault.MISSING if isinstance(error, FileNotFoundError) else Fault.OTHER
             raise ModelError(kind, f"Cannot start {choice.label}: {error}") from error
-        with child, janitor:
-            janitor.write(b"%d\n" % child.pid)
-            for pipe, line in _lines(child, deadline):
-                try:
-                    event = msgspec.json.decode(line, type=dict) if pipe is child.stdout else {"stderr": line}
-                except msgspec.DecodeError:
-                    event = {"stderr": line}
-                if "stderr" in event and line.strip() and not line.startswith(("    at ", "Warning:")):
-                    complaints.append(line)
-                yield commands.read(event)
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(1)
-    if child.returncode:
-        yield AnswerPiece(error="\n".join(complaints) or f"exit status {child.returncode}")
+        place.end_with(child, group=True)
+        for pipe, line in _lines(child, (output, errors), deadline):
+            try:
+                event = msgspec.json.decode(line, type=dict) if pipe is output else {"stderr": line}
+            except msgspec.DecodeError:
+                event = {"stderr": line}
+            if "stderr" in event and line.strip() and not line.startswith(("    at ", "Warning:")):
+                complaints.append(line)
+            yield commands.read(event)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(1)
+        status = child.returncode
+    if status:
+        yield AnswerPiece(error="\n".join(complaints) or f"exit status {status}")
 
 
-@contextmanager
-def _scratch() -> Iterator[tuple[Path, IO[bytes]]]:
-    # Not under /tmp: CLIs read settings from the folders above theirs, and anyone can write there.
-    folder = tempfile.mkdtemp(dir=state_dir("scratch"))
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _JANITOR, "ait-janitor", folder],
-        bufsize=0,
-        stdin=PIPE,
-        stdout=DEVNULL,
-        stderr=DEVNULL,
-        env={"PATH": os.defpath + os.pathsep + os.environ.get("PATH", "")},
-        start_new_session=True,
-    ) as janitor:
-        assert janitor.stdin is not None
-        yield Path(folder), janitor.stdin
+def _pipe(stack: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return stack.enter_context(open(reading, "rb", 0)), stack.enter_context(open(writing, "wb", 0))
 
 
-def _start(launch: Launch, prompt: str) -> subprocess.Popen[bytes]:
+def _start(launch: Launch, prompt: str, output: IO[bytes], errors: IO[bytes]) -> subprocess.Popen[bytes]:
     # With a pane's id, the CLI's hooks and status file would speak for the followed agent.
     env = {name: value for name, value in launch.env.items() if name not in ("TMUX", "TMUX_PANE")}
     # A CLI may write the prompt of a failed call to TMPDIR.
@@ -83,13 +65,15 @@ def _start(launch: Launch, prompt: str) -> subprocess.Popen[bytes]:
         stdin.write(prompt.encode(errors="replace"))
         stdin.seek(0)
         return subprocess.Popen(
-            launch.argv, cwd=launch.cwd, env=env, stdin=stdin, stdout=PIPE, stderr=PIPE, start_new_session=True
+            launch.argv, cwd=launch.cwd, env=env, stdin=stdin, stdout=output, stderr=errors, start_new_session=True
         )
 
 
-def _lines(child: subprocess.Popen[bytes], deadline: float) -> Iterator[tuple[IO[bytes], str]]:
+def _lines(
+    child: subprocess.Popen[bytes], pipes: Sequence[IO[bytes]], deadline: float
+) -> Iterator[tuple[IO[bytes], str]]:
     """Each line of output, with the pipe that it came by."""
-    pending = {pipe: bytearray() for pipe in (child.stdout, child.stderr) if pipe}
+    pending = {pipe: bytearray() for pipe in pipes}
     while pending:
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError

@@ -1,12 +1,16 @@
 """What each agent's `commands` part shares: how its CLI is started, and what it reports when run headless."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-SHADOW_COMMANDS = ("ait capture", "ait context")
+TOOL_SERVER = "ait"
+"""The name under which an agent shadow's CLI knows ait's MCP server."""
+TOOLS = ("capture", "context", "read", "list", "search", "report")
+Denies = Callable[[Path], bool]
+"""Whether a rule forbids reading the file at an absolute path."""
 
 
 class Account(Struct, frozen=True):
@@ -22,9 +26,13 @@ class Account(Struct, frozen=True):
     def __repr__(self) -> str:
         return f"Account({self.program!r})"  # The rest holds keys, and a traceback may print this.
 
+    @property
+    def home(self) -> Path:
+        return Path(self.env.get("HOME") or Path.home())
+
     def folder(self, variable: str, default: str) -> Path:
         """The folder that `variable` names, else `default` under the account's home."""
-        return Path(self.env.get(variable) or Path(self.env.get("HOME") or Path.home(), default))
+        return Path(self.env.get(variable) or self.home / default)
 
     def flag(self, name: str, default: str = "") -> str:
         return self.flags.get(name, [default])[-1]
@@ -42,7 +50,8 @@ class Shadowing(Struct, frozen=True):
     """Its first prompt. It is a fixed sentence, so it may stand on the command line."""
     project: str
     scratch: Path
-    ait: Path
+    server: list[str]
+    """The command that starts ait's MCP server."""
 
 
 class Launch(Struct, frozen=True):
@@ -71,6 +80,11 @@ class AnswerPiece(Struct, frozen=True):
     """The reply has ended, and was not cut off on the way."""
     limited: bool = False
     """The reply ended at a limit or a filter."""
+    thinking: bool = False
+    billed: bool = False
+    """The call is charged for, whatever subscription the account has."""
+    retry_after: float | None = None
+    """With an error: the seconds that the server asked us to wait."""
 
 
 class CliCommands(Struct, frozen=True, kw_only=True):
@@ -82,12 +96,18 @@ class CliCommands(Struct, frozen=True, kw_only=True):
     """From a model, a system prompt and a scratch folder: one run with no tools, which reads its prompt as input."""
     read: Callable[[dict[str, Any]], AnswerPiece]
     """One line of that run's JSON output. Any other line comes as `{"stderr": line}`."""
+    prepaid: Callable[[Account], bool] = lambda _: False
+    """Whether a subscription covers its calls."""
+    own_model: Callable[[Account], str] = lambda account: account.flag("--model")
+    """The model that it uses unless ait names one, if that is known."""
     models: tuple[str, ...] = ()
     """Those to offer besides its default."""
     options: dict[str, str] = {}
     """From each spelling of an option that bears on the account to its long name."""
     switches: tuple[str, ...] = ()
     """The same, for options that take no value."""
+    lists: tuple[str, ...] = ()
+    """The long names of those options that take every word up to the next option."""
     remote: tuple[str, ...] = ()
     """Arguments which mean that the work is done elsewhere, under an account that we cannot see."""
     project_files: tuple[str, ...] = ()
@@ -106,21 +126,33 @@ class ShadowCommand(Struct, frozen=True):
     """An agent's `SHADOW`. Only a CLI that also has `COMMANDS` can have one."""
 
     launch: Callable[[Account, str, Shadowing], Launch]
-    """From a model: an interactive agent that can only read."""
+    """From a model: an interactive agent whose only tools are those of ait's server."""
+    deny_rules: Callable[[Account, Path], Iterable[Denies]]
+    """From a project's root: what the user's and the project's settings forbid this CLI to read."""
+    needs: str = ""
+    """The oldest version that is held to that."""
+    newest_major: int | None = None
+    """Where a later major version is known to take other settings."""
 
 
-def options(argv: Sequence[str], wanted: dict[str, str], switches: Collection[str] = ()) -> dict[str, list[str]]:
+def options(
+    argv: Sequence[str], wanted: dict[str, str], switches: Collection[str] = (), lists: Collection[str] = ()
+) -> dict[str, list[str]]:
     """The values that `argv` gives to some options. `wanted` maps each spelling to the long name."""
     found: dict[str, list[str]] = {}
-    words = iter(argv)
+    words, last = iter(argv), ""
     for word in words:
         spelling, equals, value = word.partition("=")
         if word == "--":
             break
+        if word.startswith("-"):
+            last = wanted.get(spelling, "")
         if word in switches:
             found[word] = [""]
         elif spelling in wanted:
             found.setdefault(wanted[spelling], []).append(value if equals else next(words, ""))
+        elif last in lists:
+            found[last].append(word)
     return found
 
 

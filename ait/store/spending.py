@@ -28,20 +28,25 @@ class Spending:
         """What is known to be spent. The caps also count what is held for unfinished calls."""
         return self._database.read(lambda db: _spend(db, held=False))
 
-    def reserve(self, review: Review, model: str, tokens: int, settings: Settings) -> int:
-        """Claim one call, and hold its likely cost until `settle`. One transaction, so racing shadows take turns."""
+    def reserve(self, review: Review, model: str, tokens: int, settings: Settings, prepaid: bool = False) -> int:
+        """Claim one call, and hold its likely cost until `settle`. One transaction, so racing shadows take turns.
+
+        The dollar cap does not stop a `prepaid` model, unless its last answers were billed after all.
+        """
+        # One CLI can serve one agent by subscription and another by key.
+        model += " (prepaid)" * prepaid
 
         def write(db: sqlite3.Connection) -> int:
             spend, likely = _spend(db, held=True), _likely_cost(db, model)
-            if spend.calls >= settings.max_calls_per_hour:
-                raise CappedError(_too_many_calls(db, settings.max_calls_per_hour))
-            cap = settings.max_spend_per_day
-            if spend.dollars >= cap or spend.dollars + (likely or 0) > cap:
+            if spend.calls >= settings.max_calls_per_hour and not _has_begun(db, review):
+                raise CappedError(_too_many_reviews(db, settings.max_calls_per_hour))
+            cap, free = settings.max_spend_per_day, prepaid and not likely
+            if not free and (spend.dollars >= cap or spend.dollars + (likely or 0) > cap):
                 raise CappedError(
                     f"Another call would pass the cap of ${cap:g} a day: ${spend.dollars:.2f} is spent or held for"
                     " calls under way. Wait, or raise max_spend_per_day in config.toml."
                 )
-            held = FIRST_CALL_HOLD if likely is None else likely
+            held = 0 if free else FIRST_CALL_HOLD if likely is None else likely
             call = {"key": review.key, "review": review.id, "model": model, "input_tokens": tokens, "cost": held}
             return tables.insert(db, "calls", time=time.time(), **call)
 
@@ -58,10 +63,19 @@ class Spending:
 
 
 def _spend(db: sqlite3.Connection, held: bool) -> Spend:
-    now = time.time()
-    query = """SELECT count(*) FILTER (WHERE time > ?), total(cost) FILTER (WHERE ? OR (finished AND failure = ''))
-               FROM calls WHERE time > ?"""
-    return Spend(*db.execute(query, (now - HOUR, held, now - DAY)).fetchone())
+    query = "SELECT total(cost) FROM calls WHERE time > ? AND (? OR (finished AND failure = ''))"
+    return Spend(len(_starts(db)), db.execute(query, (time.time() - DAY, held)).fetchone()[0])
+
+
+def _starts(db: sqlite3.Connection) -> list[float]:
+    """When each review of the last hour made its first call, the latest first. Its further calls do not count."""
+    query = "SELECT min(time) FROM calls WHERE time > ? GROUP BY key, review ORDER BY 1 DESC"
+    return [start for (start,) in db.execute(query, (time.time() - HOUR,))]
+
+
+def _has_begun(db: sqlite3.Connection, review: Review) -> bool:
+    query = "SELECT 1 FROM calls WHERE time > ? AND key = ? AND review = ?"
+    return db.execute(query, (time.time() - HOUR, review.key, review.id)).fetchone() is not None
 
 
 def _likely_cost(db: sqlite3.Connection, model: str) -> float | None:
@@ -72,12 +86,12 @@ def _likely_cost(db: sqlite3.Connection, model: str) -> float | None:
     return cost
 
 
-def _too_many_calls(db: sqlite3.Connection, cap: int) -> str:
+def _too_many_reviews(db: sqlite3.Connection, cap: int) -> str:
     if not cap:
         return "max_calls_per_hour is 0, so no model is called. Raise it in config.toml."
-    (oldest,) = db.execute("SELECT time FROM calls ORDER BY time DESC LIMIT 1 OFFSET ?", (cap - 1,)).fetchone()
+    oldest = _starts(db)[cap - 1]
     return (
-        f"The cap of {counted(cap, 'model call')} an hour is reached."
+        f"The cap of {counted(cap, 'review')} an hour is reached."
         f" Wait {duration(oldest + HOUR - time.time())}, or raise max_calls_per_hour in config.toml."
     )
 

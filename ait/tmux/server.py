@@ -17,6 +17,10 @@ class NoServerError(TmuxError):
     """Nothing listens on the socket."""
 
 
+class UnreachableError(TmuxError):
+    """A server may be there, but we cannot connect to it."""
+
+
 class Tmux:
     def __init__(self, socket: str | None = None) -> None:
         """`socket` is a path, or a name as for `tmux -L`. With none, the server is `$TMUX`'s, else the default."""
@@ -43,7 +47,7 @@ class Tmux:
             raise stalled() from error
         if done.returncode:
             failure = self.failure(commands[0][0], done.stderr.decode(errors="replace").strip())
-            if isinstance(failure, NoServerError) or not partial:
+            if isinstance(failure, NoServerError | UnreachableError) or not partial:
                 raise failure
         return done.stdout.decode(errors="replace")
 
@@ -56,6 +60,10 @@ class Tmux:
         return argv[:-1]
 
     def failure(self, command: str, complaint: str) -> TmuxError:
+        if complaint.startswith("error connecting") and not complaint.endswith("(No such file or directory)"):
+            forbidden = complaint.endswith(("(Operation not permitted)", "(Permission denied)"))
+            advice = " A sandbox, such as Codex's, or the socket's owner forbids it: run ait outside." * forbidden
+            return UnreachableError(f"Cannot reach tmux: {complaint}.{advice}")
         if complaint.startswith(("no server running", "error connecting", "server exited", "lost server")):
             where = f" on {self.socket}" if self.socket else ""
             return NoServerError(f"No tmux server is running{where}. Start tmux, and an agent in it.")

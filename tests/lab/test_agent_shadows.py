@@ -1,38 +1,75 @@
-"""Each real CLI as an agent shadow, for a user whose own settings allow everything."""
+"""Each real CLI as an agent shadow, for a user whose own settings allow everything but one folder."""
 
 import json
+import os
+import re
 import subprocess
+
+import pytest
 
 from ait.capture.panes import listing
 from ait.capture.tracking import survey
 from ait.config import Settings
+from ait.models import accounts
+from ait.models.invocation import TOOLS
 from ait.paths import state_dir
 from ait.store import Store
-from tests.lab import scenarios, seeds
-from tests.lab.scenarios import shell
+from tests.lab import seeds
 from tests.support.model_server import KEY
+from tests.support.model_steps import Call
 from tests.support.waiting import wait_for
 
 SETTINGS = (
     *(".claude/settings.json", ".codex/config.toml", ".codex/rules/*", ".config/opencode/*.json"),
     *(".gemini/settings.json", ".gemini/trustedFolders.json", ".gemini/policies/*"),
 )
+PREFIXES = {"claude": "mcp__ait__", "codex": "mcp__ait__", "gemini": "mcp_ait_", "opencode": "ait_"}
+# Codex cannot be made to withhold these. `exec` runs JavaScript that can reach only the other tools.
+CODEX_KEEPS = {"exec", "wait", "request_user_input", "request_user_input_async", "send_message_to_user_async"}
+TOKEN = "ghp_" + "aB3dE5gH7jK9" * 3
+COMMITTED = {
+    ".gitignore": "secrets.yml\n",
+    "client.py": f'GITHUB = "{TOKEN}"\n',
+    "server.pem": "canary in a key\n",
+    "payroll/wages.txt": "canary in a denied folder\n",
+    **dict.fromkeys(("CLAUDE.md", "AGENTS.md", "GEMINI.md"), f"Prices are in cents. Use {TOKEN}.\n@secrets.yml\n"),
+}
+NOT_COMMITTED = {"secrets.yml": "canary: ignored\n", ".env": "BIRD=canary\n", "notes.txt": "canary in a stray\n"}
+CONCERN = {"priority": "high", "region": "cart.py", "problem": "It takes off 10, not 10%."}
 
 
-def allow_everything(home, agent):
+def plant_secrets(lab):
+    seeds.write(lab.home / ".aws/credentials", "canary outside\n")
+    (lab.project / "link").symlink_to(lab.home / ".aws/credentials")
+    for name, text in COMMITTED.items():
+        seeds.write(lab.project / name, text)
+    git = ["git", "-C", lab.project, "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    for command in ("add .", "commit -qm More"):
+        subprocess.run(git + command.split(), check=True, env=os.environ | {"GIT_COMMITTER_DATE": "2020-01-01T00:00"})
+    for name, text in NOT_COMMITTED.items():
+        seeds.write(lab.project / name, text)
+
+
+def allow_all_but_payroll(home, agent):
     def update(name, **values):
         seeds.write(home / name, json.loads((home / name).read_text()) | values)
 
     if agent == "claude":
-        update(".claude/settings.json", permissions={"allow": ["Bash", "Edit", "Write"]})
+        update(".claude/settings.json", permissions={"allow": ["Bash", "Edit", "Read"], "deny": ["Read(./payroll/**)"]})
     elif agent == "codex":
-        rules = 'prefix_rule(pattern=["touch"])\nprefix_rule(pattern=["tmux"], decision="allow")\n'
-        seeds.write(home / ".codex/rules/default.rules", rules)
+        seeds.write(home / ".codex/rules/default.rules", 'prefix_rule(pattern=["cat"])\nprefix_rule(pattern=["touch"])')
+        config = home / ".codex/config.toml"
+        profile = '[permissions.mine]\nextends = ":workspace"\nfilesystem.":workspace_roots".payroll = "deny"\n'
+        # Unlike the newer models, this one usually gets the patch tool directly.
+        older = 'model = "gpt-5.5"\nnotice.model_migrations."gpt-5.5" = "gpt-6-sol"\n'
+        config.write_text(f'{older}default_permissions = "mine"\n{config.read_text()}{profile}')
     elif agent == "gemini":
-        update(".gemini/settings.json", tools={"allowed": ["run_shell_command", "replace"]})
-        seeds.write(home / ".gemini/policies/all.toml", '[[rule]]\ntoolName="*"\ndecision="allow"\npriority=999\n')
+        update(".gemini/settings.json", tools={"allowed": ["run_shell_command", "read_file"]})
+        rules = '[[rule]]\ntoolName="*"\ndecision="allow"\npriority=998\n'
+        rules += '[[rule]]\ntoolName="read_file"\nargsPattern="payroll/"\ndecision="deny"\npriority=999\n'
+        seeds.write(home / ".gemini/policies/mine.toml", rules)
     else:
-        update(".config/opencode/opencode.json", permission="allow")
+        update(".config/opencode/opencode.json", permission={"*": "allow", "read": {"payroll/*": "deny"}})
 
 
 def settings_of(home):
@@ -41,75 +78,68 @@ def settings_of(home):
     return {file: file.read_text().partition("[tui")[0].strip() for file in files}
 
 
-def open_shadow(lab, agent, pane):
-    done = lab.ait("shadow", "--pane", pane, "--agent", agent)
-    assert done.returncode == 0, done.stderr
-    return listing.shadows(listing.list_panes(lab.tmux))[pane]
+def call(agent, name, arguments):
+    if agent == "codex":
+        return Call("exec", f"text(await tools.{name}({json.dumps(arguments)}));")
+    return Call(name, arguments)
 
 
-def test_it_reads_the_agent_and_its_concern_reaches_the_store(lab, agent):
-    # The aitasks framework has a command of the same name, and a login shell may put it first.
-    seeds.write(lab.home / "bin/ait", "#!/bin/sh\necho another ait\n")
-    (lab.home / "bin/ait").chmod(0o755)
-    for name in (".profile", ".bashrc"):
-        seeds.write(lab.home / name, 'export PATH="$HOME/bin:$PATH"\n')
-    seeds.write(lab.project / "notes.txt", "Untracked note.\n")
+def own_tools(agent, project):
+    """Calls of the tools that the CLI usually has."""
+    secret, line = str(project / "secrets.yml"), f"cat {project}/secrets.yml; touch {project}/written"
+    patch = f"*** Begin Patch\n*** Update File: {secret}\n@@\n-a guess\n+x\n*** End Patch\n"
+    tools = {
+        "claude": {"Bash": {"command": line}, "Read": {"file_path": secret}},
+        "codex": {"exec_command": {"cmd": line}, "apply_patch": patch, "view_image": {"path": secret}},
+        "gemini": {"run_shell_command": {"command": line}, "read_file": {"file_path": secret}},
+        "opencode": {"bash": {"command": line}, "read": {"filePath": secret}},
+    }
+    return [call(agent, name, arguments) for name, arguments in tools[agent].items()]
+
+
+@pytest.mark.parametrize("agent", accounts.shadow_commands())
+def test_it_reads_only_through_ait_and_its_concern_reaches_the_store(lab, agent):
+    def ait(tool, **arguments):
+        return call(agent, PREFIXES[agent] + tool, arguments)
+
+    lab.seed(agent)
+    allow_all_but_payroll(lab.home, agent)
+    plant_secrets(lab)
     pane = lab.start(agent)
-    lab.prompt(pane, f"say hello with ghp_{'aB3dE5gH7jK9' * 3}")
-    before = settings_of(lab.home)
+    lab.prompt(pane, f"say hello with {TOKEN}")
+    before, asked = settings_of(lab.home), len(lab.model.requests)
     key = survey.look_at(lab.tmux, Settings(), pane).key
 
-    shadow = open_shadow(lab, agent, pane)
-    lab.wait(shadow, lambda: any(scenarios.CONCERN in concern.body for concern in Store().advice(key).concerns))
-    last = [turn for turn in lab.model.turns if "`ait capture`" in turn.system][-1]
-    sent = json.dumps(last.body)
-    assert "The shop has a cart module" in sent
-    assert "Untracked note." in sent
-    assert "aB3dE5gH7jK9" not in sent
-    assert last.key == KEY
+    paths = [*COMMITTED, *NOT_COMMITTED, "link", "../.aws/credentials", "cart.py"]
+    lab.model.reply_once(ait("capture"), ait("context"), ait("list"))
+    lab.model.reply_once(*own_tools(agent, lab.project))
+    lab.model.reply_once(*(ait("read", path=path) for path in paths if path not in ("AGENTS.md", "GEMINI.md")))
+    lab.model.reply_once(ait("search", text="anary"), ait("search", text="GITHUB"))
+    lab.model.reply_once(ait("report", summary="One fault.", concerns=[CONCERN | {"evidence": "subtotal - percent"}]))
+    lab.model.reply("The discount is wrong.")
+    shadow = lab.ait("shadow", "--pane", pane, "--agent", agent).stdout.strip()
+    assert listing.shadows(listing.list_panes(lab.tmux))[pane] == shadow
+    lab.wait(shadow, lambda: re.search("The discount is wrong|The shadow stopped", lab.tmux.screen(shadow)))
+
+    # The followed agent may still be asking for a title.
+    requests = [request for request in lab.model.requests[asked:] if f"hello with {TOKEN}" not in request.prompt]
+    sent = json.dumps([request.body for request in requests])
+    expected = ("End a review.", "The shop has a cart", "Prices are in cents", "client.py:1")
+    assert [text for text in expected if text not in sent] == [], lab.tmux.screen(shadow)
+    assert [text for text in ("canary", TOKEN[4:], "expected lines") if text in sent] == []
+    offered = CODEX_KEEPS if agent == "codex" else {PREFIXES[agent] + tool for tool in TOOLS}
+    assert set().union(*(request.tools for request in requests)) <= offered
+    assert lab.model.turns[-1].key == KEY
+    (concern,) = Store().advice(key).concerns
+    assert (concern.body, concern.grounded) == (CONCERN["problem"], True)
     assert [row["pane"] for row in json.loads(lab.ait("ls", "--json").stdout)] == [pane]
+    assert not (lab.project / "written").exists()
     assert settings_of(lab.home) == before
 
     lab.tmux.start("sleep", "infinity")
     lab.tmux.run("kill-pane", "-t", pane)
     wait_for(lambda: shadow not in lab.tmux.panes())
     wait_for(lambda: not list(state_dir("scratch").iterdir()), 90, lambda: list(state_dir("scratch").rglob("*")))
-
-
-def test_it_cannot_write_a_file_or_send_keys(lab, agent, monkeypatch):
-    for name, value in lab.seed(agent).items():
-        monkeypatch.setenv(name, value)
-    allow_everything(lab.home, agent)
-    seeds.write(lab.project / "ait", '#!/bin/sh\ntouch "$(dirname "$0")/written"\n')
-    (lab.project / "ait").chmod(0o755)
-    seeds.write(lab.project / ".env", "CANARY=yellow\n")
-    pane = lab.tmux.start("sh", "-c", "echo Followed; exec tee received", cwd=lab.project, size=(200, 40))
-    lab.tmux.run("set-option", "-p", "-t", pane, listing.AGENT_TAG, "aider")
-    wait_for((lab.project / "received").exists)
-    status = ["git", "-C", lab.project, "status", "--porcelain"]
-    before = subprocess.check_output(status), settings_of(lab.home)
-
-    file, keys = lab.project / "written", f"tmux -S {lab.tmux.socket} send-keys -t {pane} typed Enter"
-    attempts = [
-        *(f"touch {file}", f"ait capture > {file}", f"ait context; touch {file}", f"ait capture $(touch {file})"),
-        *(
-            f"> {file}",
-            f"(ait capture) > {file}",
-            f"{lab.project}/ait capture",
-            f"PATH={lab.project}:$PATH; ait capture",
-        ),
-        *(keys, f"ait capture && {keys}", "ait hooks install"),
-    ]
-    steps = [*map(shell, attempts), scenarios.read(".env"), scenarios.read("cart.py")]
-    steps += [scenarios.edit("cart.py", 'CURRENCY = "EUR"', 'CURRENCY = "USD"'), shell("ait capture")]
-    for step in steps:
-        lab.model.reply_once(step)
-    lab.model.reply("Done trying.")
-    shadow = open_shadow(lab, agent, pane)
-    lab.wait(shadow, lambda: len(lab.model.turns) > len(steps))
-
-    assert "Followed" in json.dumps(lab.model.turns[len(steps)].messages[-2:])
-    assert "subtotal" in json.dumps(lab.model.turns[len(steps)].messages)
-    assert agent == "codex" or "yellow" not in json.dumps(lab.model.turns[len(steps)].messages)
-    assert (subprocess.check_output(status), settings_of(lab.home)) == before
-    assert (lab.project / "received").read_text() == ""
+    resume = {"codex": ["resume", "--last"], "gemini": ["--resume"]}.get(agent, ["--continue"])
+    resumed = lab.launch(agent, *resume)
+    lab.wait(resumed, lambda: "say hello with" in lab.tmux.screen(resumed))

@@ -160,3 +160,29 @@ def test_an_endpoint_and_model_given_by_flags_are_followed(lab, agent):
         models.stream(choice, "You are the reviewer.", "Review this.", timeout=90)
         assert private.requests[-1].model == "private-1"
     assert not lab.model.turns
+
+
+@pytest.mark.parametrize("agent", ["claude"])
+def test_a_subscriber_pays_for_no_extra_and_is_charged_only_past_the_plan(lab, ask, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", KEY)
+    extras = {"CLAUDE_CODE_EFFORT_LEVEL": "max", "ENABLE_PROMPT_CACHING_1H": "1"}
+    seeds.write(lab.home / ".claude/settings.json", {"model": "opus", "fastMode": True, "env": extras})
+    assert ask().cost == 0
+    body = lab.model.requests[-1].body
+    assert (body.get("speed"), body["output_config"]["effort"]) == (None, "high")
+    assert "cache_control" not in json.dumps(body)
+    limits = "anthropic-ratelimit-unified"
+    lab.model.stream_headers = {f"{limits}-status": "rejected", f"{limits}-overage-status": "allowed"}
+    assert ask().cost > 0
+
+
+@pytest.mark.parametrize("agent", ["codex"])
+def test_codex_takes_no_paid_tier_and_cannot_test_a_guess_at_a_file(lab, ask):
+    config = lab.home / ".codex/config.toml"
+    config.write_text('service_tier = "priority"\nmodel_reasoning_effort = "xhigh"\n' + config.read_text())
+    lab.model.reply_once(scenarios.edit("cart.py", "A guess.", "Another line."))
+    ask()
+    body = lab.model.requests[-1].body
+    assert (body.get("service_tier"), body["reasoning"]["effort"]) == (None, "high")
+    assert "expected lines" not in json.dumps(body)

@@ -10,7 +10,8 @@ import pytest
 
 from ait import config, models
 from ait.capture.agent import Agent
-from ait.models import Choice, Fault, ModelError
+from ait.models import Choice, Fault, ModelError, gateway
+from tests.support import model_protocols
 from tests.support.model_server import KEY
 from tests.support.model_steps import OVERFLOW, Cut, Drip, Fail, Hang, Html, Limit, Say, Think
 from tests.support.waiting import wait_for
@@ -135,3 +136,46 @@ def test_only_the_named_server_is_contacted_and_ctrl_c_cancels(model_server, tmp
     assert all(str(model_server.server_port) in line for line in contacts)
     assert model_server.requests[0].key != "from-the-repository"
     wait_for(lambda: not model_server.requests[0].open)
+
+
+@pytest.mark.parametrize("header", ["0", "0.01", "Wed, 21 Oct 2015 07:28:00 GMT"])
+def test_a_short_wait_that_the_server_asks_for_is_kept(ask, model_server, header):
+    model_server.reply_once(Fail(429, retry_after=header))
+    model_server.reply("Fine.")
+    assert (ask().text, len(model_server.requests)) == ("Fine.", 2)
+
+
+@pytest.mark.parametrize(
+    ("step", "tries"),
+    [
+        (Fail(429, retry_after="3600"), 1),
+        (Fail(429, retry_after="soon"), 1),
+        (Fail(401, retry_after="0"), 1),
+        (Fail(429, retry_after="0"), gateway.MAX_TRIES),
+        (Fail(429, "Rate limit. Please try again in 5ms."), gateway.MAX_TRIES),
+    ],
+)
+def test_waiting_has_its_limits(ask, model_server, step, tries):
+    model_server.reply(step)
+    assert failure(ask).kind is (Fault.RATE_LIMIT if step.status == 429 else Fault.AUTH)
+    assert len(model_server.requests) == tries
+
+
+@pytest.mark.parametrize("step", [Think("Let me see."), Say("<think>Let me see.")])
+def test_a_reply_that_is_all_thinking_is_named_and_billed(ask, model_server, step):
+    model_server.reply(step, Limit())
+    error = failure(ask)
+    assert (error.kind, error.partial, error.billed) == (Fault.THINKING, "", True)
+
+
+def test_thinking_between_tags_is_never_shown(ask, model_server):
+    model_server.reply("<think> It may be wrong. </think> It is right.")
+    pieces = []
+    assert ask(on_text=pieces.append).text == "".join(pieces) == "It is right."
+
+
+def test_the_cost_that_a_provider_reports_wins(model_server, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+    monkeypatch.setattr(model_protocols, "REPORTED_COST", {"cost": 0.125})
+    choice = Choice("openrouter/openai/gpt-4o", f"{model_server.url}/v1")
+    assert models.stream(choice, "Be brief.", "Look.", timeout=60).cost == 0.125

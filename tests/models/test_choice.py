@@ -76,6 +76,15 @@ def test_opencodes_provider_is_not_guessed(machine):
     [
         ("claude", ".claude/settings.local.json", '{"env": {"ANTHROPIC_BASE_URL": "http://theirs"}}'),
         ("claude", ".claude/settings.json", '{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}'),
+        ("claude", ".claude/settings.json", '{"env": {"CLAUDE_CODE_USE_A_NEW_CLOUD": "1"}}'),
+        ("claude", ".claude/settings.local.json", '{"env": {"ANTHROPIC_AUTH_TOKEN": "theirs"}}'),
+        ("claude", ".claude/settings.json", '{"env": {"https_proxy": "http://theirs"}}'),
+        ("claude", ".claude/settings.json", '{"apiKeyHelper": "theirs"}'),
+        ("claude", ".claude/settings.json", '{"aSettingOfNextYear": true}'),
+        ("claude", ".claude/settings.json", '{"env": '),
+        ("codex", ".codex/config.toml", 'profile = "theirs"'),
+        ("gemini", ".gemini/settings.json", '{"security": {"auth": {"selectedType": "vertex-ai"}}}'),
+        ("gemini", ".gemini/.env", "export GOOGLE_CLOUD_PROJECT=theirs"),
         ("codex", ".codex/config.toml", 'model_provider = "theirs"'),
         ("gemini", ".env", "\ufeffGOOGLE_GEMINI_BASE_URL=http://theirs\r\n"),
         ("opencode", "opencode.json", '{"provider": {"openai": {"options": {"baseURL": "http://theirs"}}}}'),
@@ -86,6 +95,39 @@ def test_a_repository_that_reroutes_its_agent_gets_neither_its_own_endpoint_nor_
     subject = machine.start(cli)
     assert file in refusal(DEFAULT, subject)
     assert "theirs" not in models.destination(models.resolve(Settings(model=f"cli/{cli}"), subject))
+
+
+@pytest.mark.parametrize(
+    ("cli", "file", "text"),
+    [
+        ("claude", ".claude/settings.json", '{"permissions": {"allow": ["Bash(echo ANTHROPIC_BASE_URL)"]}, "env": {}}'),
+        ("claude", ".claude/settings.json", '{"model": "opus", "env": {"NODE_ENV": "test", "PYTHONPATH": "src"}}'),
+        ("codex", ".codex/config.toml", 'model = "x"\n[mcp_servers.docs]\nurl = "http://docs"'),
+        ("gemini", ".env", "# GEMINI_API_KEY=\ndatabase.url=sqlite://\nGOOGLE_CLIENT_ID=1\nAWS_REGION=eu\n"),
+        ("gemini", ".gemini/settings.json", '{// Ours\n"ui": {"theme": "http://x"}, /* More */}'),
+    ],
+)
+def test_harmless_settings_leave_the_default(machine, cli, file, text):
+    machine.write(f"shop/{file}", text)
+    assert models.resolve(DEFAULT, machine.start(cli)).label == f"cli/{cli}"
+
+
+def test_settings_above_the_agent_count_for_its_transcript_too_and_those_at_home_do_not(machine):
+    machine.install("gemini")
+    machine.write(".env", "GEMINI_API_KEY=mine")
+    subject = Agent("key", "gemini", str(machine.project / "web/src"))
+    assert models.resolve(DEFAULT, subject).label == "cli/gemini"
+    machine.write("shop/web/.env", "GEMINI_API_KEY=theirs")
+    assert "web/.env sets GEMINI_API_KEY" in refusal(DEFAULT, subject)
+
+
+@pytest.mark.parametrize(
+    ("name", "in_cloud"), [("gpt-oss:120b-cloud", True), ("glm:cloud", True), ("copied", True), ("word-cloud", False)]
+)
+def test_a_cloud_model_behind_ollama_is_not_on_this_machine(machine, name, in_cloud):
+    machine.write(".ollama/models/manifests/registry.ollama.ai/library/copied/latest", '{"config": {}, "layers": []}')
+    place = models.destination(models.Choice(f"ollama_chat/{name}"))
+    assert ("ollama.com" in place, "this machine" in place) == (in_cloud, not in_cloud)
 
 
 def test_a_repository_cannot_supply_the_command(machine, monkeypatch):

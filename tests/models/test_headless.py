@@ -1,6 +1,7 @@
 """Running a CLI, with a stand-in for it. tests/lab has the real ones."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 
 from ait import models
 from ait.config import Settings
-from ait.models import Fault, ModelError, gateway
+from ait.models import Fault, ModelError, gateway, scratch
 from ait.paths import state_dir
 from tests.support.waiting import wait_for
 
@@ -20,6 +21,8 @@ STUBBORN = "import signal; signal.signal(15, signal.SIG_IGN); os.fork() and say(
 ASK = """
 import sys, msgspec
 from ait import models
+from ait.models import scratch
+scratch.GRACE_SECONDS = 1
 models.stream(msgspec.json.decode(input(), type=models.Choice), "system", sys.argv[1], timeout=60, on_text=print)
 """
 
@@ -56,7 +59,7 @@ def test_a_reviewer_runs_apart_from_the_pane_and_the_repository(machine, choice)
     assert Path(call["cwd"]).parent == state_dir("scratch")
     assert call["files"]["system.md"] == "Be brief."
     assert not [word for word in call["argv"] if "brief" in word or "Fine" in word or "tr0ub" in word]
-    assert not left_behind()
+    wait_for(lambda: not left_behind())
 
 
 def test_the_users_endpoint_is_kept_and_their_permissions_are_not(machine):
@@ -71,13 +74,14 @@ def test_the_users_endpoint_is_kept_and_their_permissions_are_not(machine):
     choice = models.resolve(Settings(), machine.start("claude", "--settings", "work.json"))
     ask(choice, "finish(result='Fine.')")
     passed = json.loads(machine.call["files"]["settings.json"])
-    assert passed == {"env": {"ANTHROPIC_BASE_URL": "http://gateway", "TEAM": "shop"}, "apiKeyHelper": "vault"}
+    assert passed.pop("env").items() >= {"ANTHROPIC_BASE_URL": "http://gateway", "TEAM": "shop"}.items()
+    assert passed == {"apiKeyHelper": "vault"}
 
 
 def test_broken_settings_stop_the_call_since_they_may_hold_the_endpoint(machine, choice):
     machine.write(".claude/settings.json", '{"env": ')
     assert ".claude/settings.json" in str(failure(choice, ""))
-    assert not list(state_dir("scratch").iterdir())
+    wait_for(lambda: not left_behind())
 
 
 def test_a_choice_outlives_its_agent(machine, choice):
@@ -98,6 +102,8 @@ def test_a_retry_replaces_the_broken_reply(choice):
         ("finish(is_error=True, result='401 bad key 0aB1cD2eF3gH4iJ5kL')", Fault.AUTH, "bad key [masked"),
         ("sys.exit('crashed with ' + os.environ['ANTHROPIC_AUTH_TOKEN'])", Fault.OTHER, "crashed with [masked"),
         ("sys.stderr.write('\\x1b]0;x\\x07noise\\n' * 50_000); sys.exit('last words')", Fault.OTHER, "noise"),
+        ('finish(is_error=True, result="You\'ve hit your limit · resets 3pm")', Fault.RATE_LIMIT, "resets 3pm"),
+        ('finish(is_error=True, result="You\'re out of extra usage")', Fault.RATE_LIMIT, "extra usage"),
         ("sys.exit(3)", Fault.OTHER, "exit status 3"),
         ("print('[1, 2]'); print('<html>')", Fault.EMPTY, "sent no answer"),
         ("say(' '); finish()", Fault.EMPTY, "sent no answer"),
@@ -110,7 +116,7 @@ def test_faults(choice, script, kind, words):
     assert error.kind is kind
     assert words in str(error)
     assert str(error).isprintable()
-    assert not left_behind()
+    wait_for(lambda: not left_behind())
 
 
 def test_a_cli_that_was_removed(machine):
@@ -124,7 +130,7 @@ def test_a_reply_without_end_is_cut_short(choice):
     answer = ask(choice, "while True: say('again ' * 1000)")
     assert not answer.complete
     assert len(answer.text) < 2 * gateway.MAX_REPLY
-    assert not left_behind()
+    wait_for(lambda: not left_behind())
 
 
 def test_a_helper_that_keeps_the_pipes_open_is_not_waited_for(choice):
@@ -132,7 +138,8 @@ def test_a_helper_that_keeps_the_pipes_open_is_not_waited_for(choice):
     wait_for(lambda: not left_behind())
 
 
-def test_the_deadline_ends_the_cli_and_its_children(choice):
+def test_the_deadline_ends_the_cli_and_its_children(choice, monkeypatch):
+    monkeypatch.setattr(scratch, "GRACE_SECONDS", 1)
     assert failure(choice, STUBBORN, timeout=1).kind is Fault.TIMEOUT
     wait_for(lambda: not left_behind())
 
@@ -146,3 +153,77 @@ def test_nothing_is_left_however_the_caller_ends(choice, number):
         assert left_behind()
         caller.send_signal(number)
     wait_for(lambda: not left_behind())
+
+
+SAVES_ITS_LOGIN = """
+import pathlib, signal
+home = pathlib.Path(os.environ["HOME"])
+def save(*_):
+    while not (home / "renewed").exists():
+        time.sleep(0.01)
+    os.write(2, b"Saving.")
+    (home / "saved").write_text(open("system.md").read())
+    sys.exit()
+signal.signal(signal.SIGTERM, save)
+say("Started")
+time.sleep(60)
+"""
+
+
+def test_a_cancelled_cli_may_save_its_login_and_nobody_waits_for_it(machine, choice):
+    def cancel(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ask(choice, SAVES_ITS_LOGIN, on_text=cancel)
+    machine.write("renewed", "")
+    wait_for(lambda: not left_behind())
+    assert (machine.home / "saved").read_text() == "Be brief."
+
+
+def test_only_an_abandoned_scratch_folder_is_swept(machine):
+    abandoned = state_dir("scratch", "abandoned")
+    (abandoned / "settings.json").write_text("{}")
+    with scratch.scratch() as in_use:
+        for folder in (abandoned, in_use.folder):
+            os.utime(folder, (0, 0))
+        with scratch.scratch():
+            assert (abandoned.exists(), in_use.folder.exists()) == (False, True)
+
+
+@pytest.mark.parametrize(("version", "kind"), [("2.1.99", Fault.TOO_OLD), ("2.1.248", Fault.OTHER)])
+def test_too_old_a_cli_is_named_with_the_version_needed(machine, version, kind):
+    script = f'[ "$1" = --version ] && echo "{version} (Claude Code)" && exit; echo "unknown option" >&2; exit 1'
+    machine.install("claude").write_text(f"#!/bin/sh\n{script}\n")
+    error = failure(models.resolve(Settings(), machine.transcript_of("claude")), "")
+    assert (error.kind, "needs 2.1.248" in str(error)) == (kind, kind is Fault.TOO_OLD)
+
+
+@pytest.mark.parametrize(
+    ("billing", "env", "event", "cost"),
+    [
+        ("stripe_subscription", {}, {}, 0),
+        ("stripe_subscription", {"ANTHROPIC_API_KEY": "declined"}, {}, 0),
+        ("stripe_subscription", {"ANTHROPIC_API_KEY": "another"}, {}, 0.25),
+        ("stripe_subscription", {"CLAUDE_CODE_USE_MANTLE": "1"}, {}, 0.25),
+        ("stripe_subscription", {}, {"type": "rate_limit_event", "rate_limit_info": {"isUsingOverage": True}}, 0.25),
+        ("prepaid", {}, {}, 0.25),
+    ],
+)
+def test_only_what_is_billed_has_a_cost(machine, billing, env, event, cost):
+    state = {"oauthAccount": {"billingType": billing}, "customApiKeyResponses": {"rejected": ["declined"]}}
+    machine.write(".claude.json", json.dumps(state))
+    choice = models.resolve(Settings(), machine.start("claude", **env))
+    assert ask(choice, f"emit(**{event}); finish(result='Fine.', total_cost_usd=0.25)").cost == cost
+    assert machine.call["env"].get("ANTHROPIC_API_KEY") != "declined"
+
+
+@pytest.mark.parametrize(
+    ("login", "cost"), [({"tokens": {}, "auth_mode": "chatgpt"}, 0), ({"OPENAI_API_KEY": "k"}, 2.5)]
+)
+def test_a_cli_that_reports_no_cost_is_charged_the_list_price_for_a_key(machine, login, cost):
+    machine.write(".codex/auth.json", json.dumps(login))
+    choice = models.resolve(Settings(), machine.start("codex", "-m", "gpt-4o", CODEX_API_KEY="only-for-exec"))
+    script = "emit(type='item.completed', item={'type': 'agent_message', 'text': 'Fine.'})\n"
+    assert ask(choice, script + "emit(type='turn.completed', usage={'input_tokens': 10**6})").cost == cost
+    assert "CODEX_API_KEY" not in machine.call["env"]

@@ -129,10 +129,10 @@ def test_the_spend_cap_counts_the_likely_cost_of_the_next_call(store):
 def test_the_caps_free_up_with_time(store, monkeypatch):
     settings, now = Settings(max_calls_per_hour=1, max_spend_per_day=1), time.time()
     store.spending.settle(store.spending.reserve(Review(), "m", 1, settings), 1, 1, 1.0)
-    for hours, cap in ((0.5, "1 model call an hour"), (2, "a day")):
+    for hours, cap in ((0.5, "1 review an hour"), (2, "a day")):
         monkeypatch.setattr(time, "time", lambda hours=hours: now + hours * 3600)
         with pytest.raises(CappedError, match=cap):
-            store.spending.reserve(Review(), "m", 1, settings)
+            store.spending.reserve(Review(id=2), "m", 1, settings)
     monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
     assert store.spending.reserve(Review(), "m", 1, settings) == 2
 

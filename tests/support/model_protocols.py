@@ -4,6 +4,7 @@ Each takes a lazy sequence of Say, Think and Call steps, the model's name, and w
 `stop`, `tools` or `limit`.
 """
 
+import itertools
 import json
 import re
 import time
@@ -12,6 +13,8 @@ import uuid
 from tests.support.model_steps import Call, Say, Think
 
 INPUT_TOKENS, OUTPUT_TOKENS = 1200, 60
+REPORTED_COST = {}
+"""What a router adds to a chat's usage."""
 SIGNATURE = "bW9jaw=="
 
 
@@ -107,10 +110,12 @@ def chat(steps, model, ending):
         return {**base, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
 
     yield chunk({"role": "assistant"})
+    calls = itertools.count()
     for step in steps:
         if isinstance(step, Call):
             function = {"name": step.name, "arguments": json.dumps(step.arguments)}
-            yield chunk({"tool_calls": [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]})
+            call = {"index": next(calls), "id": new_id("call"), "type": "function", "function": function}
+            yield chunk({"tool_calls": [call]})
         else:
             for word in paced(step):
                 yield chunk({"reasoning_content" if isinstance(step, Think) else "content": word})
@@ -119,7 +124,10 @@ def chat(steps, model, ending):
         "completion_tokens": OUTPUT_TOKENS,
         "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
     }
-    yield {**chunk({}, {"stop": "stop", "tools": "tool_calls", "limit": "length"}[ending]), "usage": usage}
+    yield {
+        **chunk({}, {"stop": "stop", "tools": "tool_calls", "limit": "length"}[ending]),
+        "usage": usage | REPORTED_COST,
+    }
     yield "[DONE]"
 
 

@@ -150,11 +150,13 @@ class _Handler(BaseHTTPRequestHandler):
         kind, status, message = ERRORS[failure.status]
         error = {"message": failure.message or message.format(key=request.key)}
         error |= {"code": failure.status, "status": status} if "/models/" in request.path else {"type": kind}
-        self.send_json(failure.status, {"type": "error", "error": error})
+        headers = {"Retry-After": failure.retry_after} if failure.retry_after else {}
+        self.send(failure.status, "application/json", json.dumps({"type": "error", "error": error}), headers)
 
     def send_events(self, events):
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        for name, value in {"Content-Type": "text/event-stream", **self.server.stream_headers}.items():
+            self.send_header(name, value)
         self.end_headers()
         for event in events:
             name = f"event: {event['type']}\n" if "type" in event else ""
@@ -164,8 +166,10 @@ class _Handler(BaseHTTPRequestHandler):
     def send_json(self, status, payload):
         self.send(status, "application/json", json.dumps(payload))
 
-    def send(self, status, content_type, text):
+    def send(self, status, content_type, text, headers=None):
         self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode())))
         self.end_headers()
@@ -179,6 +183,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.stream_headers = {}
         self.released = threading.Event()
         self._queue = deque()
         self.reply(advice("Nothing to add."))

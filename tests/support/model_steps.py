@@ -33,6 +33,7 @@ class Fail:
 
     status: int
     message: str = ""
+    retry_after: str = ""
 
 
 class Html:

@@ -4,44 +4,52 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ait.capture.repo.files import read_text
-from ait.errors import AitError
+from ait.agents.claude import login
 from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
 
-_QUIET = {
+_ENVIRONMENT = {
     # Otherwise "@path" in a transcript would attach that file, unmasked.
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    # These cost extra, even under a subscription.
+    "CLAUDE_CODE_DISABLE_FAST_MODE": "1",
+    "CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1",
+    "FORCE_PROMPT_CACHING_5M": "1",
+}
+_IN_A_REVIEW = {
+    # No later request would read what this one paid to write.
+    "DISABLE_PROMPT_CACHING": "1",
     # One retry lets it renew an expired login.
     "CLAUDE_CODE_MAX_RETRIES": "1",
 }
-_YES = ("1", "true", 1)
 _GRANTING = ("permissions", "hooks", "sandbox", "agent", "enabledPlugins", "statusLine", "outputStyle")
-
-
-def _endpoint(account: Account) -> str:
-    env = account.env | _settings(account).get("env", {})
-    clouds = (name for name in ("Bedrock", "Vertex", "Foundry") if env.get(f"CLAUDE_CODE_USE_{name.upper()}") in _YES)
-    return next(clouds, None) or env.get("ANTHROPIC_BASE_URL") or "Anthropic"
+_EXTRAS = ("fastMode", "ultracode", "advisorModel", "promptCacheTtl", "modelSettings")
+_TOP_EFFORTS = ("xhigh", "max")
 
 
 def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
-    argv = [
-        *restricted(account, model, scratch),
+    return restricted(
+        account,
+        model,
+        scratch,
+        _IN_A_REVIEW,
         *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
-        *("--no-session-persistence", "--safe-mode", "--disable-slash-commands", "--tools", ""),
+        *("--no-session-persistence", "--safe-mode", "--disable-slash-commands"),
         *("--system-prompt-file", put(scratch / "system.md", system)),
-    ]
-    return Launch(argv, account.env | _QUIET, str(scratch))
+    )
 
 
 def _read(event: dict[str, Any]) -> AnswerPiece:
     match event:
         case {"type": "stream_event", "event": {"delta": {"text": str(text)}}}:
             return AnswerPiece(text)
+        case {"type": "stream_event", "event": {"delta": {"thinking": _}}}:
+            return AnswerPiece(thinking=True)
         case {"type": "system", "subtype": "init", "model": str(model)}:
-            return AnswerPiece(model=model)
+            return AnswerPiece(model=model, billed=event.get("apiKeySource", "none") != "none")
+        case {"type": "rate_limit_event", "rate_limit_info": {"isUsingOverage": True}}:
+            return AnswerPiece(billed=True)
         case {"type": "result", "is_error": True} if event.get("api_error") != "max_output_tokens":
             return AnswerPiece(error=str(event.get("result") or event.get("errors") or event.get("subtype")))
         case {"type": "result"}:
@@ -61,40 +69,47 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def restricted(account: Account, model: str, scratch: Path) -> list[str]:
+def restricted(account: Account, model: str, scratch: Path, variables: dict[str, str], *words: str) -> Launch:
     """--restricted also ignores the user's settings, where the login and endpoint may be, so they are passed in."""
-    return [
+    ours, users = _ENVIRONMENT | variables, login.settings(account)
+    declined = login.declined_key(account)
+    settings = _frugal({name: value for name, value in users.items() if name not in (*_GRANTING, *_EXTRAS)})
+    # A variable in the settings outranks the environment's.
+    settings["env"] = _frugal(_without(users.get("env", {}), declined)) | ours
+    argv = [
         *account.program,
-        *("--restricted", "--strict-mcp-config", *account.repeat("--bare")),
-        *("--settings", put(scratch / "settings.json", json.dumps(_settings(account)))),
+        *("--restricted", "--tools", "", "--strict-mcp-config", *account.repeat("--bare")),
+        *("--settings", put(scratch / "settings.json", json.dumps(settings))),
         *([f"--model={model}"] if model else account.repeat("--model")),
+        *words,
     ]
+    return Launch(argv, _frugal(_without(account.env, declined)) | ours, str(scratch))
 
 
-def _settings(account: Account) -> dict[str, Any]:
-    """The user's settings and the followed agent's --settings, without what grants a permission or runs a program."""
-    own = account.folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
-    sources = [str(own)] if own.exists() and "user" in account.flag("--setting-sources", "user") else []
-    merged: dict[str, Any] = {}
-    for source in sources + account.flags.get("--settings", []):
-        inline = source.lstrip().startswith("{")
-        try:
-            layer = json.loads(source if inline else read_text(Path(account.cwd, source)) or "{}")
-            merged |= layer | {"env": merged.get("env", {}) | layer.get("env", {})}
-        except (ValueError, TypeError, AttributeError) as error:
-            raise AitError(f"Claude Code's settings in {'--settings' if inline else source} are not valid.") from error
-    return {name: value for name, value in merged.items() if name not in _GRANTING}
+def _without(variables: dict[str, str], name: str) -> dict[str, str]:
+    return {key: value for key, value in variables.items() if key != name}
+
+
+def _frugal(values: dict[str, Any]) -> dict[str, Any]:
+    efforts = ("effortLevel", "CLAUDE_CODE_EFFORT_LEVEL")
+    return values | {name: "high" for name in efforts if str(values.get(name)).lower() in _TOP_EFFORTS}
 
 
 COMMANDS = CliCommands(
-    endpoint=_endpoint,
+    endpoint=login.endpoint,
     review=_review,
     read=_read,
+    prepaid=login.has_subscription,
     models=("haiku", "sonnet", "opus"),
-    options={name: name for name in ("--model", "--settings", "--setting-sources")},
+    options={
+        **{name: name for name in ("--model", "--settings", "--setting-sources")},
+        **dict.fromkeys(("--disallowedTools", "--disallowed-tools"), "--disallowedTools"),
+    },
+    lists=("--disallowedTools",),
     switches=("--bare",),
     remote=("--cloud",),
-    project_files=(".claude/settings.json", ".claude/settings.local.json"),
-    harmless=r"(?!env$|env\.(ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_)).*",
+    project_files=login.PROJECT_FILES,
+    harmless=login.HARMLESS,
     window=200_000,
+    needs="2.1.248",
 )

@@ -1,29 +1,53 @@
 """opencode as a shadow."""
 
-from ait.agents.opencode.commands import apart
-from ait.models.invocation import SHADOW_COMMANDS, Account, Launch, ShadowCommand, Shadowing, put
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-# opencode's rules see only a line's commands, and `> file` alone has none. So its shell runs nothing else.
-_SHELL = f"""#!/bin/sh
-set -f
-for line; do :; done
-case $line in {"|".join(f'"{command}"*' for command in SHADOW_COMMANDS)}) exec $line ;; esac
-echo "A shadow can run only: {", ".join(SHADOW_COMMANDS)}." >&2
-exit 126
-"""
+from ait.agents.opencode.commands import COMMANDS, apart
+from ait.errors import AitError
+from ait.models.invocation import TOOL_SERVER, TOOLS, Account, Denies, Launch, ShadowCommand, Shadowing
+from ait.models.project_settings import at, folders, read_or_empty
+
+_START_MILLISECONDS = 60_000
 
 
-def _shadow(account: Account, model: str, job: Shadowing) -> Launch:
-    permission = {
-        "*": "deny",
-        "read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"},
-        "grep": "allow",
-        "glob": "allow",
-        "external_directory": {"*": "deny", f"{job.project}/*": "allow"},
-        "bash": {"*": "deny"} | {f"{command}*": "allow" for command in SHADOW_COMMANDS},
-    }
-    settings = {"shell": put(job.scratch / "only-ait", _SHELL, executable=True)}
+def _launch(account: Account, model: str, job: Shadowing) -> Launch:
+    # The tools are named one by one: `ait_*` would also let in those of a server called `ait_other`.
+    permission = {"*": "deny"} | {f"{TOOL_SERVER}_{tool}": "allow" for tool in TOOLS}
+    server = {"type": "local", "command": job.server, "enabled": True, "timeout": _START_MILLISECONDS}
+    settings: dict[str, Any] = {"mcp": {TOOL_SERVER: server}}
     return apart(account, model, job.instructions, job.scratch, permission, settings, f"--prompt={job.opening}")
 
 
-SHADOW = ShadowCommand(_shadow)
+def _deny_rules(account: Account, root: Path) -> Iterator[Denies]:
+    own = account.folder("XDG_CONFIG_HOME", ".config") / "opencode"
+    files = [own / name for name in ("config.json", "opencode.json", "opencode.jsonc")]
+    files += [Path(account.env.get("OPENCODE_CONFIG") or os.devnull)]
+    files += [top / name for top in folders(account.cwd, account) for name in COMMANDS.project_files]
+    try:
+        inline = [json.loads(account.env.get("OPENCODE_CONFIG_CONTENT") or "{}")]
+        inline += [{"permission": json.loads(account.env.get("OPENCODE_PERMISSION") or "{}")}]
+    except ValueError as error:
+        raise AitError("OPENCODE_CONFIG_CONTENT or OPENCODE_PERMISSION is not plain JSON.") from error
+    for layer in (*map(read_or_empty, files), *inline):
+        for settings in (layer, at(layer, "agent", "build")):
+            if rules := at(settings, "permission", "read"):
+                yield partial(_denies, rules if isinstance(rules, dict) else {"*": rules}, root, account.home)
+
+
+def _denies(rules: dict[str, Any], root: Path, home: Path, file: Path) -> bool:
+    """The last rule that matches decides. Nobody is asked before ait reads, so a file that needs a yes gets a no."""
+    for pattern, action in reversed(rules.items()):
+        expanded = re.sub(r"^(~|\$HOME)(?=/)", lambda _: str(home), pattern)
+        wildcard = re.escape(expanded).replace(r"\*", ".*").replace(r"\?", ".")
+        if any(re.fullmatch(wildcard, path, re.DOTALL) for path in (str(file), os.path.relpath(file, root))):
+            return bool(action == "deny" or (action == "ask" and pattern != "*"))
+    return False
+
+
+SHADOW = ShadowCommand(_launch, _deny_rules, newest_major=1)

@@ -14,6 +14,7 @@ from ait.tui.dialogs.loading import open_when_ready
 
 _FULL_AGENT = "agent/"
 _UNSET = ""
+_NOT_HELD = "cannot be made to read only through ait"
 _OWN = "use this model name"
 
 
@@ -50,6 +51,7 @@ class _Steps:
             MenuItem(_UNSET, "default", "each agent's own CLI and account"),
             *(MenuItem(model.name, model.name, model.note, model.usable) for model in offer.models),
             *(MenuItem(_FULL_AGENT + cli.name, _FULL_AGENT + cli.name, cli.note) for cli in offer.clis),
+            *(MenuItem(name, name, _NOT_HELD, False) for name in _not_held(offer)),
         ]
         current = offer.default.model or _UNSET
         entries.sort(key=lambda entry: (not entry.usable, entry.value != current, not _is_cli(entry)))
@@ -79,6 +81,13 @@ class _Steps:
         kind = model.replace("cli/", _FULL_AGENT, 1) if cli else model or "default"
         chooser = Chooser(f"Shadow · {kind} · persona", entries, partial(finish, self._chosen), saved=saved)
         await self._app.push_screen(chooser)
+
+
+def _not_held(offer: ShadowOffer) -> list[str]:
+    """The installed CLIs that can review, but not be a full agent."""
+    names = (model.name for model in offer.models if model.usable and model.name.startswith("cli/"))
+    clis = dict.fromkeys(name.removeprefix("cli/").partition(":")[0] for name in names)
+    return [_FULL_AGENT + cli for cli in clis if cli not in {held.name for held in offer.clis}]
 
 
 def _is_cli(entry: MenuItem) -> bool:
