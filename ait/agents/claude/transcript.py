@@ -123,6 +123,8 @@ class _Parser:
             return self._relayed(entry, entry.agent_id, entry.cwd, line, time)
         if entry.type == "assistant":
             return self._assistant(entry, message, line, time)
+        if len(blocks := _blocks(message)) == 1 and blocks[0].type == "tool_result":  # As nearly all are.
+            return self._calls.result(blocks[0], entry, line, time, self._saved)
         return self._user(entry, message, line, offset, time)
 
     def _end(self, end: TurnEnd) -> Iterator[Event]:

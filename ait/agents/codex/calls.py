@@ -18,12 +18,11 @@ from ait.capture.transcript.decoding import decode
 from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind, Unreadable
 from ait.capture.transcript.file_stream import Recall
 from ait.capture.transcript.patch_format import hunk_edits
-from ait.capture.transcript.tools import ArgumentNames, Arguments, tool_call, tool_result
+from ait.capture.transcript.tools import ArgumentNames, Arguments, argument, in_folder, tool_call, tool_result
 
 _NAMES = ArgumentNames(
     path=("file_path", "path", "dir_path"),
     task=("message", "prompt"),
-    folder=("workdir",),
     patch=("patch", "input"),
 )
 _KINDS = {
@@ -161,9 +160,11 @@ class Calls:
         kind = _KINDS.get(tool, ToolKind.OTHER)
         if kind is ToolKind.SHELL:
             command = _command(arguments.get("command") or arguments.get("cmd"))
-            arguments = {**arguments, "command": command}
             if command.startswith(("apply_patch", "applypatch")) and "*** Begin Patch" in command:
                 kind, arguments = ToolKind.EDIT, {"input": command}
+            else:
+                folder = in_folder(self._cwd, argument(arguments, "workdir"))
+                return ToolCall(id, kind, tool, command, folder, line=line, time=time)
         return tool_call(id, tool, kind, arguments, _NAMES, line, time, self._cwd)
 
     def _settle(self, act_id: str, output: ToolOutput, line: int, time: float | None) -> Iterator[Event]:

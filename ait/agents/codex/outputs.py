@@ -29,7 +29,7 @@ class ToolOutput(Struct, frozen=True, gc=False):
 
     @property
     def truncated(self) -> bool:
-        return "s truncated…" in self.text or "[... omitted " in self.text
+        return ("…" in self.text and "s truncated…" in self.text) or "[... omitted " in self.text
 
 
 class _Metadata(Struct):

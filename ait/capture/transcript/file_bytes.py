@@ -27,14 +27,14 @@ def file_stamp(path: Path) -> Stamp:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def open_bytes(path: Path, earlier: Sequence[Part] = ()) -> BinaryIO:
+def open_bytes(path: Path, earlier: Sequence[Part] = (), buffer_size: int = 1 << 15) -> BinaryIO:
     """`earlier` and then `path`, unpacked, as one file."""
     if not earlier:
-        file = open(path, "rb", buffering=1 << 16)  # noqa: SIM115
+        file = open(path, "rb", buffering=buffer_size)  # noqa: SIM115
         if os.pread(file.fileno(), 4, 0) != _ZSTANDARD:
             return file
         file.close()
-    return io.BufferedReader(_Joined([*earlier, (path, None)]), 1 << 16)
+    return io.BufferedReader(_Joined([*earlier, (path, None)]), buffer_size)
 
 
 def first_line(path: Path, limit: int) -> bytes:

@@ -26,6 +26,7 @@ ENTRY_LIMIT = 128 << 20
 """A longer entry is skipped, so that memory stays bounded whatever the file holds."""
 
 _HEAD_LIMIT = 16 << 20
+_SMALL_BUFFER = 1 << 14
 _NEWLINE = ord("\n")
 _LIST = rb'"messages"\s*:\s*\[[ \t]*\r?\n([ \t]+)\{'
 _ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
@@ -82,7 +83,8 @@ class FileStream(Generic[S]):
             return []
         events: list[Event] = []
         try:
-            with self._open() as file:
+            # A line that straddles two buffers is searched slowly, but a large one is wasted on a few entries.
+            with self._open(_SMALL_BUFFER if stops_at else BLOCK) as file:
                 if self.offset and self._landmark_in(file) != self._landmark:
                     raise PositionLost
                 begun = self.offset or self._begin(file, events)
@@ -102,8 +104,8 @@ class FileStream(Generic[S]):
             file.seek(self.offset or self._tail_start(file, 0))
             yield from (entry for entry, _ in _lines(file))
 
-    def _open(self) -> BinaryIO:
-        return open_bytes(self._path, self._earlier(self._path))
+    def _open(self, buffer_size: int = _SMALL_BUFFER) -> BinaryIO:
+        return open_bytes(self._path, self._earlier(self._path), buffer_size)
 
     def _size(self) -> int:
         with suppress(OSError), self._open() as file:

@@ -4,6 +4,8 @@ import re
 
 from ait.capture.transcript.events import Edit
 
+_SIDES = {sign: re.compile(f"\n[ {sign}](.*)") for sign in "+-"}
+
 
 def patch_edits(patch: str) -> tuple[Edit, ...]:
     """The edits in the `*** Begin Patch` format that OpenAI's models write: one for each hunk."""
@@ -22,10 +24,10 @@ def patch_edits(patch: str) -> tuple[Edit, ...]:
 
 def hunk_edits(path: str, diff: str) -> list[Edit]:
     """One edit for each `@@` hunk of a diff of one file."""
-    sides = ((_side(hunk, "-"), _side(hunk, "+")) for hunk in re.split(r"\n@@.*", "\n" + diff))
+    sides = ((_side(hunk, "-"), _side(hunk, "+")) for hunk in re.split(r"\n@@.*", "\n" + diff) if hunk)
     return [Edit(path, old, new) for old, new in sides if old != new] or [Edit(path)]
 
 
 def _side(hunk: str, sign: str) -> str:
-    lines = re.findall(f"\n[ {sign}](.*)", "\n" + hunk)
+    lines = _SIDES[sign].findall("\n" + hunk)
     return "\n".join([*lines, ""])

@@ -80,9 +80,14 @@ def tool_call(
         target = target or (edits[0].path if edits else "")
     elif kind is ToolKind.ASK:
         target = "\n".join(argument(item, "question") for item in _tables(arguments, "questions")) or target
-    elif kind is ToolKind.SHELL and (folder := argument(arguments, *names.folder)):
-        cwd = folder if folder.startswith("/") or not cwd else f"{cwd}/{folder}"
+    elif kind is ToolKind.SHELL and names.folder:
+        cwd = in_folder(cwd, argument(arguments, *names.folder))
     return ToolCall(id, kind, name, target, cwd, edits, line=line, time=time)
+
+
+def in_folder(cwd: str, folder: str) -> str:
+    """Where a command runs that names this folder, or none."""
+    return f"{cwd}/{folder}" if cwd and folder and not folder.startswith("/") else folder or cwd
 
 
 def tool_result(
