@@ -1,6 +1,7 @@
 """A conversation is followed wherever the real CLIs take it."""
 
 import json
+import os
 
 import pytest
 
@@ -8,7 +9,7 @@ from ait.capture.agent import State
 from ait.capture.sessions import joining
 from ait.capture.transcript import reading
 from ait.capture.transcript.events import Reply, ToolCall, ToolResult, Unreadable
-from tests.capture.transcript.support import drain, of, texts
+from tests.capture.transcript.support import drain, of, read, texts
 from tests.lab import mock_model
 from tests.lab.scenarios import RUN_TESTS, SCENARIOS, shell
 from tests.lab.test_joins import expect, joined, sightings
@@ -61,7 +62,7 @@ def test_a_sub_agents_runs_are_read_live_and_from_the_file(lab, agent, monkeypat
         return "It is back." in texts(Reply, live) and any("20000\nthe end" in r.output for r in of(ToolResult, live))
 
     lab.wait(pane, over)
-    for events in live, list(reading.events(reading.open_file(reader.session.path))):
+    for events in live, read(reader.session.path):
         runs = [call for call in of(ToolCall, events) if call.kind == "shell"]
         assert [(run.target, bool(run.actor)) for run in runs] == [
             ("echo own", False),
@@ -121,3 +122,17 @@ def test_claude_with_pids_of_its_own(lab):
     lab.prompt(pane, "say hello")
     expect(lab, {pane: ["say hello"]})
     assert joined(lab)[pane].how == "status file"
+
+
+def test_a_rollout_that_codex_has_compressed(lab):
+    pane = lab.start("codex", "--no-daemon")
+    lab.prompt(pane, "please run: echo old")
+    lab.tmux.wait_for_text(pane, "Worked for")
+    path = joined(lab)[pane].path
+    lab.enter(pane, "/quit")
+    lab.wait(pane, lambda: lab.tmux.show(pane, "#{pane_current_command}") == "bash")
+    events = read(path)
+    os.utime(path, (1e9, 1e9))
+    pane = lab.start("codex", "--no-daemon", "--enable", "local_thread_store_compression")
+    lab.wait(pane, lambda: not os.path.exists(path))
+    assert read(f"{path}.zst") == events
