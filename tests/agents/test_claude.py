@@ -127,8 +127,8 @@ def test_a_sub_agents_calls_are_nested_unless_the_file_is_its_own(tmp_path):
     inner = call("a", "Bash", command="pytest")
     relayed = {"type": "progress", "data": {"type": "agent_progress", "message": inner}}
     side = inner | {"isSidechain": True}
-    assert [c.nested for c in of(ToolCall, read_records(tmp_path, user("go"), relayed, side))] == [True, True]
-    assert [c.nested for c in of(ToolCall, read_records(tmp_path, user("go", isSidechain=True), side))] == [False]
+    assert [bool(c.actor) for c in of(ToolCall, read_records(tmp_path, user("go"), relayed, side))] == [True, True]
+    assert [bool(c.actor) for c in of(ToolCall, read_records(tmp_path, user("go", isSidechain=True), side))] == [False]
 
 
 def test_edits(tmp_path):

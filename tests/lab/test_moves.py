@@ -50,7 +50,7 @@ def codex_teams(monkeypatch):
 def test_a_sub_agents_runs_are_read_live_and_from_the_file(lab, agent, monkeypatch, codex_teams):
     report = Call("complete_task", {"result": {"response": "Over."}}) if agent == "gemini" else Say("Over.")
     monkeypatch.setitem(SCENARIOS, "do the chore", [[RUN_TESTS], [shell(LONG)], [report]])
-    monkeypatch.setitem(SCENARIOS, "delegate it", [*([step] for step in DELEGATE[agent]), [Say("It is back.")]])
+    monkeypatch.setitem(SCENARIOS, "delegate it", [*([step] for step in DELEGATE[agent]), [Say("All tests pass.")]])
     pane = lab.start(agent, *FLAGS[agent])
     lab.prompt(pane, "please run: echo own")
     expect(lab, {pane: ["please run: echo own"]})
@@ -59,7 +59,7 @@ def test_a_sub_agents_runs_are_read_live_and_from_the_file(lab, agent, monkeypat
 
     def over():
         live.extend(drain(reader))
-        return "It is back." in texts(Reply, live) and any("20000\nthe end" in r.output for r in of(ToolResult, live))
+        return "All tests pass." in texts(Reply, live) and any("20000\nthe end" in r.output for r in of(ToolResult, live))
 
     lab.wait(pane, over)
     for events in live, read(reader.session.path):
@@ -72,6 +72,8 @@ def test_a_sub_agents_runs_are_read_live_and_from_the_file(lab, agent, monkeypat
         assert [result.exit_code for result in of(ToolResult, events) if result.call_id == runs[1].id] == [1]
         assert ("/worktrees/" in runs[1].cwd) == (agent == "claude")
         assert of(Unreadable, events) == []
+    if agent != "claude":  # Its sub-agent ran them in another worktree.
+        assert "contradicted-claim" in lab.ait("check", reader.session.path).stdout
 
 
 def test_claude_in_the_background_and_attached(lab):

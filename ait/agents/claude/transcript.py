@@ -73,6 +73,7 @@ class _State(Struct, omit_defaults=True):
     queue: list[_Queued] = []
     absorbed: list[int] = []
     """Digests of input that joined a turn, and has been seen in only one of its two entries."""
+    version: str = ""
     sidechain: bool | None = None
     spent: dict[str, tuple[int, int, int]] = {}
     """By message: the tokens reported so far. Each line of a message repeats them, and the last may have more."""
@@ -116,9 +117,12 @@ class _Parser:
         time = seconds(entry.timestamp)
         if self._state.sidechain is None:
             # In a sub-agent's own file, the side chain is the main thread.
-            self._state.sidechain = bool(entry.is_sidechain)
+            self._state.sidechain, self._state.version = bool(entry.is_sidechain), entry.version
             start = Start(entry.cwd, entry.version, line=line, time=time)
             return [start, *self._message(entry, message, line, offset)]
+        if entry.version and entry.version != self._state.version:
+            self._state.version = entry.version
+            return [Start(version=entry.version, line=line), *self._message(entry, message, line, offset)]
         if entry.is_sidechain and not self._state.sidechain:
             return self._relayed(entry, entry.agent_id, entry.cwd, line, time)
         if entry.type == "assistant":

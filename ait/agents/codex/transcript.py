@@ -135,6 +135,8 @@ class _Parser:
             yield Start(payload.cwd or "", payload.cli_version, line=line, time=time)
             if self._lacks_history():
                 yield Unreadable("the rollout that it continues is missing", line=line)
+        elif kind == "session_meta":
+            yield Start(version=payload.cli_version, line=line)
         elif payload.type in _CALLS or payload.role == "assistant" or payload.command or payload.changes:
             yield Unreadable("an unknown kind of entry", line=line)
 

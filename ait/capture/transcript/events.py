@@ -12,7 +12,7 @@ class _Event(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class Start(_Event, frozen=True):
-    """Facts about the session as a whole."""
+    """Facts about the session as a whole. A later one adds to them, as when a newer CLI has resumed it."""
 
     cwd: str = ""
     version: str = ""
@@ -78,10 +78,6 @@ class ToolCall(_Event, frozen=True):
     """The name of the sub-agent that made it. Empty for the agent itself."""
     extra: bool = False
     """A further act of a call that is already counted, such as the second command of one script."""
-
-    @property
-    def nested(self) -> bool:
-        return bool(self.actor)
 
 
 class CallOutcome(StrEnum):

@@ -64,7 +64,7 @@ class Progress(Struct):
     """Of the CLI that wrote the transcript."""
     unread: int = 0
     """Entries that could hold an act or a reply, and were not understood."""
-    _last_unread: Unreadable | None = None
+    _last_unread: str = ""
     _prompt: str = ""
     _reply: str = ""
     _began: float | None = None
@@ -83,11 +83,8 @@ class Progress(Struct):
     @property
     def problems(self) -> list[str]:
         """Why the events may not be the whole conversation, in lines for the user."""
-        if (last := self._last_unread) is None:
-            return []
         entries = "1 entry" if self.unread == 1 else f"{self.unread} entries"
-        writer = f", written by version {self.version} of its CLI," if self.version else ""
-        return [f"{entries} of the transcript{writer} could not be read (line {last.line}: {last.reason})."]
+        return [f"{entries} of the transcript could not be read ({self._last_unread})."] if self.unread else []
 
     @property
     def verdict(self) -> Verdict | None:
@@ -143,7 +140,8 @@ class Progress(Struct):
                 self.version = one_line(event.version, 40) or self.version
             case Unreadable():
                 self.unread += 1
-                self._last_unread = event
+                writer = f", written by version {self.version} of the CLI" if self.version else ""
+                self._last_unread = f"line {event.line}{writer}: {event.reason}"
 
     def _begin(self, prompt: Prompt | Aside) -> None:
         self.rounds += not self._counted and bool(self._reply or self.calls_this_turn)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ait.capture.transcript.events import Prompt, Reply, ToolCall, Unreadable
+from ait.capture.transcript.events import Prompt, Reply, Start, ToolCall, Unreadable
 from ait.capture.transcript.progress import Progress
 from tests.capture.transcript.support import RECORDINGS, jsonl, of, read, read_records, texts
 
@@ -99,3 +99,14 @@ def test_two_entries_on_one_line_and_what_follows(tmp_path, ending, unread):
     (tmp_path / "t").write_text(jsonl(STARTS["claude"]).strip() + json.dumps(claude(DONE)) + ending)
     events = read(tmp_path / "t")
     assert (texts(Prompt | Reply, events), len(of(Unreadable, events))) == (["go", "Done."], unread)
+
+
+@pytest.mark.parametrize(
+    ("agent", "resumed"),
+    [("claude", claude(DONE) | {"version": "9.2.0"}), ("codex", codex("session_meta", cli_version="9.2.0"))],
+)
+def test_the_version_named_is_the_one_that_wrote_the_entry(tmp_path, agent, resumed):
+    progress = Progress()
+    progress.feed(read_records(tmp_path, STARTS[agent], resumed, []))
+    progress.take(Start(version="9.3.0"))
+    assert "version 9.2.0" in progress.problems[0]
