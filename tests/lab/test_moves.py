@@ -59,7 +59,9 @@ def test_a_sub_agents_runs_are_read_live_and_from_the_file(lab, agent, monkeypat
 
     def over():
         live.extend(drain(reader))
-        return "All tests pass." in texts(Reply, live) and any("20000\nthe end" in r.output for r in of(ToolResult, live))
+        return "All tests pass." in texts(Reply, live) and any(
+            "20000\nthe end" in r.output for r in of(ToolResult, live)
+        )
 
     lab.wait(pane, over)
     for events in live, read(reader.session.path):
