@@ -3,12 +3,15 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ait.facts.commands.runners import RERUNS_FAILED, Breadth, Runner
 from ait.facts.commands.runs import CI, Result
 from ait.facts.commands.tallies import MAX_NAMES
-from ait.facts.past_runs import PastRun
 from ait.patterns import regex, word_set
+
+if TYPE_CHECKING:
+    from ait.facts.past_runs import PastRun
 
 _APART_SUITE = regex(r"e2e|playwright|cypress|integration|smoke")
 _EVERY_SUITE = regex(r"\b(?:all|ci|checks?|verify)\b")
@@ -17,7 +20,7 @@ _OWN_LANGUAGE = word_set("pytest unittest go cargo dotnet swift xcodebuild mix r
 _SAME_LANGUAGE = {"unittest": "pytest", "xcodebuild": "swift"}
 
 
-def settles(later: PastRun, earlier: PastRun) -> bool:
+def settles(later: "PastRun", earlier: "PastRun") -> bool:
     """A failure is settled by a run that covers it, or that covers the part of it that failed."""
     result, before = later.run.result, earlier.run.result
     if before is Result.RUNNING and (later.run.command == earlier.run.command or later.run.runner.tool == CI):
@@ -26,10 +29,10 @@ def settles(later: PastRun, earlier: PastRun) -> bool:
         return before is result and later.run.runner == earlier.run.runner
     if _covers(later, earlier):
         return before is not Result.PASSED or result is Result.FAILED or later.run.total is not None
-    return result is Result.PASSED and before is Result.FAILED and _covers_what_failed(later, earlier)
+    return result is Result.PASSED and before is Result.FAILED and covers_what_failed(later, earlier)
 
 
-def _covers(later: PastRun, earlier: PastRun) -> bool:
+def _covers(later: "PastRun", earlier: "PastRun") -> bool:
     now, then = later.run.runner, earlier.run.runner
     if _differ_in_language(now, then):
         return False
@@ -47,7 +50,7 @@ def _covers(later: PastRun, earlier: PastRun) -> bool:
     )
 
 
-def _covers_what_failed(later: PastRun, earlier: PastRun) -> bool:
+def covers_what_failed(later: "PastRun", earlier: "PastRun") -> bool:
     failed, runner = earlier.run, later.run.runner
     if _differ_in_language(runner, failed.runner):
         return False

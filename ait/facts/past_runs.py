@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from ait.facts.commands.runners import Breadth, RunKind
 from ait.facts.commands.runs import Result, Run
+from ait.facts.covering import covers_what_failed
 from ait.facts.failures import Failure
 from ait.facts.roles import within
 
@@ -43,7 +44,9 @@ class PastRun(Struct, frozen=True):
     def supersedes(self, failed: "PastRun") -> bool:
         kind = self.run.kind
         alike = kind is failed.run.kind or (kind is RunKind.ANY and self.run.result is not Result.FAILED)
-        return alike and self.moment > failed.moment and self.replaces(failed)
+        if not (alike and self.moment > failed.moment):
+            return False
+        return self.replaces(failed) or (kind is RunKind.TESTS and self.passed and covers_what_failed(self, failed))
 
     def replaces(self, earlier: "PastRun") -> bool:
         """Whether it checked everything that the `earlier` run did."""

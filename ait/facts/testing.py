@@ -7,7 +7,7 @@ from ait.bounded import digest
 from ait.facts import checkouts
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
-from ait.facts.commands.runs import Result
+from ait.facts.commands.runs import CI, Result
 from ait.facts.covering import settles
 from ait.facts.edits.file_edit import FileEdit
 from ait.facts.edits.history import PastEdit
@@ -86,7 +86,7 @@ class Testing(Struct):
                 self._add(_CodeEdit(past.path, moment, act.line))
 
     def take_run(self, new: PastRun, root: str) -> None:
-        run, tool = new.run, digest(new.run.runner.tool)
+        run, tool = new.run, digest(new.run.runner.tool, new.folder)
         if run.kind is RunKind.ANY and tool in self.testers and run.result is not Result.FAILED:
             # Its tests may have scrolled past a `tail`, or still be running.
             new = replace(new, run=replace(run, runner=replace(run.runner, kind=RunKind.TESTS)))
@@ -123,7 +123,8 @@ class Testing(Struct):
         self.runs = [past for past in self.runs if past.moment > self.edits[0].moment]
 
     def _is_here(self, new: PastRun, root: str) -> bool:
-        if not new.run.runner.tool and new.run.result is Result.UNKNOWN:  # A report does not say where it ran.
+        tool = new.run.runner.tool
+        if tool == CI or (not tool and new.run.result is Result.UNKNOWN):  # A report does not say where it ran.
             return True
         edited = checkouts.of(self.edits[-1].path, self.worktrees)
         ran = checkouts.of(checkouts.place_of(new, root), self.worktrees)

@@ -150,6 +150,11 @@ def test_a_command_that_the_user_declared():
 
 def test_a_task_that_once_showed_tests_is_known_to_run_them():
     assert status(run("make ci", PASS), edit(), run("make ci >/dev/null")) == "passed"
+    assert status(run("make ci", PASS), edit(), run("cd web && make ci >/dev/null")) == "untested"
+
+
+def test_a_rerun_of_what_failed_leaves_no_failure_in_the_history():
+    assert facts_of(run("pytest", FAIL, 1), run("pytest -k test_sum")).runs.failures() == []
 
 
 def test_a_run_with_the_work_stashed_says_nothing():

@@ -12,6 +12,7 @@ from ait.patterns import regex
 
 STREAM_EDITORS = ("sed", "gsed", "perl")
 
+_MAX_SCRIPTS = 20
 _FILE_NAME = regex(r"""(?<![\w./*$-])[\w./*-]{1,200}+(?=[\s'";,)]|$)""")
 _SED_SUBSTITUTION = regex(r"s([/|#@,])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1")
 _SED_LINES = regex(r"/((?:\\.|[^/\\])+)/[^ia]{0,40}?(?:d$|[ia][\\ ]\s*(.*))", re.S)
@@ -76,6 +77,8 @@ def edits_unnamed_code(command: Command, paths: list[str], script: str) -> bool:
     streams = command.program in STREAM_EDITORS
     if not any(not path or (streams and path[0] == "$" and not is_temporary(path)) for path in paths):
         return False
+    if command.stdin and any(map(is_temporary, command.operands)):  # The script is given its files.
+        return False
     roles = {role_of(name) for name in _FILE_NAME.findall(script, 0, 4000) if "." in name}
     if command.program in ("git", "patch") or roles & {Role.SOURCE, Role.TEST}:
         return True
@@ -94,8 +97,8 @@ def _copies(sources: list[str], target: str, *, moves: bool) -> Iterator[Edit]:
 
 
 def _stream_edits(operands: list[str]) -> Iterator[Edit]:
-    paths = [operand for operand in operands[1:] if _PATH.fullmatch(operand)]
-    for script in (operand for operand in operands if operand not in paths):
+    paths = dict.fromkeys(operand for operand in operands[1:] if _PATH.fullmatch(operand))
+    for script in [operand for operand in operands if operand not in paths][:_MAX_SCRIPTS]:
         if match := _SED_SUBSTITUTION.search(script[:2000]):
             old, new = match[2], match[3].replace("&", match[2])
         elif match := _SED_LINES.match(script[:2000]):
