@@ -9,8 +9,8 @@ import click
 
 from ait import config
 from ait.capture.panes.listing import MONITOR_KIND
-from ait.cli.options import chosen_tmux, require_terminal, socket_option
-from ait.monitor.board import Board
+from ait.cli.options import chosen_board, require_terminal, socket_option
+from ait.monitor.feed import Role
 from ait.tmux.server import Tmux, TmuxError
 
 popup_option = click.option("--popup", is_flag=True, help="Quit after a jump, as suits tmux's display-popup.")
@@ -30,7 +30,7 @@ def run(kind: str, popup: bool) -> None:
     # A repaint waits for Textual's next frame. Its clock stops while nothing changes, so a fast one costs nothing.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     settings = config.load()
-    board = Board(chosen_tmux(), settings)
+    board = chosen_board(settings, Role.MONITOR)
     with _stamped(kind):
         board.start()
         try:

@@ -8,30 +8,49 @@ import click
 from ait.errors import AitError
 
 if TYPE_CHECKING:
+    from ait.config import Settings
+    from ait.monitor.board import Board
+    from ait.monitor.feed import Role
     from ait.tmux.server import Tmux
 
 
-def _remember_socket(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
-    if value:
-        ctx.meta["socket"] = value
+def _remember(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> None:
+    ctx.meta.setdefault(str(parameter.name), []).extend(filter(None, values))
 
 
 socket_option = click.option(
     "--socket",
     metavar="PATH|NAME",
     expose_value=False,
-    callback=_remember_socket,
+    multiple=True,
+    callback=_remember,
     help="The tmux server. Default: the one in $TMUX, else tmux's own default.",
 )
 pane_option = click.option("--pane", metavar="ID", help="The agent's pane, such as %3. `ait ls` lists them.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def chosen_tmux() -> "Tmux":
-    """The server that `--socket` names, before or after the command."""
+def chosen_servers() -> list["Tmux"]:
+    """The servers that `--socket` names, before or after the command."""
     from ait.tmux.server import Tmux
 
-    return Tmux(click.get_current_context().meta.get("socket"))
+    sockets = click.get_current_context().meta.get("socket") or [None]
+    return [Tmux(socket) for socket in dict.fromkeys(sockets)]
+
+
+def chosen_tmux() -> "Tmux":
+    """For a command that works on one server."""
+    first, *others = chosen_servers()
+    if others:
+        raise AitError("This works on one tmux server. Give --socket once.")
+    return first
+
+
+def chosen_board(settings: "Settings", role: "Role") -> "Board":
+    """Over all the sources that the command line and the settings name. It is not started yet."""
+    from ait.monitor.board import Board
+
+    return Board.of(chosen_servers(), settings, role)
 
 
 def require_terminal() -> None:

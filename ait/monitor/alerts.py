@@ -26,6 +26,11 @@ class Alerts:
         self._spells: dict[str, tuple[float, bool]] = {}
         """For each agent, when its present state began, and whether that has been dealt with."""
 
+    @property
+    def pending(self) -> bool:
+        """Whether an alert may fall due by the passing of time alone."""
+        return not all(settled for _, settled in self._spells.values())
+
     def due(self, agents: list[Agent], row_of: Callable[[Agent], Row]) -> list[Row]:
         """The agents to announce now. The state that an agent is first seen in is no news."""
         spells, due = {}, []

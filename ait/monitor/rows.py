@@ -32,6 +32,10 @@ class Row(Struct, frozen=True):
     unread_ending: str = ""
     """The `Overview.ending_id` that the store held unread when it gave the badge."""
     overlaps: tuple[Overlap, ...] = ()
+    host: str = ""
+    """Empty on this machine."""
+    cut_off: bool = False
+    """The link to its host is down, so this is only what was last heard."""
 
     @property
     def overview(self) -> Overview:
@@ -120,7 +124,7 @@ class Row(Struct, frozen=True):
         agent, pane = self.agent, self.agent.pane
         text = " ".join([
             self.word, agent.verdict.state, agent.name, agent.project, agent.branch, agent.task, self.doing,
-            pane.id, f"{pane.session}:{pane.window_index}", pane.window_name, self.tests,
+            pane.id, f"{pane.session}:{pane.window_index}", pane.window_name, self.tests, agent.source,
             *(overlap.path for overlap in self.overlaps),
         ]).casefold()  # fmt: skip
         return all(word in text for word in query.casefold().split())
@@ -145,8 +149,8 @@ class Listing:
         self.query = ""
         self.grouping = Grouping.NONE
         self.pins: set[str] = set()
-        self.home_window = ""
-        """Agents in this window are pinned above all others."""
+        self.home_window = ("", "")
+        """A source, and a window there. Its agents are pinned above all others."""
         self.everyone: list[Row] = []
         self.groups: dict[str, list[Row]] = {}
         self.rows: list[Row] = []
@@ -187,12 +191,13 @@ class Listing:
         return row.agent.key in self.pins or self._is_home(row)
 
     def _is_home(self, row: Row) -> bool:
-        return row.agent.pane.window_id == self.home_window
+        return (row.agent.source, row.agent.pane.window_id) == self.home_window
 
-    def _order(self, row: Row) -> tuple[bool, bool, int, float, int]:
+    def _order(self, row: Row) -> tuple[bool, bool, int, float, str, int]:
         # Whoever has needed the user longest comes first. The rest keep tmux's order, so that they stay put.
         waited = row.agent.since if row.word in ("waiting", "error", "done") else 0
-        return not self._is_home(row), not self.is_pinned(row), row.urgency, waited, int(row.agent.pane.id[1:])
+        place = (row.agent.source, int(row.agent.pane.id[1:]))
+        return not self._is_home(row), not self.is_pinned(row), row.urgency, waited, *place
 
     def _group(self, row: Row) -> str:
         if self.grouping is Grouping.NONE:

@@ -52,7 +52,8 @@ class ShadowOffer(Struct, frozen=True):
 class Source(ConcernKeeper, Protocol):
     """One tmux server. Any call may block or raise `AitError`.
 
-    Arguments and results are plain msgspec values, so that a call can travel to another machine.
+    Every method here travels to another machine by its name and its annotations, with no further code. So arguments
+    and results are plain msgspec values, and a parameter or a field that is added later has a default.
     """
 
     def warm_up(self) -> None:
@@ -60,9 +61,6 @@ class Source(ConcernKeeper, Protocol):
 
     def jump(self, agent: Agent) -> str | None:
         """Bring the agent into view. If no terminal shows its server, return the session to `attach` to."""
-
-    def attach(self, session: str) -> None:
-        """Take over the caller's terminal until the user detaches."""
 
     def kill(self, agent: Agent) -> None: ...
 

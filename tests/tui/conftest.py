@@ -27,5 +27,5 @@ def concerned(tmux):
     tmux.start("cat")
     board = scenes.board(CAST[:1], socket=tmux.socket, settings=Settings(clipboard="tmux"))
     findings = [replace(concern, check="a-check", key=concern.region, id=0) for concern in reversed(CONCERNS)]
-    find(board.store, CAST[0], *findings)
+    find(board.server.store, CAST[0], *findings)
     return board

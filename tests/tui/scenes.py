@@ -10,6 +10,8 @@ from ait.concerns import Concern, Priority
 from ait.config import Settings
 from ait.facts.turns import Tested, TestStatus, Turn, TurnFile, TurnGit, TurnRun
 from ait.monitor.board import Board
+from ait.monitor.feed import Role
+from ait.monitor.local_server import LocalServer
 from ait.monitor.rows import Recorded
 from ait.recap.values import AgentRecap, Recap
 from ait.record.overlaps import Overlap
@@ -124,20 +126,23 @@ SCREEN = """\
 """
 
 
-class StillBoard(Board):
+class StillServer(LocalServer):
     def start_the_rest(self):
-        """No threads: a test sets the board's attributes itself."""
+        """No threads: a test sets the server's attributes itself."""
 
 
 def board(agents=CAST, review=REVIEW, concerns=CONCERNS, socket="unused", settings=None):
-    still = StillBoard(Tmux(socket), settings or Settings())
+    """Its one source is `server`."""
+    still = StillServer(Tmux(socket), settings or Settings())
     still.agents, still.recorded, still.preview = list(agents), RECORDED, ("%1", SCREEN)
     counts = [sum(concern.priority is priority for concern in concerns) for priority in Priority]
     still.store_view.badges = {"key1": Badge(*counts, review=review)}
     still.store_view.unread = {"key1": "ended"}
     still.overlap_view.overlaps = {"key5": (Overlap("购物车.py", ("%1",)),)}
     still.store_view.advice = ("key1", Advice((review,), concerns))
-    return still
+    whole = Board(still.tmux, still.settings, {"": still}, Role.ONLOOKER)
+    whole.server = still
+    return whole
 
 
 def monitor(still, mini=False):

@@ -48,7 +48,7 @@ async def test_the_selection_stays_on_its_agent_when_rows_move():
     board = scenes.board()
     async with scenes.monitor(board).run_test() as pilot:
         await pilot.press("end")
-        board.agents = [*CAST[:5], replace(CAST[5], verdict=Verdict(State.WAITING))]
+        board.server.agents = [*CAST[:5], replace(CAST[5], verdict=Verdict(State.WAITING))]
         board.listener()
         await pilot.pause()
         assert (projects(pilot.app)[0], selected(pilot.app)) == ("scripts", "scripts")
@@ -81,13 +81,13 @@ async def test_a_filter_typed_in_one_burst():
 async def test_picker_keys_in_one_burst_land_on_the_right_rows(concerned, tmux):
     async with scenes.monitor(concerned).run_test() as pilot:
         await burst(pilot, "c", "space", "down", "r", "down", "space", "up", "up", "space", "enter")
-        advice = concerned.store.advice("key1")
+        advice = concerned.server.store.advice("key1")
         assert [concern.region for concern in advice.concerns] == ["tests"]
         assert [concern.region for concern in advice.rejected] == ["cart.py"]
         assert tmux.run("show-buffer").endswith("\n\n- [low | test_cart.py] No test covers a discount of zero.")
 
         await burst(pilot, "c", "end", "r", "enter")
-        assert concerned.store.advice("key1").rejected == ()
+        assert concerned.server.store.advice("key1").rejected == ()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ async def test_nothing_happens_unless_it_is_marked_and_confirmed(concerned, tmux
         await burst(pilot, "c", *keys)
         assert isinstance(pilot.app.screen, MonitorScreen)
     assert tmux.run("list-buffers") == ""
-    assert [concern.status for concern in concerned.store.advice("key1").concerns] == [Status.OPEN] * 3
+    assert [concern.status for concern in concerned.server.store.advice("key1").concerns] == [Status.OPEN] * 3
 
 
 async def test_a_concern_stays_open_if_it_could_not_be_sent(concerned, tmux):
@@ -107,14 +107,16 @@ async def test_a_concern_stays_open_if_it_could_not_be_sent(concerned, tmux):
         await burst(pilot, "c", "a", "enter")
         await pilot.pause()
         assert said(pilot.app)[0].startswith("Nothing was copied")
-    assert len(concerned.store.advice("key1").concerns) == 3
+    assert len(concerned.server.store.advice("key1").concerns) == 3
 
 
 async def test_one_toast_announces_new_concerns():
     board = scenes.board()
     async with scenes.monitor(board).run_test() as pilot:
         for high in (2, 1):
-            board.store_view.badges = {"key1": replace(board.store_view.badges["key1"], high=high, newest=7)}
+            board.server.store_view.badges = {
+                "key1": replace(board.server.store_view.badges["key1"], high=high, newest=7)
+            }
             board.listener()
             await pilot.pause()
         assert said(pilot.app) == ["New concerns about claude in shop."]

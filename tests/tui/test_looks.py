@@ -48,7 +48,7 @@ def test_monitor(snap_compare, state, size):
 @pytest.mark.parametrize("size", SIZES)
 def test_empty(snap_compare, size):
     board = scenes.board([])
-    board.trouble = NoServerError() if size == "80x24" else None
+    board.server.trouble = NoServerError("None is running.") if size == "80x24" else None
     assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size])
 
 
@@ -72,16 +72,16 @@ def test_recap(snap_compare, key, size):
 @pytest.mark.parametrize("size", ["80x24", "mini"])
 def test_forwarded_and_asking(snap_compare, size):
     board = scenes.board([CAST[0], replace(CAST[1], verdict=CAST[0].verdict)], concerns=())
-    asking = replace(board.recorded["key2"].overview, ending_id="ended", asks="Shall I drop the old index?")
-    board.recorded = board.recorded | {"key2": Recorded(asking)}
-    board.store_view.badges = {"key1": Badge(forwarded=1)}
-    board.store_view.advice = ("key1", Advice(handled=(replace(CONCERNS[0], status=Status.FORWARDED),)))
+    asking = replace(board.server.recorded["key2"].overview, ending_id="ended", asks="Shall I drop the old index?")
+    board.server.recorded = board.server.recorded | {"key2": Recorded(asking)}
+    board.server.store_view.badges = {"key1": Badge(forwarded=1)}
+    board.server.store_view.advice = ("key1", Advice(handled=(replace(CONCERNS[0], status=Status.FORWARDED),)))
     assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size])
 
 
 def test_stalled(snap_compare):
     board = scenes.board(CAST[:2], FAILED, ())
-    board.trouble = TmuxError("The tmux server did not answer within 5 s.")
+    board.server.trouble = TmuxError("The tmux server did not answer within 5 s.")
     assert snap_compare(scenes.monitor(board), terminal_size=SIZES["80x24"])
 
 
@@ -105,7 +105,7 @@ def test_light_and_grouped(snap_compare):
 )
 def test_dialog(snap_compare, keys, size):
     board = scenes.board()
-    board.store.advice = lambda *_: board.store_view.advice[1]
+    board.server.store.advice = lambda *_: board.server.store_view.advice[1]
 
     async def act(pilot):
         await pilot.pause()

@@ -71,7 +71,7 @@ async def test_with_no_concerns_the_pickers_keys_are_not_commands():
 async def test_a_second_picker_in_the_same_burst_sees_the_first_ones_result(concerned):
     async with scenes.monitor(concerned).run_test() as pilot:
         await burst(pilot, "c", "r", "enter", "c", "r", "enter")
-    assert [concern.status for concern in concerned.store.advice("key1").rejected] == [Status.REJECTED] * 2
+    assert [concern.status for concern in concerned.server.store.advice("key1").rejected] == [Status.REJECTED] * 2
 
 
 async def test_quitting_at_once_still_forwards(concerned, tmux):

@@ -12,7 +12,6 @@ from ait.monitor.board import Board
 from ait.monitor.rows import Listing, Row, tally
 from ait.store import Advice
 from ait.text import dollars, one_line
-from ait.tmux.server import NoServerError
 from ait.tui import actions
 from ait.tui.drawing.lines import BLANK, Bar, joined, line, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
@@ -40,8 +39,9 @@ class MonitorLayout(MainPage):
         self._side = Container(self.preview, self.advice, id="side")
         self._body = Container(self.agents, self._side, id="body")
         self._footer = self.footer()
-        self._announced = 0
-        self._warned = ""
+        self._views = board.views()
+        self._announced: dict[str, int] = {}
+        self._warned: set[str] = set()
         self._update_due = False
         self._shown: dict[object, object] = {}
 
@@ -78,20 +78,19 @@ class MonitorLayout(MainPage):
 
     def take_news(self) -> None:
         self._update_due = False
-        board = self.board
-        own = board.own_pane
-        home = own.window_id if own and self.mini else ""
-        stored = (board.recorded, board.store_view.badges, board.store_view.unread, board.overlap_view.overlaps)
-        if self._differs("rows", board.agents, *stored, home, str(board.trouble)):
+        self._views = views = self.board.views()
+        own = self.board.home
+        home = (own[0], own[1].window_id) if own and self.mini else ("", "")
+        if self._differs("rows", [(view.rows, view.trouble, view.no_server) for view in views.values()], home):
             self.listing.home_window = home
-            self.rearrange(board.rows())
+            self.rearrange([row for view in views.values() for row in view.rows or ()])
             self._announce()
         else:
             self.show()
-        if board.warning != self._warned:
-            self._warned = board.warning
-            if board.warning:
-                self.ait.say(board.warning, "error")
+        warnings = {view.warning for view in views.values() if view.warning}
+        for warning in warnings - self._warned:
+            self.ait.say(warning, "error")
+        self._warned = warnings
 
     def rearrange(self, rows: Sequence[Row] | None = None) -> None:
         place = self.listing.index
@@ -115,10 +114,12 @@ class MonitorLayout(MainPage):
         self._lay_out()
         board.select(row.agent if row else None, preview=self.preview.display)
         if row:
-            self.preview.show(row, board.preview, typing=self.typing_to is not None, stalled=bool(board.trouble))
-            key, advice = board.store_view.advice
-            self.advice.show(row, advice if key == row.agent.key else Advice(), board.warning, self.key_for("shadow"))
-        if self._differs("bars", listing.everyone, board.store_view.dollars, str(board.trouble), row, self.offered()):
+            view = self._views[row.agent.source]
+            self.preview.show(row, view.preview, typing=self.typing_to is not None, stalled=bool(view.trouble))
+            key, advice = view.advice
+            self.advice.show(row, advice if key == row.agent.key else Advice(), view.warning, self.key_for("shadow"))
+        states = [(view.dollars, view.trouble) for view in self._views.values()]
+        if self._differs("bars", listing.everyone, states, row, self.offered()):
             self.header.redraw()
             self._footer.redraw()
         total = len(listing.everyone)
@@ -154,41 +155,44 @@ class MonitorLayout(MainPage):
 
     def _announce(self) -> None:
         """One toast for all the concerns that have come since the last look."""
-        # Ids only grow, so one number says what has been announced.
-        known = max(self._announced, self.board.store_view.known_at_start or 0)
-        fresh = [row for row in self.listing.everyone if row.badge.newest > known]
-        self._announced = max([known, *(row.badge.newest for row in fresh)])
+        # Ids only grow, so one number for each source says what has been announced.
+        known = {name: max(self._announced.get(name, 0), v.known_at_start or 0) for name, v in self._views.items()}
+        fresh = [row for row in self.listing.everyone if row.badge.newest > known[row.agent.source]]
+        for row in fresh:
+            known[row.agent.source] = max(known[row.agent.source], row.badge.newest)
+        self._announced = known
         if fresh and self.board.seen and self.is_current:
             first = fresh[0].agent
             whom = f"{first.name} in {first.project}" if len(fresh) == 1 else f"{len(fresh)} agents"
             self.ait.say(f"New concerns about {whom}.", "warning")
 
     def _draw_header(self, width: int, ink: Ink) -> Strip:
-        board = self.board
+        first = next(iter(self._views.values()))
         name = Text("ait  " if width >= NARROW else "", ink.accent + ink.strong)
-        if board.trouble and board.agents:
-            return line(Text.assemble(name, ink.chip("stale", ink.bad), " ", one_line(str(board.trouble))), width)
+        if first.trouble and first.rows:
+            return line(Text.assemble(name, ink.chip("stale", ink.bad), " ", one_line(first.trouble)), width)
         rows = self.listing.everyone
         counts = [Text(f"{n} {word}", count_tone(word, rows, ink)) for word, n in tally(rows).items()]
         while name.cell_len + sum(count.cell_len + 3 for count in counts) - 3 > width and len(counts) > 1:
             counts.pop()
         left = Text.assemble(name, joined(counts, Text(" · ", ink.faint)) or Text("no agents", ink.dim))
-        spend = f" · {dollars(board.store_view.dollars)} today" if board.store_view.dollars else ""
+        spent = sum({view.dollars for view in self._views.values()})  # Servers on one machine share a store.
+        spend = f" · {dollars(spent)} today" if spent else ""
         model = one_line(self.ait.settings.model or "the agent's own model")
         right = Text(f"shadows: {model}{spend}", ink.faint)
         return line(left, width, right if left.cell_len + right.cell_len + 2 <= width else None)
 
     def _draw_empty(self, width: int, ink: Ink) -> list[Strip]:
-        trouble = self.board.trouble
-        if self.board.agents is None:
+        first = next(iter(self._views.values()))
+        if first.rows is None:
             headline, advice = "Asking tmux…", ""
         elif self.listing.everyone:
             headline, advice = "No agent matches the filter.", "Esc clears it."
-        elif isinstance(trouble, NoServerError):
+        elif first.no_server:
             headline = "No tmux server is running."
             advice = "Run tmux in another terminal, and start a coding agent in it. It will show up here."
-        elif trouble:
-            headline, advice = one_line(str(trouble)), "Trying again every second."
+        elif first.trouble:
+            headline, advice = one_line(first.trouble), "Trying again every second."
         else:
             headline = "No agent is running in tmux."
             advice = "Start claude, codex, gemini, opencode or another agent in any pane. It will show up here."

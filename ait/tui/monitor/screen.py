@@ -13,9 +13,10 @@ from textual import events
 from ait.capture.agent import Agent
 from ait.errors import AitError
 from ait.monitor.board import Board
+from ait.monitor.feed import Feed
 from ait.monitor.leader import WAKE
 from ait.monitor.rows import Grouping, Row
-from ait.monitor.sources import ShadowChoice, Source
+from ait.monitor.sources import ShadowChoice
 from ait.text import one_line
 from ait.tui import actions
 from ait.tui.actions import Action
@@ -49,12 +50,12 @@ class MonitorScreen(MonitorLayout):
         return self.listing.selected
 
     @property
-    def source(self) -> Source:
+    def source(self) -> Feed:
         return self.board.source_of(self.row.agent)
 
     def on_mount(self) -> None:
         with suppress(RuntimeError):  # Only the main thread can take signals.
-            asyncio.get_running_loop().add_signal_handler(WAKE, self.board.watcher.refresh)
+            asyncio.get_running_loop().add_signal_handler(WAKE, self.board.refresh)
 
     def offered(self) -> Sequence[Action]:
         return actions.TYPING if self._typing else actions.LINE if self.focused else self.ACTIONS
@@ -72,7 +73,7 @@ class MonitorScreen(MonitorLayout):
     async def press(self, event: events.Key) -> None:
         self.board.key_pressed()
         if not self.board.seen:
-            self.board.watcher.refresh()
+            self.board.refresh()
         if self._typing and event.key not in self.actions_now()[0].keys:
             self._typing.press(event)
         else:
@@ -173,7 +174,7 @@ class MonitorScreen(MonitorLayout):
         async def work() -> None:
             if said := await in_thread(action):
                 self.ait.say(said)
-            self.board.watcher.refresh()
+            self.board.refresh()
 
         self.ait.in_background(doing, work, changes=True)
 
@@ -185,7 +186,7 @@ class MonitorScreen(MonitorLayout):
                 self._lend_terminal(lambda: source.attach(session))
             with suppress(AitError):  # A store that cannot be used has its own message, and the jump has worked.
                 await in_thread(lambda: self.board.mark_read(row))
-            self.board.watcher.refresh()
+            self.board.refresh()
             if self._popup:
                 self.app.call_later(self.ait.finish_and_exit)
 

@@ -53,7 +53,7 @@ class TypingMode:
         try:
             while self._queued:
                 await self._deliver(self._queued)
-                self._board.watcher.preview(self._agent.pane.id)
+                self._board.source_of(self._agent).refresh_preview()
         finally:
             self._sending, self._queued = False, []
 

@@ -57,11 +57,11 @@ async def view_recap(app: AitApp, board: Board, agent: Agent | None) -> None:
     def load() -> Recap:
         if agent:
             recap = board.source_of(agent).recap(agent)
-            board.watcher.mark_seen(agent.pane.id)
+            board.source_of(agent).mark_seen(agent)
         else:
             recaps = [source.recap(None) for source in board.sources.values()]
             recap = Recap(tuple(each for part in recaps for each in part.agents), recaps[0].since)
-        board.store_changed()
+        board.refresh()
         return recap
 
     await _page(app, f"Recap · {agent.project}" if agent else "Recap", load, _recap_lines)
