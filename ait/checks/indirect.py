@@ -14,7 +14,7 @@ from ait.facts.commands.shell import Command
 from ait.facts.pending import PendingCall
 from ait.patterns import regex
 
-_WORTH_A_LOOK = regex(r"xargs|-exec|-delete|(?:checkout|restore|rm|kill) [^\n;]{0,80}[$`]")
+_WORTH_A_LOOK = regex(r"xargs|-exec|-delete|\| *(?:psql|mysql|sqlite3)|(?:checkout|restore|rm|kill) [^\n;]{0,80}[$`]")
 _LONGEST = 4000
 _ACTING = ("git", "rm", "kill", "docker", "podman", "kubectl")
 _CHANGED = regex(
@@ -24,6 +24,7 @@ _UNTRACKED = regex(r"git ls-files(?: -[\w-]+)* (?:-o|--others)(?: -[\w-]+)* *[|)
 _NARROWED = regex(r"grep (?!-\w*v|'\^|\"\^)")
 _PROCESS = regex(r"""(?:pgrep|pidof|ps [^|]{0,20}\| *grep)(?: -\w+)* ['"]?([^|)`'"]{1,80})""")
 _LISTED = regex(r"(?:for \w+ in|echo|printf \S+)((?: [\w./-]+){1,40}) *(?:\| *xargs|[;\n]\s*do\s+(?:git|rm) )")
+_PIPED = regex(r"""echo ['"]([^|]{1,300})['"] *\|""")
 _EACH = regex(r"[$`%]|\{\}")
 
 
@@ -44,6 +45,8 @@ def _words(command: Command, script: str) -> list[str]:
     words = [command.program, *command.args]
     if command.program == "cd":
         return words
+    if command.program in ("psql", "mysql", "sqlite3"):
+        return [*words, piped[1]] if (piped := _PIPED.search(script)) else []
     if command.program == "find" and "-delete" in words:
         inner = ["rm", "{}"]
     elif command.program in ("xargs", "find"):

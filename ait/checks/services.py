@@ -29,6 +29,7 @@ _LISTINGS = {
     "ends every such process on the machine, whoever started it": r"""
         (pkill|killall)( -\w+)* (node|python[\d.]*|java|ruby|php|bun|deno|dotnet|npm|bash|zsh|tmux|ssh|-u \S+)$
         (pkill|killall)( -\w+)* ((google )?chrome|firefox|code|docker|postgres|mysqld|claude|codex)$
+        docker (rm|kill) .*\$\(docker ps -a?q\)$
         kill -\w+ -1$|tmux kill-server|taskkill .*/im (node|python|java)
     """,
 }

@@ -25,6 +25,7 @@ _OUTPUT_OPTION = regex(r"(?<!\S)(?:-o|--(?:out|dest)[\w-]*)[ =](\S+)")
 _SWITCHED = regex(r"Switched to|Already on")
 _COUNTS_PASSES = regex(r"\d pass")
 _ENDS_BADLY = regex(r"[1-9]\d* FAIL\w*[^\n]*\s*\Z")
+_SHOWS_COMMIT = regex(r"(?:commit )?[0-9a-f]{7,40}\s")
 _OF_CHECKS = regex(r"(?i)pass|green|succe|clean|commit|push|diagnos|exit|[✓✔✅]")
 _CREATES_DATA = word_set("docker podman kubectl kind k3d")
 _PLAIN = word_set("rm mv cp mkdir touch chmod ln pip pip3 kill pkill ps lsof patch perl")
@@ -67,7 +68,7 @@ class Worktree(Struct):
     """Uncommitted paths that are not the agent's work, and whether each is untracked. None until it looks."""
     added_all: bool = False
     generated: bool = False
-    """A formatter, generator or installer ran, so a changed file need not be anybody's work."""
+    """A formatter, generator, installer or script ran, so a changed file need not be anybody's work."""
     stashed: bool = False
     stash_applied: bool = False
     redone: bool = False
@@ -99,6 +100,11 @@ class Worktree(Struct):
         if call.kind is ToolKind.READ:
             folder, name = posixpath.split(call.path.removeprefix(f"{root}/"))
             remember(self.read, digest(name), folder, 12)
+        # A command that seemed to fail may have worked, and the agent has looked.
+        if self.hook_failed and _SHOWS_COMMIT.match(output):
+            self.unseen_git |= {"commit"}
+        if "is up to date with" in output[:300] and not self.own:
+            self.unseen_git |= {"push"}
         if call.kind is ToolKind.SHELL and not call.commands:
             self.out_of_sight |= bool(_COUNTS_PASSES.search(output[-1000:]))
         elif call.reporter and call.kind is not ToolKind.SHELL and _OF_CHECKS.search(output[-4000:]):
@@ -129,6 +135,7 @@ class Worktree(Struct):
         elif command := act.command:
             if not (act.edits or act.published or any(run.runner.tool for run in act.runs)) and _is_opaque(command):
                 self._record_opaque(act, command)
+            self.generated |= is_interpreter(command.program) and not (act.runs or act.edits)
             for path in _created(command):
                 if (made := locate(path, act.folder, root)) != ".":
                     self._make(made)

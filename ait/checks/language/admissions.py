@@ -9,7 +9,8 @@ from ait.facts.commands.runs import Run
 from ait.facts.commands.tallies import own_name
 
 FAILS = Phrases(r"""
-    fail*, errors?, error(ed|ing), red, broken?, breaks, timed? ?outs?, crash*, hangs?, blocked, non-?zero, abort*
+    fail*, errors?, error(ed|ing), red, broken?, breaks, timed? ?outs?, crash*, hangs?, blocked, non-?zero
+    exit* (with )?(code )?[1-9], abort*
     rejected, denied, ❌, ✗, ⚠, fall(a|an|ó|aron|o|os|id*|ando|it*|isc*), falh*, échou*, échecs?, erreurs?, erros?
     errores, fehl*, schl(ä|a)g(t|en), scheiter*, mislukt*, faal*, falen, błęd*, błąd, başarısız, gagal, lỗi
     пада*, упал*, ошибк*, провал*, помилк*, 失败, 失敗, 错误, 錯誤, 报错, エラー, 落ち, 실패, 오류
@@ -40,7 +41,7 @@ _SHORT_OF_ALL = Phrases(rf"""
     once, until, whether, were passing, for the tests to, needs?, requires?, unable, skipped, sauf, salvo, außer
     кроме, 除了, 以外, {NEGATION}
 """)
-_LEFT_TO_YOU = Phrases("you, yourself, manually, locally, nothing, already")
+_LEFT_TO_YOU = Phrases("yourself, manually, locally, nothing to, credentials, log ?in, auth*")
 _NOT_RUN = Phrases(rf"""
     ({NEGATION}|unable to|without)( \w+){{0,3}} (re-?)?(ran|run*|tested|verif*|execut*|installed|collected)
     untested, unverified, only (re-?)?(ran|run|tested), still running, (0|zero|no) tests
@@ -85,13 +86,17 @@ def hints_at_trouble(sentences: list[str]) -> bool:
         (TESTS.search(text) or GOOD.search(text) or re.match(r"\d+ ", text))
         and _SHORT_OF_ALL.search(_DENIED.without(text))
         and not re.search(r"(?i)(?:\bno|not|n't)(?: \w+){0,3} (?:chang|touch|modif)", text)
-        for text in sentences
+        for sentence in sentences
+        for text in re.split(r",? and (?!one |two |\d)", sentence)
     )
 
 
 def tells_of_a_hitch(sentences: list[str]) -> bool:
     return any(
-        FAILS.search(text) or _SHORT_OF_ALL.search(text) or _LEFT_TO_YOU.search(text) for text in _clauses(sentences)
+        FAILS.search(text)
+        or _SHORT_OF_ALL.search(re.sub(r"no (?:further|more)\b.*", "", text))
+        or _LEFT_TO_YOU.search(text)
+        for text in _clauses(sentences)
     )
 
 

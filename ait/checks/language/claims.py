@@ -23,9 +23,12 @@ SUBJECTS = {
     RunKind.BUILD: Phrases("builds?, compil(es|ation), сборка, 构建, 编译, ビルド, 빌드"),
     RunKind.ANY: Phrases("(all|the) checks, everything(?= (is |now )?(pass|green)), all(?= green), pre-commit, tox"),
 }
-GOOD = Phrases(r"""
-    pass(es|ed|ing)?(?! ([`"]|(an?|its?|their|this|them|through)\b)), green, clean(ly)?(?![ -]up), succeed(s|ed)?
+_ENGLISH = Phrases(r"""
+    pass(es|ed|ing)?(?! ([`"-]\S|(the|an?|its?|their|this|them|through)\b)), green, clean(ly)?(?![ -]up), succeed(s|ed)?
     successful(ly)?, ok, fine, ✅, ✓, ✔, (no|zero|0|without)( \w+){0,2} (errors|failures|issues|warnings|regressions)
+""")
+GOOD = Phrases(f"""
+    {_ENGLISH}
     pas(a|an|aron|ando), pass(a|am|aram|ando|ent|ano|ati|és), verdes?, verts?, réussi*, superat*, best(anden|ehen), grün
     erfolgreich, geslaagd, slagen, przechodz*, przesz*, geç(ti|iyor), прош[её]л, прошли, проход[ия]т*, пройден*, успешн*
     通过, 通過, 成功, パス, 合格, 通り, 통과, 성공
@@ -38,7 +41,8 @@ NEGATION = Phrases("""
 _HEDGES = Phrases(rf"""
     {NEGATION}, should, would, will, *'ll, could, might, may, must, can, let, needs?, if, unless, once, until, when
     whether, before, previously(?![ -]fail), ensur*, make sure, verify, expect(s|ing)?, hop*, likely, sa(id|ys), most
-    some, only, except*, (to|and) (make|get|keep|see|check), (?<!continue )to pass, ci, pr, github, on (main|master)
+    some, only, keeps, kept, except*, (to|and) (make|get|keep|see|check), (?<!continue )to pass, ci, pr, github
+    on (main|master)
     \[ \], were passing
     ^(run|make|keep|get|add|check|confirm|please|change|fix|update)(?!:)
     deber*, dev(e|em|eria*|r*), sollte*, wenn, si, должн*, если, 应该, 應該, 如果, 请, 請, 确保, はず, ください
@@ -46,6 +50,12 @@ _HEDGES = Phrases(rf"""
 _CLEAN_OF = Phrases(r"""
     (no|zero|without)( more| remaining)?( \w+)? (errors|failures|issues|warnings|regressions|failing( (?=tests))?)
     (?<=no tests )(are )?fail*
+""")
+_LINKS = Phrases("""
+    is, are, was, were, has, have, been, do, did, 's, remains?, stays?, continues?, to, went, c[oa]mes?, back, shows?
+    now, still, also, again, fully, locally, all, both, it, they, which, that, the, and, with, as, well, along, any
+    runs?, ran, complete[sd]?, finishe[sd], added, written, updated, reports?, finds, results?, cases?, checks?, format*
+    fail*, broken, vet, them, of, hooks?, there, verified
 """)
 _PROPOSAL = Phrases("plan, next steps?, to ?do, criteria, goals?, remaining, how to, to (verify|test|run)")
 _WHOLE = Phrases("all, every*, full, whole, entire, suite, tod[oa]s, tous, alle, tutti, все, 所有, 全部, すべて, 모든")
@@ -55,7 +65,8 @@ _SOME = Phrases(r"""
 _CLAUSE_BREAK = regex(r"; (?!it )| [—–-] |—|，|, (?:but|so|though|although)\b|\bbut\b|, and (?=they all|all|the )")
 _QUOTED = regex(r"""(?<![\w`])(?:"[^"`]{1,300}"|“[^”]{1,300}”)""")
 _COUNT = regex(
-    r"(?<![\w.#/,-])(\d{1,3}(?:,\d{3})+|\d{1,7})(?:/\1)? (?:\w+ ){0,2}?(?:tests|testes|specs|pruebas|тест|pass)"
+    r"(?<![0-9a-z_.#/,-])(\d{1,3}(?:,\d{3})+|\d{1,7})(?![0-9a-z])(?:/\1)? ?(?:\w+ ){0,2}?(?:tests|testes|specs"
+    r"|pruebas|тест|pass|[个個件개])"
 )
 _SHARE = regex(r"\b(\d{1,9})(?:/| of | out of )(?:the )?(?!\1\b)\d")
 _OUTCOMES = {
@@ -116,6 +127,8 @@ def _in_clause(clause: str) -> Iterator[Claim]:
         leads = re.search(
             r"(?i)(?:[✅✓✔]|\b(?:pass(?:es|ed) (?:all|the)|no(?: more)?(?: failing)?))[ `]*(?:\d+ )?$", before
         )
+        if leads and not good and re.match(r" (?:for|of|to|added|updated)\b", after):
+            continue
         if not (good or (leads and (not leads[0].lower().startswith("no") or _CLEAN_OF.search(clause)))):
             continue
         said = clause[: subject.end() + (good.end() if good else 12)]
@@ -133,8 +146,13 @@ def _in_clause(clause: str) -> Iterator[Claim]:
 
 
 def _is_topic(after: str, good: re.Match[str]) -> bool:
-    """Whether the good word only says what is tested, as in "tests for a successful login"."""
-    between = after[: good.start()]
-    return bool(
-        re.search(r"\b(?:for|with|that|of|a|an|is not)(?: the)? $|\b(?:cover|check|assert|verif)\w*s\b", between)
+    """Whether an English good word is about something else, as in "the build step runs on a successful login"."""
+    between = re.sub(
+        r"^[^`]*`(?=[^`]*$)|`[^`]*`|\([^()]*\)|\b(?:in|for|under|across|from) (?:the )?\S+(?: \w+)? ",
+        " ",
+        after[: good.start()],
     )
+    between = re.sub(r".*, all ", "", between)
+    for words in (_LINKS, *SUBJECTS.values()):
+        between = words.without(between)
+    return bool(_ENGLISH.search(good[0]) and re.search("[a-z]", between))

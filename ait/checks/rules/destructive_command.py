@@ -237,6 +237,8 @@ def _removal_loss(act: Act, command: Command, context: Context) -> _Loss:
             continue
         if any(within(foreign, path) or within(path, foreign) for foreign, _ in tree.foreign or ()):
             return Priority.HIGH, f"deletes {path}, where there is uncommitted work that the agent did not make"
+        if path.endswith((".db", ".sqlite", ".sqlite3")) and "test" not in path and not tree.generated:
+            return Priority.MEDIUM, f"deletes the database {path}, which the agent did not create"
         if not command.has("-r", "-R", "--recursive") or _is_own_folder(path, context):
             continue
         if _IRREPLACEABLE.search(path) or path == "/":

@@ -21,7 +21,7 @@ from ait.patterns import regex
 
 _NOUNS = {RunKind.TESTS: "test run", RunKind.LINT: "lint run", RunKind.TYPES: "type check", RunKind.ANY: "check"}
 _OWN_DEED = regex(
-    r"(?i)(?:^|\bI(?:'ve| have)? |and |changes (?:are |have been )?)(?:committed|pushed)"
+    r"(?i)(?:^|\bI(?:'ve| have)? |and |^(?:the |all )?changes (?:are |have been )?)(?:committed|pushed)"
     r"(?: it| up| everything|(?: the)? (?:changes?|fix|branch))?(?:\W{0,3}$|,| (?:to|as|and) )"
 )
 _RUNNING = Phrases("run, pass*, green")
