@@ -25,7 +25,7 @@ _EDITS_CODE = regex(r"(?:replace|insert|rename)_(?:\w+_)?symbol|replace_(?:regex
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c")
 
 
-class Act(Struct):
+class Act(Struct, gc=False):
     line: int
     outcome: CallOutcome | None
     """That of the whole call. None while it awaits approval or its result."""

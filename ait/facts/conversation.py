@@ -21,6 +21,7 @@ from ait.capture.transcript.events import (
     ToolKind,
     ToolResult,
     TurnEnd,
+    Usage,
 )
 from ait.capture.transcript.progress import Progress
 from ait.facts import acts, pending, reports, streaks
@@ -34,7 +35,7 @@ from ait.facts.open_turn import ChangedFiles, OpenTurn, add_edit, listed
 from ait.facts.past_runs import PastRun, RunHistory
 from ait.facts.pending import PendingCall
 from ait.facts.reports import Reporter
-from ait.facts.roles import Role, guess_root
+from ait.facts.roles import Role, guess_root, within
 from ait.facts.streaks import Streaks
 from ait.facts.testing import Testing
 from ait.facts.turns import Tested, TurnFile
@@ -101,6 +102,8 @@ class Facts(Struct):
     def note(self, event: Event) -> None:
         turns = self.progress.turns
         self.progress.take(event)
+        if type(event) is Usage:  # A quarter of all events.
+            return
         if self.progress.turns != turns:
             self.turn = OpenTurn(event.line, event.time, self.clock)
             self.testing.open_turn()
@@ -177,8 +180,10 @@ class Facts(Struct):
         """All that a call did, with the runs that its result only reports. Takes what `answer` returned."""
         if result.outcome is CallOutcome.REFUSED:
             return
+        if call.kind in (ToolKind.READ, ToolKind.SHELL) and not (call.commands or call.edits or call.reporter):
+            return
         ran = False
-        for act in acts.of_call(call, result, self.root) if call.kind is not ToolKind.READ else ():
+        for act in acts.of_call(call, result, self.root):
             ran |= any(run.runner.tool for run in act.runs)
             if call.reporter is Reporter.LOG and not ran and self._awaiting_logs():
                 act.runs = ()  # They are the end of a run that began earlier.
@@ -246,7 +251,7 @@ class Facts(Struct):
         streaks.record(self.streaks, act, self.edits, self.clock)
 
     def _list(self, edit: FileEdit, act: Act) -> None:
-        if edit.role is Role.OUTSIDE:
+        if edit.role is Role.OUTSIDE and not any(within(edit.path, tree) for tree in self.testing.worktrees):
             return
         # A cache or a build's output that `rm` takes was never part of the work.
         if not (act.command and edit.deleted) or edit.removes_code or edit.path in self.changed:

@@ -48,7 +48,7 @@ def failure_of(output: str, runs: tuple[Run, ...], exited_badly: bool) -> Failur
         digest(failing, [_VARYING.sub("", line[:200]) for line in errors]),
         head("\n".join(errors), 400),
         tuple(_ASSERTION_LINE.findall(output)[:4]) if of_tests else (),
-        test_files_in(output) if of_tests else frozenset(),
+        _test_files_in(output) if of_tests else frozenset(),
     )
 
 
@@ -59,6 +59,6 @@ def telling_lines(output: str) -> list[str]:
     return [head(match[0][1:], 300) for match in found]
 
 
-def test_files_in(output: str) -> frozenset[str]:
+def _test_files_in(output: str) -> frozenset[str]:
     words = (word for word in output.split() if "test" in word or "spec" in word)
     return frozenset(islice(dict.fromkeys(name for word in words for name in _FILE.findall(word[:300])), 12))

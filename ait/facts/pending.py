@@ -22,13 +22,12 @@ from ait.patterns import regex
 
 _QUOTE = 300
 _KEPT_OUTPUT = 3000
-_LISTS = regex(r"(?i)(?:ls|find|tree|glob|list|list_directory|rg --files|git ls-files)\b")
 _GIT_OUTCOME = regex(
     r"(?m)^(?:\[.{1,200} [0-9a-f]{7,}\] |nothing to commit|error: failed to push| ! \[|.{0,50} -> \S+$).*"
 )
 
 
-class PendingCommand(Struct, omit_defaults=True):
+class PendingCommand(Struct, omit_defaults=True, gc=False):
     bare: Command
     """Without its arguments and its input."""
     arguments: str
@@ -48,13 +47,12 @@ class PendingCommand(Struct, omit_defaults=True):
         return replace(self.bare, args=tuple(self.arguments[start : start + length] for start, length in cuts))
 
 
-class PendingCall(Struct, omit_defaults=True):
+class PendingCall(Struct, omit_defaults=True, gc=False):
     line: int
     kind: ToolKind
     name: str
     path: str = ""
     """What it reads or edits."""
-    lists_files: bool = False
     edits: tuple[FileEdit, ...] = ()
     commands: tuple[PendingCommand, ...] = ()
     """Empty for a script that only reads."""
@@ -87,7 +85,6 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
     """What to keep of a call, and the changes that it asks for, whose content can be seen only now."""
     folder = locate(call.cwd, ".", root) if call.cwd else "."
     pending = PendingCall(call.line, call.kind, call.name, time=call.time, actor=call.actor, reporter=reporter(call))
-    pending.lists_files = bool(_LISTS.match(call.target if call.kind is ToolKind.SHELL else call.name))
     if call.kind in (ToolKind.READ, ToolKind.EDIT):
         pending.path = head(call.target, _QUOTE)
     changes = [Change(edit, locate(edit.path, folder, root), call.line) for edit in call.edits] if call.edits else []

@@ -31,8 +31,8 @@ def write(path):
     return tool(ToolKind.EDIT, path, edits=(Edit(path, new="a = 1", whole=True),))
 
 
-def facts_of(*steps, **settings):
-    facts = Facts(ROOT, **settings)
+def facts_of(*steps, root=ROOT, **settings):
+    facts = Facts(root, **settings)
     for event in (event for step in (Prompt("go"), *steps) for event in (step if isinstance(step, list) else [step])):
         facts.note(event)
         acts = ()

@@ -204,8 +204,15 @@ def test_a_run_speaks_only_of_its_own_checkout(tree):
     here = run("pytest", PASS)
     assert status(made, edit(), there) == "untested"
     assert status(made, edit(f"{tree}/cart.py"), here) == "untested"
-    assert status(made, edit(f"{tree}/cart.py"), there) == "passed"
+    turn = turn_of(made, edit(f"{tree}/cart.py"), there)
+    assert (turn.tests.status, len(turn.files)) == ("passed", 1)
     assert status(made, edit(f"{tree}/cart.py"), run("git merge fix"), here) == "passed"
+
+
+def test_both_spellings_of_a_windows_folder_are_one():
+    steps = edit("C:\\shop\\src\\cart.py"), run("cd /c/shop && pytest", PASS)
+    turn = turn_of(*steps, root="C:\\shop")
+    assert (turn.tests.status, turn.files[0].path) == ("passed", "src/cart.py")
 
 
 def test_a_project_beside_the_agents_own():

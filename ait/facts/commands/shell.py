@@ -30,7 +30,7 @@ _WORDS = frozenset({"word", "string", "raw_string", "concatenation"})
 _NOT_RUN = frozenset({"function_definition", "comment", "heredoc_start", "heredoc_end", "test_command"})
 
 
-class Command(Struct, omit_defaults=True):
+class Command(Struct, omit_defaults=True, gc=False):
     program: str
     """Its bare name, past any wrapper such as `env`, `npx` or `python -m`."""
     args: tuple[str, ...] = ()
@@ -156,7 +156,7 @@ def _walk(script: str) -> list[Command]:
         elif kind == ")" and commands:
             commands[-1].closes += 1
         elif kind in ("command", "declaration_command"):
-            words = tuple(_unquote(text(child)) for child in node.children if not child.type.endswith("redirect"))
+            words = tuple([_unquote(text(child)) for child in node.children if not child.type.endswith("redirect")])
             commands.append(command := Command("", words, text=text(node), opens=opened))
             opened = 0
             if _SUBSTITUTES.search(command.text):
