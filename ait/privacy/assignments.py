@@ -1,152 +1,267 @@
-"""Telling `password = "hunter2"` from `password = request.password`."""
+"""Finding the value that belongs to a secret's name, in the syntax of any common language or settings file.
+
+Each way of reading looks a bounded distance ahead, or takes all that it has looked at.
+"""
 
 import re
 import string
 from collections.abc import Iterator
-from enum import Enum
-from functools import lru_cache
 
-from msgspec import Struct
+from ait.patterns import regex, word_set
+from ait.privacy import layout, syntax, values
+from ait.privacy.layout import Span
+from ait.privacy.names import SIGNS, Promise, promise
 
-from ait.patterns import regex
-from ait.privacy import secret_rules as rules
-
-_ASSIGNMENT = regex(rules.ASSIGNMENT)
-
-
-class Promise(Enum):
-    """How surely a name holds a secret."""
-
-    NONE = 0
-    WEAK = 1
-    """Also an everyday word of programming, such as `token`."""
-    STRONG = 2
+_SIGN = regex(rf"(?:{SIGNS})[a-z0-9_-]{{0,60}}")
+_DIRECTIVES = word_set("requirepass masterauth rootpw bindpw")
+_NOT_AFTER_FLAG = word_set("flag flags option options argument is and or to for the with in as if on when instead from")
 
 
-class _Site(Struct, frozen=True):
-    """A value that follows a secret-looking name."""
-
-    lead: str
-    name: str
-    how: str
-    """What stands between the name and the value, spaces included."""
-    value: str
-    after: str
-    quoted: bool
-
-    @property
-    def strong(self) -> bool:
-        return promise(self.name) is Promise.STRONG
-
-
-@lru_cache(maxsize=1024)
-def promise(name: str) -> Promise:
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    shouted = name.isupper() and len(words) > 1
-    for index, word in reversed(list(enumerate(words))):
-        if re.fullmatch(rules.ABOUT_A_SECRET, word):
-            break
-        if word.endswith(("password", "passwd", "passphrase", "secret", "apikey", "secretkey", "accesskey")):
-            return Promise.STRONG
-        if word in ("key", "token") and index and re.fullmatch(rules.KINDS_OF_KEY, words[index - 1]):
-            return Promise.STRONG
-        if shouted and word in ("pass", "pwd", "token", "pat", "dsn") and index == len(words) - 1:
-            return Promise.STRONG
-        if word.endswith("token") or word in ("pass", "auth", "credential", "credentials"):
-            return Promise.WEAK
-        if (word == "key" and shouted and "public" not in words) or (word == "pwd" and name != "PWD"):
-            return Promise.WEAK
-    return Promise.NONE
-
-
-def stands_in(value: str) -> bool:
-    """Whether `value` is a reference, a path or a blank, where the secret itself would be."""
-    return bool(re.fullmatch(rules.NOT_A_VALUE, value.lower()) or re.match(rules.PLACEHOLDER, value))
-
-
-def is_mixed(value: str) -> bool:
-    return any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-
-
-def find(text: str, lowered: str) -> Iterator[tuple[int, int]]:
-    """Spans of the values that are assigned to secret-looking names."""
+def find(text: str, lowered: str) -> Iterator[Span]:
+    """Spans of the values that are given to secret-looking names."""
     done = 0
-    for match in _ASSIGNMENT.finditer(lowered):
-        before = text[max(0, match.start() - 60) : match.start()]
-        lead = before.rstrip(string.ascii_letters + string.digits + "_-")
-        name = before[len(lead) :] + text[match.start() : match.start("how")]
-        if match.start() < done or promise(name) is Promise.NONE:
+    for sign in _SIGN.finditer(lowered):
+        start, end = sign.span()
+        if start < done:
             continue
-        quoted = bool(match["quote"])
-        start, end = match.span("quoted" if quoted else "bare")
-        site = _Site(lead, name, text[slice(*match.span("how"))], text[start:end], text[end : end + 2], quoted)
-        if _holds_secret(site):
-            # Without quotes, what ends a value depends on where it stands.
-            stops = "&#<" if lead.endswith(("?", "&")) else ";<" if lead.endswith((";", "<")) else ""
-            rest = None if quoted else re.compile(rf"""[^\s"'`{stops}]*[^\s"'`{stops},;]""").match(text, start)
-            done = rest.end() if rest else end
-            yield start, done
+        start -= len(_name_start(text[max(0, start - 60) : start]))
+        name = text[start:end].rstrip("-")
+        if promise(name):
+            for span in _Site(text, name, start, start + len(name)).values():
+                done = span[1]
+                yield span
 
 
-def _holds_secret(site: _Site) -> bool:
-    if len(site.value) < 4 or stands_in(site.value) or _names_something(site) or site.lead.endswith("--- "):
-        return False
-    if site.how.strip() in ("", "is", ",", ">"):
-        return _mentioned(site)
-    return _literal(site) if site.quoted else _bare(site)
+def _name_start(before: str) -> str:
+    lead = before.rstrip(string.ascii_letters + string.digits + "_-")
+    start = before[len(lead) :]
+    return start[1:] if lead.endswith("\\") and start[:1] in ("n", "r", "t") else start
 
 
-def _names_something(site: _Site) -> bool:
-    """The name over again, or that of a variable or header, as in `OPENAI_API_KEY` and `x-api-key`."""
-    name, value = (re.sub(r"[_-]", "", text.lower()) for text in (site.name, site.value))
-    shaped = len(value) < 80 and re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[xX](?:-[A-Za-z]+)+", site.value)
-    return name.endswith(value) or bool(shaped and promise(site.value) is not Promise.NONE)
+def _reads_as_name(value: str) -> bool:
+    return value.isalpha() and bool(promise(value))
 
 
-def _is_code(value: str) -> bool:
-    """A call, an index, a path through objects, or the last argument of something."""
-    return re.match(r"[&*!(]*[A-Za-z_]\w*(?:[(\[{)\]}]|:$|(?:\??\.|::|->)[A-Za-z_])|[(\[{|]", value) is not None
+class _Site:
+    """One place where a secret's name stands."""
 
+    def __init__(self, text: str, name: str, start: int, end: int) -> None:
+        self._text, self._name, self._start, self._end = text, name, start, end
+        self._lead = text[max(0, start - 120) : start].rpartition("\n")[2]
+        self._level = promise(name)
+        if name.lower() == "key" and (owner := re.search(r"(\w{1,30})\.$", self._lead)):
+            self._name = f"{owner[1]}.{name}" if promise(f"{owner[1]}.{name}") is Promise.STRONG else name
+            self._level = promise(self._name)
 
-def _literal(site: _Site) -> bool:
-    value = site.value
-    if not site.strong:
-        opaque = (is_mixed(value) and sum(map(str.isdigit, value)) >= 2) or (
-            site.quoted and re.search("[a-z]{20}", value)
+    def values(self) -> list[Span]:
+        if self._lead.endswith(("--- ", "tests ", "checks ", "</")):  # A test's verdict, or a closing tag.
+            return []
+        ways = (
+            self._compared,
+            self._expansion,
+            self._paired,
+            self._assigned,
+            self._element,
+            self._in_call,
+            self._spaced,
         )
-        return len(value) >= 8 and bool(opaque) and re.search(r"[\s{]|://", value) is None
-    if " " in value:  # A passphrase, unless it is a label or a sentence about one.
-        sentence = re.match(r"[A-Z][a-z]+ [a-z]+\b(?!.*\d)", value) or re.search("(?i)password|token|key", value)
-        return value[0].isalnum() and not sentence
-    return True
+        return next(filter(None, (way() for way in ways)), [])
 
+    def _compared(self) -> list[Span]:
+        """`"x" == password`"""
+        found = "=" in self._lead and re.search(r"""(["'])([^"']+)\1 ?[=!]==? ?[\w.$]*$""", self._lead)
+        offset = self._start - len(self._lead)
+        return self._literal((offset + found.start(2), offset + found.end(2))) if found else []
 
-def _bare(site: _Site) -> bool:
-    """Without quotes, a value is a secret in a shell or a settings file, and a variable in a program."""
-    value = site.value
-    shell = site.how == "=" and (site.name.isupper() or site.name[0] == "-" or site.lead.endswith((";", "?", "&")))
-    settings = site.how.endswith(": ") or site.how == "="
-    if _is_code(value) and not (is_mixed(value) and (shell or (settings and not re.search(r"[(\[)]", value)))):
-        return False
-    if not site.strong:
-        return len(value) >= (8 if shell else 12) and _literal(site)
-    if shell or len(value) < 6:
-        return shell
-    if not value.isidentifier():
-        return True
-    if is_mixed(value):
-        return not re.fullmatch(r"(?:[A-Z]+[a-z]+\d*)+[A-Z][a-z]+|[A-Z]{2}[a-z]+\d|[a-z]+_[a-z]+\d", value)
-    own_line = re.fullmatch(r"[ \t+-]*(?:[\w.]+\.)?", site.lead.rpartition("\n")[2]) and site.after[:1] in ("", "\n")
-    return bool(settings and own_line and value.islower())
+    def _expansion(self) -> list[Span]:
+        """`${DB_PASSWORD:-x}`"""
+        opened = re.search(r"\$\{[\w.]*$", self._lead) and self._text[self._end : self._end + 1] in (":", "=")
+        found = syntax.EXPANSION.match(self._text, self._end) if opened else None
+        return self._literal(found.span("value")) if found else []
 
+    def _paired(self) -> list[Span]:
+        if found := syntax.PAIRED.match(self._text, self._end):
+            if found[0].endswith(">"):
+                return self._element(found.end() - 1)
+            return self._value(found.end(), literal=self._name.isupper() or found[0].endswith(("=", "value ")))
+        offset = max(0, self._start - 300)
+        if self._lead.rstrip("\"':= ").endswith(("name", "key")) and (
+            found := syntax.VALUE_FIRST.search(self._text, offset, self._start)
+        ):
+            return self._value(found.start("value"), literal=True)
+        return []
 
-def _mentioned(site: _Site) -> bool:
-    """`--password x`, `the password is x`, `setenv("PASSWORD", "x")` and `<password>x</password>`."""
-    how, value = site.how.strip(), site.value
-    if how == ">":
-        return site.lead.endswith("<") and site.after == "</" and _literal(site)
-    if how == "," and not (site.quoted and site.lead.endswith(('("', "('"))):
-        return False
-    if how == "" and not (site.name.startswith("--") or site.name.isupper()):
-        return site.strong and len(value) >= 8 and is_mixed(value) and (site.quoted or value.rstrip(".!").isalnum())
-    return len(value) >= 6 and is_mixed(value) and not _is_code(value) and _literal(site)
+    def _assigned(self) -> list[Span]:
+        text = self._text
+        if not (found := syntax.ASSIGNS.match(text, self._end)):
+            return []
+        how, at = found["how"], found.end()
+        if self._lead.endswith(("? ", '? "', "? '", "case ", 'case "', "case '")) and how.strip() == ":":
+            return []
+        if quote := re.match(syntax.QUOTE, text[at : at + 4]):
+            opened = self._lead.count(quote[0][-1]) + found[0].count(quote[0][-1])
+            if opened % 2 and re.match(r"[\s),+;.\]]|$", text[at + len(quote[0]) : at + len(quote[0]) + 1]):
+                return []  # It closes the string that the name stands in, as in a prompt.
+        if how.endswith(("==", "!=")):
+            return self._quoted(at)
+        lines = layout.block(text, self._start, at)
+        if first := next(lines, None):
+            return [first, *lines] if self._begins_secret(text[slice(*first)][:300]) else []
+        if text[at : at + 1] in ("\n", "\r", "\\", "[", "(") and (listed := self._listed(at)):
+            return listed
+        if spans := self._value(at, literal=self._is_text(found[0], at)):
+            return spans
+        later = syntax.LATER_FALLBACK.match(text, at)
+        return self._quoted(later.end()) if later else []
+
+    def _is_text(self, between: str, at: int) -> bool:
+        """Whether a bare value is part of a command, a URL or a string, as opposed to an argument of a call."""
+        if self._text[self._end] == ":" and self._lead.endswith(("-H '", '-H "', "--header '", '--header "')):
+            return True
+        if between != "=":
+            return False
+        if self._name.isupper() or self._name[0] == "-" or self._lead.endswith((";", "?", "&", "=")):
+            return True
+        after = layout.bare(self._text, at)[1]
+        in_call = self._lead.count("(") > self._lead.count(")") and not re.search(
+            r"""["'][^"']*\w=[^"',]*$""", self._lead
+        )
+        return not (in_call or layout.begins_line(self._lead) or self._text[after : after + 1] in (",", ")", ";"))
+
+    def _begins_secret(self, line: str) -> bool:
+        return not values.stands_in(line) if self._level is Promise.STRONG else values.is_secret(self._name, line)
+
+    def _listed(self, at: int) -> list[Span]:
+        """A value on the next line, or several in a list."""
+        return [span for start in layout.items(self._text, self._start, at) for span in self._value(start)]
+
+    def _element(self, at: int | None = None) -> list[Span]:
+        tagged = at or re.search(r"""<[\w:.]*$|<[^<>]*=["'][\w.]*$""", self._lead)
+        found = syntax.ELEMENT.match(self._text, at or self._end) if tagged else None
+        return self._literal(found.span("value")) if found else []
+
+    def _in_call(self) -> list[Span]:
+        """`setPassword("x")`, `define("PASSWORD", "x")` and `env.PASSWORD || "x"`"""
+        text, end = self._text, self._end
+        if found := syntax.FALLS_BACK.match(text, end):
+            return self._quoted(found.end())
+        if found := syntax.NEXT_ARGUMENT.match(text, end):
+            called = re.search(
+                r"""[\w>]\(\s*(?:(?:conn|req|h|env|driver), ?)?\\?["'`][\w.:#/-]*$""",
+                text[max(0, self._start - 100) : self._start],
+            )
+            spans = self._quoted(found.end()) if called else []
+            return [span for span in spans if self._is_last_argument(span)]
+        sets = self._name.lower().startswith(("set", "with")) or self._lead.endswith(".") or self._name.istitle()
+        sets = sets or self._lead.endswith("string ") or text.startswith(".", end)
+        if sets and not re.match(r"(?i)get|read|load|fetch|find|delete|has", self._name):
+            found = syntax.ONLY_ARGUMENT.match(text, end)
+            return self._quoted(found.end()) if found else []
+        return []
+
+    def _is_last_argument(self, span: Span) -> bool:
+        """And not the next name in a list of names."""
+        value = self._text[slice(*span)]
+        is_name = value.isidentifier() and not values.is_mixed(value) and promise(value) and "_" in value
+        return not is_name and bool(
+            re.match(rf"""{syntax.QUOTE}(?:,?\s*[).]|, ["'][^"' ]+ )""", self._text[span[1] : span[1] + 40])
+        )
+
+    def _spaced(self) -> list[Span]:
+        """`--password x`, `ENV PASSWORD x`, and a line of a settings file that has no sign between the two."""
+        if not (
+            found := syntax.SPACED.match(self._text, self._end)
+            or (self._name[0] == "-" and syntax.NEXT_ARGUMENT.match(self._text, self._end))
+        ):
+            return []
+        at = found.end()
+        word = layout.bare(self._text, at)
+        value = self._text[slice(*word)]
+        if self._name[0] == "-" or syntax.SETS.search(self._lead):
+            if value[:1] in ("-", "=", "|") or value in _NOT_AFTER_FLAG or (value.isupper() and value.isalpha()):
+                return []
+            return self._quoted(at) if "," in found[0] else self._value(at, literal=True)
+        if re.search(r"(?:(?:^|[{\s])[:@]|\bset\()$", self._lead):  # Clojure, Elixir, CMake.
+            return self._quoted(at)
+        if not layout.begins_line(self._lead):
+            return []
+        quoted = layout.quoted(self._text, at)
+        if not layout.ends_line(self._text, quoted[1] + 1 if quoted else word[1], ";"):
+            return []
+        distinct = values.is_mixed(value) or self._name in _DIRECTIVES or "_" in self._name or self._lead.endswith(".")
+        settled = self._name == "password" and layout.among_settings(self._text, self._start)
+        return self._quoted(at) or (self._value(at) if distinct or settled or self._lead.endswith("enable ") else [])
+
+    def _value(self, at: int, *, literal: bool = False) -> list[Span]:
+        """`literal` says that even without quotes it is no variable."""
+        if anchor := syntax.ANCHOR.match(self._text, at):
+            at = anchor.end()
+        if syntax.WRAPPED.match(self._text, at):
+            return self._quoted(at)
+        stops = (
+            "&#"
+            if self._lead.endswith(("?", "&"))
+            else ";"
+            if layout.in_connection_string(self._text, self._start, at)
+            else ""
+        )
+        span = layout.bare(self._text, at, stops)
+        value = self._text[slice(*span)]
+        # In a command, a URL or a settings file, `token` is no parser's.
+        alone = literal or (self._text[self._end] == ":" and not self._text.startswith(" ", span[1]))
+        if not values.is_secret(
+            "access_token" if alone and self._name.lstrip("-").lower() == "token" else self._name, value[:300]
+        ):
+            return []
+        if literal or stops:
+            is_call = re.match(r"[A-Za-z_][\w.]*(?:\(|\[[\"']|\.[a-z_]+\)?$)|[(\[{]", value) and not values.is_mixed(
+                value
+            )
+            return (
+                []
+                if is_call or re.match(r"(?:os|process|self|settings)\.|\w+[(\[]$", value)
+                else [layout.whole(self._text, span, stops)]
+            )
+        return [layout.rest_of_setting(self._text, span, self._lead)] if self._is_no_variable(value, span) else []
+
+    def _is_no_variable(self, value: str, span: Span) -> bool:
+        """Without quotes, a word is a secret in a settings file, and a variable or a type in a program."""
+        text = self._text
+        if (
+            re.fullmatch(r"[\w+/=-]{12,}|[\w+/=.~-]{24,}", value)
+            and values.is_opaque(value)
+            and not _reads_as_name(value)
+        ):
+            return True
+        if values.is_garbled(value):
+            return True
+        as_setting = layout.is_setting(text, self._lead, self._start, span[1])
+        if values.is_code(value):
+            dotted = re.fullmatch(r"[\w.!@#$%^&*-]+", value) and (
+                values.is_mixed(value)
+                or value[0].isupper()
+                or (": " in text[self._end : span[0]] and self._lead.endswith("."))
+            )
+            return bool(
+                as_setting and dotted and not re.match(r"(?:var|local|data|module|self|this)\.", value)
+            ) and not promise(value.rpartition(".")[2])
+        if not value.isidentifier():
+            return len(value) >= 4 and (as_setting or (values.is_mixed(value) and not re.search(r"[(\[<]", value)))
+        if as_setting:
+            between = text[self._end : span[0]]
+            is_name = (
+                promise(value) and len(re.split(r"_|(?<=[a-z])(?=[A-Z])", value)) > 1 and not values.is_mixed(value)
+            )
+            is_type = (
+                re.search(r"(?:Str|String|Bytes|Type|Key|Token|Secret|Field)$", value) and not self._name.isupper()
+            )
+            return not is_type and not (is_name and " =" in between)
+        return self._level is Promise.STRONG and bool(re.fullmatch(r"[A-Za-z]{4,}\d+", value)) and not promise(value)
+
+    def _quoted(self, at: int) -> list[Span]:
+        wrapped = syntax.WRAPPED.match(self._text, at)
+        span = layout.quoted(self._text, wrapped.end()) if wrapped else None
+        return self._literal(span) if span else []
+
+    def _literal(self, span: Span) -> list[Span]:
+        return [span] if values.is_secret(self._name, self._text[span[0] : min(span[1], span[0] + 300)]) else []

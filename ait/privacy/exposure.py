@@ -1,12 +1,15 @@
 """Which files a tool call may have shown the content of. When in doubt, it names the file."""
 
+import glob
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 
 from ait.capture.repo import files
-from ait.capture.repo.git import Git, GitError, locate
+from ait.capture.repo.git import Git, GitError, Repo, locate, repo_around
 from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
 from ait.facts.commands import reading, shell
 from ait.facts.commands.shell import Command
@@ -19,6 +22,9 @@ _MENTION = regex(
     rf"""(cd|{"|".join(sorted(reading.PRINTERS))})(?=[\s"'(<])([^|;&\n]*)"""
 )
 _LONGEST_PATH = 4096
+_INTERPRETER = regex(r"python[\d.]*$|(?:node|deno|bun|tsx|ts-node|ruby|perl|php|Rscript|lua|pwsh)$")
+_READS_A_FILE = regex(r"(?i)open|read|load|slurp|get_contents|require|parse|Get-Content")
+_MOST_MATCHES = 200
 
 
 def in_call(call: ToolCall, result: ToolResult | None, cwd: str) -> set[str]:
@@ -42,7 +48,36 @@ def in_call(call: ToolCall, result: ToolResult | None, cwd: str) -> set[str]:
 
 def in_command(script: str, cwd: str) -> set[str]:
     """The files that a shell command prints, and the private ones that it might."""
-    return set(_Trace(cwd).of_script(script))
+    return {match for path in set(_Trace(cwd).of_script(script)) for match in _expanded(path)}
+
+
+def written(script: str, cwd: str) -> dict[str, list[str]]:
+    """For each file that a shell command writes, the pieces of the command that hold what goes into it."""
+    pieces: dict[str, list[str]] = defaultdict(list)
+    piped: list[str] = []
+    for command in shell.parse(script) if re.search(r">|\b(?:tee|sed|perl)\b", script) else ():
+        content = [
+            *piped,
+            command.stdin.strip(),
+            *(command.operands if command.program in ("echo", "printf") else ()),
+        ]
+        targets = [command.stdout, *(command.operands if command.program == "tee" else ())]
+        if command.program in ("sed", "perl") and any(re.match(r"-[a-z]*i|--in-place", arg) for arg in command.args):
+            content, targets = command.operands[:-1], command.operands[-1:]
+        for target in targets if content else ():
+            if target and not target.startswith("/dev/"):
+                pieces[os.path.join(cwd, target)] += (piece for piece in content if len(piece) > 3)
+        if command.program == "cd" and command.operands:
+            cwd = os.path.join(cwd, command.operands[0])[:_LONGEST_PATH]
+        piped = content if command.then == "|" else []
+    return {path: found for path, found in pieces.items() if found}
+
+
+def _expanded(path: str) -> list[str]:
+    """With what the shell would make of `~`, `$HOME` and wildcards."""
+    path = re.sub(r"^.*/(?:~|\$HOME|\$\{HOME\})(?=/)", lambda _: os.path.expanduser("~"), path)
+    wild = path.isprintable() and 0 < len(re.findall(r"[*?]+", path)) <= 2
+    return [path, *islice(glob.iglob(path), _MOST_MATCHES)] if wild else [path]
 
 
 def in_text(text: str, cwd: str) -> set[str]:
@@ -82,12 +117,30 @@ class _Trace:
             names += [command.stdout] if command.stdout != "/dev/null" else []
         elif command.program == "tee" and command.stdin:
             names += command.operands
+        elif command.program == "git" and {"show", "cat-file", "blame"} & {*command.args}:
+            names += (arg.rpartition(":")[2] for arg in command.operands[1:])
+        elif _INTERPRETER.match(command.program):
+            yield from self._opened_by(command)
         for name in filter(None, names):
             yield from in_text(name, self._folder)
             if " " in name and name.isprintable():
                 yield os.path.join(self._folder, name)
         if not _shows_no_content(command):
             yield from self._private(" ".join(command.args))
+
+    def _opened_by(self, command: Command) -> Iterator[str]:
+        """The files that an inline script names, also in pieces, as in `Path("config") / "local.yml"`."""
+        code = " ".join((*command.args, command.stdin))[:20_000]
+        if not (command.stdin or any(re.fullmatch(r"-[a-z]{0,3}[cepr]|--eval|eval", arg) for arg in command.args[:3])):
+            return
+        texts = re.findall(r"""["'`]([\w.@~/+-]{1,200})\\?["'`]""", code) if _READS_A_FILE.search(code) else []
+        joined = (
+            os.path.join(*texts[at : at + size]) for size in (1, 2, 3) for at in range(min(len(texts), _MOST_MATCHES))
+        )
+        for name in {*joined, *command.operands[1:], command.input_file}:
+            path = os.path.join(self._folder, os.path.expanduser(name) if name.startswith("~/") else name)
+            if path.isprintable() and os.path.isfile(path):
+                yield path
 
     def _in_doubt(self, text: str) -> Iterator[str]:
         yield from self._private(text)
@@ -120,23 +173,30 @@ def _shows_no_content(command: Command) -> bool:
 def in_output(output: str, cwd: str) -> set[str]:
     """The files that a search or a diff quotes, by the names that it prints beside their lines."""
     found = re.findall(r"(?m)^(?:diff --git a/\S{1,300} b/|==> )(\S{1,300})|^([\w.@/+-]{1,300}+)(?::|$)", output)
-    return {os.path.join(cwd, header or prefix) for header, prefix in found if header or "." in prefix}
+    return {os.path.join(cwd, header or name) for header, name in found if header or "." in name or "/" in name}
 
 
 def off_limits(cwd: str, paths: Collection[str]) -> set[str]:
-    """Those of `paths` that are private, ignored, or links out of the repository. All of them if git cannot tell."""
+    """Those of `paths` that are private, ignored, filtered, or links out of a repository; all, if git cannot tell."""
     barred = {path for path in paths if not path.isprintable()}  # Such a name may not even be a valid path.
-    valid = set(paths) - barred
-    if valid and (repo := locate(cwd)):
+    # Each is judged by the repository that it lies in, which may be below `cwd` or beside it.
+    home, around = locate(cwd), cache(repo_around)
+    by_repo: dict[Repo | None, set[str]] = defaultdict(set)
+    for path in set(paths) - barred:
+        named = os.path.normpath(os.path.join(cwd, path))
+        repo = around(os.path.dirname(named))
+        is_linked = home and named.startswith(f"{home.root}/") and not (repo and named.startswith(f"{repo.root}/"))
+        by_repo[home if is_linked else repo or home].add(path)
+    for repo, inside in by_repo.items():
         try:
-            return barred | set(Git(repo.root).off_limits(valid))
+            barred |= set(Git(repo.root).off_limits(inside) if repo else filter(_leads_to_private_file, inside))
         except GitError:
-            return set(paths)
-    return barred | {
-        path
-        for path in valid
-        if files.is_private(path) or (os.path.islink(path) and files.is_private(os.path.realpath(path)))
-    }
+            barred |= inside
+    return barred
+
+
+def _leads_to_private_file(path: str) -> bool:
+    return files.is_private(path) or files.is_private(os.path.realpath(path))
 
 
 def _names_private_file(word: str) -> bool:

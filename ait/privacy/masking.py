@@ -8,16 +8,21 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from ait.patterns import regex
-from ait.privacy import assignments
+from ait.patterns import regex, word_set
+from ait.privacy import assignments, places, values
 from ait.privacy import secret_rules as rules
+from ait.privacy.names import Promise, promise, words_of
 
 _SHORTEST_KNOWN = 6
+_DEFAULTS = word_set("""
+    postgres postgresql mariadb mongodb rabbitmq elastic keycloak grafana minioadmin example default changeme testing
+    development production staging localhost database docker laravel django sample public private secrets enabled
+    disabled 123456
+""")
 _ASCII_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _MOST_PASSES = 6
 _LONG_WORD = regex(r"(?a)[\w+/=.:-]{16,}")
-_SIGNS = regex("|".join([rules.SECRET_WORDS, *(re.escape(sign) for _, sign, _ in rules.SETTINGS)]))
-_KINDS = (*rules.KEY_FORMATS, *(kind for kind, _, _ in rules.SETTINGS), *rules.OTHER_KINDS)
+_KINDS = (*rules.KEY_FORMATS, *places.KINDS, *rules.OTHER_KINDS)
 _MARKER = regex(rf"\[masked (?:{'|'.join(_KINDS)})\]")
 
 
@@ -70,25 +75,24 @@ def suspects(text: str, known: Iterable[str] = ()) -> Iterator[Secret]:
         yield from _private_keys(text)
     for word in _LONG_WORD.finditer(text):
         yield from _in_word(text, *word.span())
-    if _SIGNS.search(lowered):
-        yield from _in_context(text, lowered)
+    yield from (Secret(*found) for found in places.find(text, lowered))
+    yield from (Secret("credential", *span) for span in assignments.find(text, lowered))
     yield from occurrences(text, known)
 
 
-def _in_context(text: str, lowered: str) -> Iterator[Secret]:
-    for kind, sign, pattern in rules.SETTINGS:
-        for match in re.finditer(pattern, text) if sign in lowered else ():
-            if not assignments.stands_in(match["value"]):
-                yield Secret(kind, *match.span("value"))
-    yield from (Secret("credential", *span) for span in assignments.find(text, lowered))
-
-
 def occurrences(text: str, known: Iterable[str]) -> Iterator[Secret]:
+    """A short word counts only where it stands alone, since it may be part of many longer ones."""
     for value in known:
         start = text.find(value) if value and value in text else -1
         while start >= 0:
-            yield Secret("secret", start, start + len(value))
-            start = text.find(value, start + len(value))
+            end = start + len(value)
+            if not (
+                len(value) < 12
+                and value.isalpha()
+                and re.search(r"(?<!\\)[A-Za-z]$|^[A-Za-z]", f"{text[end : end + 1]} {text[max(0, start - 2) : start]}")
+            ):
+                yield Secret("secret", start, end)
+            start = text.find(value, end)
 
 
 def replace(text: str, secrets: Iterable[Secret]) -> str:
@@ -100,16 +104,34 @@ def replace(text: str, secrets: Iterable[Secret]) -> str:
 
 
 def secret_values(variables: Mapping[str, str]) -> set[str]:
-    """The values of the secret-looking variables, where they are distinct enough to be masked wherever they stand."""
+    """The secrets among the variables, where they are distinct enough to be masked wherever they stand."""
+    named = {
+        value.strip()
+        for name, value in variables.items()
+        if (promise(name) is Promise.STRONG and not values.names_something(name, value))
+        or values.is_secret(name, value[:300])
+    }
+    in_urls = {
+        url[start:end] for url in variables.values() if "://" in url for _, start, end in places.find(url, url.lower())
+    }
+    return set(filter(is_distinct, (named - ordinary_values(variables)) | in_urls))
+
+
+def ordinary_values(variables: Mapping[str, str]) -> set[str]:
+    """A password that is also the name of the user or the database tells nothing, and stands all over the code."""
     return {
         value
-        for name, raw in variables.items()
-        if len(value := raw.strip()) >= _SHORTEST_KNOWN
-        and assignments.promise(name) is not assignments.Promise.NONE
-        and not re.fullmatch(rules.NOT_A_VALUE, value.lower())
-        and not (value.startswith("/") and os.path.exists(value))
-        and not (value.isalpha() and value.islower() and len(value) < 12)  # An everyday word, such as `postgres`.
+        for name, value in variables.items()
+        if {"user", "username", "name", "db", "database"} & {*words_of(name)[-1:]}
     }
+
+
+def is_distinct(value: str) -> bool:
+    """Whether it can be masked wherever it stands, which a default such as `postgres` cannot."""
+    is_path = value.startswith("/") and os.path.exists(value)
+    return (
+        len(value) >= _SHORTEST_KNOWN and value.lower() not in _DEFAULTS and not is_path and not values.stands_in(value)
+    )
 
 
 @cache
@@ -131,7 +153,7 @@ def _looks_random(word: str) -> bool:
     """Mixed case with few syllables. Hexadecimal ids, paths and long identifiers all fail this."""
     upper, lower = sum(map(str.isupper, word)), sum(map(str.islower, word))
     wordy = sum(map(len, re.findall(r"[A-Z][a-z]{2,}|[a-z]{4,}|[A-Z]{5,}|[0-9a-f]{7,}|[_/-]", word)))
-    return min(upper, lower) * 6 > len(word) and wordy * 3 < len(word) * 2 and assignments.is_mixed(word)
+    return min(upper, lower) * 6 > len(word) and wordy * 3 < len(word) * 2 and values.is_mixed(word)
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
@@ -158,7 +180,7 @@ def _convincing(kind: str, value: str) -> bool:
         return False
     if kind in rules.KEY_FORMATS:
         return len(set(value)) >= 10
-    varied = len(set(value)) >= 8 and assignments.is_mixed(value)
+    varied = len(set(value)) >= 8 and values.is_mixed(value)
     return varied and len(value) >= (8 if kind == "URL password" else 16) and " " not in value
 
 

@@ -3,23 +3,21 @@
 import os
 import re
 from collections.abc import Collection, Iterable
-from contextlib import suppress
-from itertools import chain
-from pathlib import Path
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
-from ait.capture import processes
 from ait.capture.agent import Agent
-from ait.capture.repo import files, git
-from ait.capture.transcript.events import Edit, ToolCall, ToolResult
-from ait.privacy import exposure, masking
-from ait.privacy.assignments import stands_in
+from ait.capture.repo import files
+from ait.capture.transcript.events import CallOutcome, Edit, ToolCall, ToolKind, ToolResult
+from ait.privacy import exposure, masking, printers
+from ait.privacy.known import MAX_KNOWN, in_env_files, in_private_text, known_secrets
 from ait.privacy.masking import Secret
 from ait.text import plain
 
+__all__ = ["WITHHELD", "Redactor", "defuse", "known_secrets", "section"]
+
 WITHHELD = "[withheld, since it may show a secret or a file that is not sent]"
-MAX_KNOWN = 2000
 _BORDER = " \t│┃|▌⎿"
 
 
@@ -27,35 +25,21 @@ class Redactor:
     """Masks by shape, and by value whatever it has seen in this agent's environment and `.env` files."""
 
     def __init__(self, agent: Agent, known: Iterable[str] = ()) -> None:
-        repo = git.locate(agent.cwd)
-        self._folders = {Path(folder) for folder in (agent.cwd, repo and repo.root) if folder}
         self._cwd = agent.cwd
         self._verdicts: dict[str, bool] = {}
         self._known = {*known, *known_secrets(agent)}
-        self.learn_env_files()
 
     def learn_env_files(self) -> None:
+        """Call it again when the project may have changed. Git is then asked afresh about each file, too."""
         self._verdicts.clear()
-        for path in chain.from_iterable(map(files.entries, self._folders)):
-            name = path.name.lower()
-            if "env" in name and files.is_private(name) and not re.search("example|sample|template", name):
-                with suppress(files.UnreadableError):
-                    self.learn(files.read_text(path))
+        self._known |= in_env_files(self._cwd)
 
     def learn(self, private_text: str) -> None:
-        """Remember the settings in a private file, so that they are masked when a screen or a reply repeats them."""
-        setting = r"""(?a)\b(\w{1,80}+)[ \t]?=[ \t]?(?:"([^"\n]{1,999})"|'([^'\n]{1,999})'|([^\s"']{1,999}))"""
-        for match in re.finditer(setting, plain(private_text)):
-            value = match[2] or match[3] or match[4]
-            if len(self._known) >= MAX_KNOWN or stands_in(value):
-                continue
-            self._known |= masking.secret_values({match[1]: value})
-            if not match[1].isupper():  # The text may be a script that writes the file, with variables of its own.
-                continue
-            if len(match[0]) >= 8:
-                self._known.add(match[0])
-            if len(value) >= 12 and not re.match(r"https?://(?:localhost|127\.0\.0\.1)[:/]", value):
-                self._known.add(value)
+        """Remember the secrets in a private file, so that they are masked when a screen or a reply repeats them."""
+        self._remember(in_private_text(private_text))
+
+    def _remember(self, secrets: Iterable[str]) -> None:
+        self._known.update(islice(filter(masking.is_distinct, secrets), max(0, MAX_KNOWN - len(self._known))))
 
     def clean(self, text: str) -> str:
         """Call it on a whole text, before any cut: half a secret is no longer recognised."""
@@ -66,16 +50,30 @@ class Redactor:
         if any(map(files.is_private, exposure.in_call(call, result, self._cwd))):
             written = (f"{edit.old}\n{edit.new}" for edit in call.edits if files.is_private(edit.path))
             self.learn("\n".join([call.target, *written, result.output if result else ""]))
+        if result and result.outcome is not CallOutcome.FAILED and _prints_secret(call, result):
+            alone = not re.search(r"[;\n]|&&|\|\|", re.sub(r"^cd \S+ && ", "", call.target.strip()))
+            self._remember(printers.secrets_in(plain(result.output), alone=alone))
+            self.learn(result.output)
+
+    def withholds(self, call: ToolCall, result: ToolResult | None = None) -> bool:
+        """Whether a call prints a secret, or shows a file that may not be sent."""
+        return _prints_secret(call, result) or bool(self.barred(exposure.in_call(call, result, self._cwd)))
 
     def output(self, call: ToolCall, result: ToolResult) -> str:
         """What may be shown of a call's output: all of it masked, or else `WITHHELD`."""
         self.see(call, result)
-        return WITHHELD if self.barred(exposure.in_call(call, result, self._cwd)) else self.clean(result.output)
+        return WITHHELD if self.withholds(call, result) else self.clean(result.output)
 
     def target(self, call: ToolCall) -> str:
-        """What may be shown of a call's command, path or question."""
+        """What may be shown of a call's command, path or question. What it writes to a barred file is masked."""
         self.see(call)
-        return self.clean(call.target)
+        text = plain(call.target)
+        written = exposure.written(text, call.cwd or self._cwd) if call.kind is ToolKind.SHELL else {}
+        pieces = {piece for path in self.barred(written) for piece in written[path]}
+        spans = (
+            Secret("file content", *found.span()) for piece in pieces for found in re.finditer(re.escape(piece), text)
+        )
+        return self.clean(masking.replace(text, spans))
 
     def edit(self, call: ToolCall, edit: Edit) -> Edit | None:
         """One of a call's edits, masked. None if its file may only be named."""
@@ -102,13 +100,12 @@ class Redactor:
         wrapped = (Secret(found.kind, places[found.start], places[found.end - 1] + 1) for found in joined)
         rows = (row for row in re.finditer(".+", screen) if any(text in row[0] for text in barred))
         withheld = (Secret("file content", *row.span()) for row in rows)
-        return defuse(masking.replace(screen, chain(withheld, masking.suspects(screen, self._known), wrapped)))
+        return self.clean(masking.replace(screen, chain(withheld, masking.suspects(screen, self._known), wrapped)))
 
 
-def known_secrets(agent: Agent) -> frozenset[str]:
-    """The secrets in our environment and in the agent's. The agent's can be read only while it lives."""
-    theirs = processes.environ(agent.process.pid) if agent.process else {}
-    return frozenset(masking.secret_values(os.environ) | masking.secret_values(theirs))
+def _prints_secret(call: ToolCall, result: ToolResult | None) -> bool:
+    ran = result is None or result.outcome is not CallOutcome.REFUSED
+    return ran and call.kind is ToolKind.SHELL and printers.prints_secret(call.target)
 
 
 def section(tag: str, text: str, source: str = "") -> str:

@@ -15,7 +15,7 @@ _SLACK = 1.0
 """Commits, and some file systems, keep whole seconds."""
 _CLOCK_TICK = 0.02
 """The kernel stamps files from a coarse clock, which runs this far behind."""
-_PACKAGE_FOLDERS = word_set("""
+PACKAGE_FOLDERS = word_set("""
     node_modules bower_components jspm_packages .pnpm-store .npm .yarn site-packages dist-packages __pypackages__
     __pycache__ .venv .tox .nox .eggs .gradle .m2 .terraform .dart_tool .pub-cache .stack-work .bundle Pods Carthage
 """)
@@ -74,7 +74,7 @@ def package_folders(root: Path, paths: Iterable[str]) -> dict[str, str]:
         if outer := keeper(above):
             return outer
         marks = _PACKAGE_MARKS + (_VENDOR_MARKS if name == "vendor" else ())
-        kept = name in _PACKAGE_FOLDERS or any(os.path.lexists(f"{root}/{folder}/{mark}") for mark in marks)
+        kept = name in PACKAGE_FOLDERS or any(os.path.lexists(f"{root}/{folder}/{mark}") for mark in marks)
         return folder if kept else ""
 
     return {path: folder for path in paths if (folder := keeper(path.rpartition("/")[0]))}

@@ -12,7 +12,10 @@ _PRIVATE = re.compile(
     r"(?:^|/)(?:"
     r"\.env(?:rc|[._*~-][^/]*)?|[^/]*\.env|\.envs/.*|\.dev\.vars|\.flaskenv"
     r"|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|\.aws/credentials|\.?credentials\.json"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)|[^/]*\.(?:pem|p12|pfx|tfstate)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?|\.ssh/(?!config$|known_hosts|authorized_keys)[^/.]+"
+    r"|[^/]*\.(?:pem|p12|pfx|p8|ppk|jks|keystore|kdbx|ovpn|tfstate(?:\.[^/]*)?)|(?:master|private|server|tls|production)\.key"
+    r"|\.vault[_-](?:pass|token)[^/]*|\.htpasswd|\.my\.cnf|\.s3cfg|\.boto|\.?kubeconfig|\.kube/config|\.docker/config\.json"
+    r"|gh/hosts\.yml|\.(?:gem|cargo)/credentials(?:\.toml)?|\.codex/auth\.json|oauth_creds\.json|[^/]*_credentials\.json"
     r")\Z",
     re.IGNORECASE,
 )

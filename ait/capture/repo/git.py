@@ -54,6 +54,11 @@ def locate(cwd: str | Path) -> Repo | None:
     return None
 
 
+def repo_around(folder: str) -> Repo | None:
+    """As `locate`, for an absolute folder that may have been deleted."""
+    return locate(next(filter(os.path.isdir, (Path(folder), *Path(folder).parents)), "/"))
+
+
 def _first_line(path: Path) -> str:
     try:
         return read_text(path).partition("\n")[0] if os.path.isfile(path) else ""

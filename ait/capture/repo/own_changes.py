@@ -9,7 +9,7 @@ from pathlib import Path
 from ait.capture.repo import files, status
 from ait.capture.repo.authorship import Authorship, package_folders
 from ait.capture.repo.changes import MAX_FILES, Changes, LeftOut, Reader
-from ait.capture.repo.git import Git, GitError, Repo, locate, names
+from ait.capture.repo.git import Git, GitError, Repo, locate, names, repo_around
 from ait.capture.repo.status import Status
 from ait.text import counted, one_line
 
@@ -46,7 +46,7 @@ class _Search:
         self._root, self._author, self._since = root, author, since
         self._others: list[Path] = []
         self._edited: dict[Repo | None, list[str]] = defaultdict(list)
-        around = cache(_repo_around)
+        around = cache(repo_around)
         for file in sorted(author.edited):
             self._edited[around(os.path.dirname(file))].append(file)
 
@@ -124,8 +124,3 @@ class _Search:
                 is_worktree = repo.main != repo.root
                 if not is_worktree or self._author.wrote(f"{folder}/.git", moves=False):
                     yield repo
-
-
-def _repo_around(folder: str) -> Repo | None:
-    """The folder itself may have been deleted."""
-    return locate(next(filter(os.path.isdir, (Path(folder), *Path(folder).parents))))

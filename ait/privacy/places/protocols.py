@@ -1,0 +1,58 @@
+"""Secrets in URLs, connection strings, headers, SQL and calls that log in."""
+
+from ait.privacy.places.place import ARGUMENT, STRING, Place
+from ait.privacy.values import is_mixed, is_opaque, is_unusual
+
+_USER = r"""[^\s:/@"'<>]{0,200}(?:@[\w.-]{1,60})?"""
+_NO_PORT = r"(?!\d{1,5}[/?#]|//)"
+_SCHEMES = "basic|bearer|token|bot|api-?key|key|ssws|splunk|oauth|ntlm|negotiate"
+_LOGS_IN = (
+    r"(?i:auth(?:enticate)?|login|credentials?)(?: ?= ?)?\("
+    r"|(?:getConnection|mysqli?_connect|new PDO|new mysqli)\( ?[^,\n]{1,200},"
+)
+_SETS_IN_SQL = (
+    r"identified (?:with \w{1,40} )?by|\b(?:user|role|login)\b[^\n;]{0,100}? password(?= ')"
+    r"|(?:with|encrypted) password|set password for \S{1,80} ="
+)
+
+PLACES = (
+    Place(
+        "://",
+        rf"""://{_USER}:{_NO_PORT}(?P<value>[^\s/"'<>]{{1,300}}|[^\s@"'<>]{{1,300}})@[\w\[$<{{/]""",
+        kind="URL password",
+    ),
+    Place("://", r"://(?P<value>[\w.~%+=-]{8,300})(?::(?:x-oauth-basic)?)?@[\w\[]", is_unusual, "URL password"),
+    Place("@tcp(|@unix(", r"\w:(?P<value>[^\s\"']{1,200})@(?:tcp|unix)\(", kind="URL password"),
+    Place("sqlplus|oracle:", r"(?:sqlplus (?:-\w+ )?|oracle:\w{1,9}:)\w{1,40}/(?P<value>[^\s@]{1,200})"),
+    Place("pwd={|password={", r"(?i);(?:pwd|password)=\{(?P<value>[^}\n]{0,100}[;=@!#][^}\n]{0,100})\}"),
+    Place("_auth=", r"_AUTH=\w{1,40}[/:](?P<value>[^\s\"']{3,200})"),
+    Place("code=", r"[?&]code=(?P<value>[\w%.~/+=-]{16,})", is_opaque, "credential"),
+    Place("q~", r"(?P<value>[\w~.]{3}\dQ~[\w~.-]{31,})", kind="credential"),  # Microsoft Entra.
+    Place("webhook.office.com", r"webhook\.office\.com/webhook\w{0,4}/(?P<value>[\w@/-]{30,})", kind="credential"),
+    Place(
+        "bearer ",
+        r"(?i)bearer (?P<value>[\w.~+/-]{12,}=*)",
+        lambda value: is_mixed(value) or is_opaque(value),
+        "bearer token",
+    ),
+    Place(
+        "authorization",
+        rf"""(?i)authorization\\?["']?\]? ?[:=,]?>? ?\\?["'`]?(?:{_SCHEMES}) (?P<value>[\w.~+/:-]{{6,}}=*)""",
+        lambda value: value not in ("header", "scheme", "tokens", "authentication"),
+        "authorization",
+    ),
+    Place(
+        "cookie",
+        r"""(?i)cookie(?:["']?: ?| )["']?(?P<value>[\w.-]{1,60}=[^\n"'`]{8,})""",
+        lambda value: "${" not in value,
+        "cookie",
+    ),
+    Place("identified |password", rf"(?i)(?:{_SETS_IN_SQL}) {STRING}"),
+    Place("identified by", r"IDENTIFIED BY (?P<value>[\w#$]{3,100})"),
+    Place("login ", rf"(?:machine \S{{1,200}}|default)\s{{1,9}}login \S{{1,200}}\s{{1,9}}password {ARGUMENT}"),
+    Place(
+        "auth|login|credential|connect|new pdo|new mysqli",
+        rf"""(?:{_LOGS_IN}) ?(?:"[^"\n]{{0,100}}"|'[^'\n]{{0,100}}'), ?{STRING}""",
+        lambda value: " " not in value,
+    ),
+)
