@@ -165,3 +165,29 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1 << 20 if sys.plat
 def test_the_last_line_of_a_build_behind_a_pipe(command, output, expected):
     (found,) = runs.judge(shell.parse(f"{command} | tail -1"), ToolResult("1", CallOutcome.OK, output), output).values()
     assert found[-1].result.name == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "passing", "failing"),
+    [
+        ("swift test", "✔ Test run with 3 tests passed after 0.1 seconds.", "✘ Test run with 3 tests failed after 1s"),
+        ("flutter test", "00:02 +12: All tests passed!", "00:02 +11 -1: Some tests failed."),
+        (
+            "cargo nextest run",
+            "Summary [ 0.1s] 3 tests run: 3 passed",
+            "Summary [ 0.1s] 3 tests run: 2 passed, 1 failed",
+        ),
+        ("gotestsum", "DONE 12 tests in 0.4s", "DONE 12 tests, 1 failure in 0.4s"),
+        ("lein test", "0 failures, 0 errors.", "1 failures, 0 errors."),
+        ("sbt test", "[info] All tests passed.", "[error] Failed: Total 3, Failed 1, Errors 0, Passed 2"),
+        ("zig build test", "All 3 tests passed.", "Build Summary: 1/3 steps succeeded; 1 failed; 4/5 tests passed"),
+        ("bazel test //...", "Executed 2 out of 2 tests: 2 tests pass.", "Executed 1 out of 1 test: 1 fails locally."),
+        ("ng test", "TOTAL: 5 SUCCESS", "TOTAL: 1 FAILED, 4 SUCCESS"),
+        ("cypress run", "✔  All specs passed!  00:03", "✖  1 of 3 failed (33%)  00:03"),
+        ("php artisan test", "Tests:    2 passed (5 assertions)", "Tests:    1 failed, 1 passed (5 assertions)"),
+        ("forge test", "Suite result: ok. 3 passed; 0 failed", "Suite result: FAILED. 2 passed; 1 failed"),
+        ("mix test", "1 doctest, 2 tests, 0 failures", "1 doctest, 2 tests, 1 failure"),
+    ],
+)
+def test_the_last_line_of_a_runner_that_has_no_recording(command, passing, failing):
+    assert [first_run(f"{command} | tail -1", line, 0).result for line in (passing, failing)] == ["passed", "failed"]

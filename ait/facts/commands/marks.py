@@ -78,6 +78,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
     (RunKind.TESTS, Means.BAD): (
         r"FAIL$",  # go
         r"panic: test timed out",
+        r"● Test suite failed to run",  # jest
         r"(?:\S++(?<=\.py) )?[.sx]*+[FE][.sxFE]*+ +\[ *\d+%\]",  # pytest
         r"\*\* TEST (?:EXECUTE |BUILD )?FAILED",  # xcodebuild
         r"Test Suite '.+' failed at",
@@ -108,7 +109,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"ERROR: (\w+) \(",
         r"--- FAIL: (\S+)",  # go
         r"test (\S+) \.\.\. FAILED",  # cargo
-        r"[✕●] (?!Console)(.+)",  # jest
+        r"[✕●] (?!Console|\w+ Warning|\(SSG\))(.+)",  # jest
         r"FAIL +\S+ > (.+)",  # vitest
         r"\(fail\) (.+)",  # bun
         r"not ok \d+ (?:- )?(?!.*# TODO)(.+)",  # TAP

@@ -105,11 +105,21 @@ def judge(
         succeeded = trace.succeeded(at)
         if runner.kind is RunKind.TESTS and not (tally and tally.total is not None):
             shared = not tally and len(alike) > 1 and RunKind.TESTS in read and trace.section(at) == output
-            tally = tally if shared else _with_summary(tally, trace.section(at), named=True)
+            general = tally if shared else _with_summary(tally, trace.section(at), named=True)
+            # A line such as "2 errors" in the log of a run that succeeded is the application's.
+            tally = tally if succeeded and general and general.bad and general.failed == general.total else general
         if stopped and not tally:
             continue
         if len(found) == 1:
             tally = _with_other_kinds(tally, runner, read)
+            if (
+                runner.kind is RunKind.TESTS
+                and tally
+                and tally.good
+                and not tally.bad
+                and _failed_unseen(read, output, succeeded)
+            ):
+                tally = Tally(bad=True)
         run = _judged(trace, at, runner, tally, succeeded, alone=len(found) == 1 or at == found[0][0])
         runs.setdefault(at, []).append(run)
         if succeeded is False and run.result is Result.PASSED:
@@ -212,9 +222,15 @@ def _with_other_kinds(tally: Tally | None, runner: Runner, read: dict[RunKind, T
     build = read.get(RunKind.BUILD)
     if tally is None:
         speaks = build and runner.tool.startswith(("gradle", "mvn"))
-        return next((other for other in read.values() if other.bad), build if speaks else None)
+        return next((other for other in read.values() if other.bad and other.concluded), build if speaks else None)
     # The tests of one package passed, and those of the next did not compile.
     return build if runner.kind is RunKind.TESTS and build and build.bad and not tally.bad else tally
+
+
+def _failed_unseen(read: dict[RunKind, Tally], output: str, succeeded: bool | None) -> bool:
+    """Whether a test command failed for no reason but tests, though those that are shown passed."""
+    bad = {kind for kind, tally in read.items() if tally.bad}
+    return (succeeded is False or RunKind.ANY in bad) and bad <= {RunKind.ANY} and "overage" not in output
 
 
 def _add_unnamed(

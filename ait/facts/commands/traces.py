@@ -11,7 +11,7 @@ from ait.patterns import regex
 _STATUS = regex(r"\$\?|\$\{?(?:PIPESTATUS(?:\[0\])?|pipestatus\[1\])\}?")
 _NO_NEWS = regex(r"(?:[$>] .*|\(.{0,30}no output\)|\?\s.*\[no test files\]|Shell cwd was reset.*)?")
 _MAX_ECHOES = 24
-_EXIT_KILLED = (130, 137, 143, 144)
+_EXIT_KILLED = (124, 130, 137, 143, 144)
 
 
 class Trace:
