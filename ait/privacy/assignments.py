@@ -17,8 +17,8 @@ _DIRECTIVES = word_set("requirepass masterauth rootpw bindpw")
 _NOT_AFTER_FLAG = word_set("flag flags option options argument is and or to for the with in as if on when instead from")
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
-    """Spans of the values that are given to secret-looking names."""
+def find(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
+    """The kind and the span of each value that is given to a secret-looking name."""
     done = 0
     for sign in _SIGN.finditer(lowered):
         start, end = sign.span()
@@ -29,7 +29,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if promise(name):
             for span in _Site(text, name, start, start + len(name)).values():
                 done = span[1]
-                yield span
+                yield ("random text" if promise(name) is Promise.WEAK else "credential"), *span
 
 
 def _name_start(before: str) -> str:

@@ -76,7 +76,7 @@ def suspects(text: str, known: Iterable[str] = ()) -> Iterator[Secret]:
     for word in _LONG_WORD.finditer(text):
         yield from _in_word(text, *word.span())
     yield from (Secret(*found) for found in places.find(text, lowered))
-    yield from (Secret("credential", *span) for span in assignments.find(text, lowered))
+    yield from (Secret(*found) for found in assignments.find(text, lowered))
     yield from occurrences(text, known)
 
 

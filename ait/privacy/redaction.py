@@ -18,6 +18,7 @@ from ait.text import plain
 __all__ = ["WITHHELD", "Redactor", "defuse", "known_secrets", "section"]
 
 WITHHELD = "[withheld, since it may show a secret or a file that is not sent]"
+_LONGEST_LESSON = 20_000
 _BORDER = " \t│┃|▌⎿"
 
 
@@ -62,7 +63,10 @@ class Redactor:
     def output(self, call: ToolCall, result: ToolResult) -> str:
         """What may be shown of a call's output: all of it masked, or else `WITHHELD`."""
         self.see(call, result)
-        return WITHHELD if self.withholds(call, result) else self.clean(result.output)
+        if not self.withholds(call, result):
+            return self.clean(result.output)
+        self.learn(result.output[:_LONGEST_LESSON])  # The agent may go on to repeat what an ignored file holds.
+        return WITHHELD
 
     def target(self, call: ToolCall) -> str:
         """What may be shown of a call's command, path or question. What it writes to a barred file is masked."""

@@ -114,6 +114,13 @@ def test_an_ignored_or_filtered_file_is_withheld_however_it_is_printed(repo, fol
     assert shown(redactor, f"cat {repo.root}/.gitignore", "local.yml") == "local.yml"
 
 
+def test_a_secret_from_an_ignored_file_is_masked_when_the_agent_repeats_it(repo):
+    repo.commit({".gitignore": "local.yml\n"})
+    redactor = Redactor(agent_in(repo.root))
+    shown(redactor, "cat local.yml", "host: inventory\npassword: tangerine\n")
+    assert redactor.clean("I tried tangerine on inventory.") == "I tried [masked secret] on inventory."
+
+
 def test_what_is_written_to_a_barred_file_is_not_shown(repo):
     repo.commit({".gitignore": "local.yml\n", ".gitattributes": "vault.txt filter=git-crypt\n"})
     redactor = Redactor(agent_in(repo.root))

@@ -160,6 +160,13 @@ def test_examples_and_guesses_are_masked_but_not_reported(text):
     assert find(text) == []
 
 
+@pytest.mark.parametrize("frame", ['key = "{}"', 'signature: "{}"', "the key is {}"])
+def test_a_random_value_beside_an_everyday_word_is_masked_but_not_reported(frame):
+    text = frame.format(noise(32, "0123456789abcdef"))
+    assert mask(text) == frame.format("[masked random text]")
+    assert find(text) == []
+
+
 FILLER = st.lists(
     st.sampled_from(["key", "=", '"', "\\", "sk-", "://", "@", "\n", " ", BEGIN, END]) | st.text(max_size=5)
 )

@@ -13,7 +13,7 @@ Span = tuple[float, float]
 
 _SLACK = 1.0
 """Commits, and some file systems, keep whole seconds."""
-_CLOCK_TICK = 0.02
+CLOCK_TICK = 0.02
 """The kernel stamps files from a coarse clock, which runs this far behind."""
 PACKAGE_FOLDERS = word_set("""
     node_modules bower_components jspm_packages .pnpm-store .npm .yarn site-packages dist-packages __pypackages__
@@ -41,9 +41,9 @@ class Authorship:
         return bool(self._spans)
 
     def was_running(self, time: float) -> bool:
-        early = _SLACK if time == int(time) else _CLOCK_TICK
+        early = _SLACK if time == int(time) else CLOCK_TICK
         index = bisect_right(self._spans, (time + early, math.inf))
-        return index > 0 and time <= self._spans[index - 1][1] + _CLOCK_TICK
+        return index > 0 and time <= self._spans[index - 1][1] + CLOCK_TICK
 
     def wrote(self, file: str, *, moves: bool) -> bool:
         """Whether one of its commands wrote or deleted the file, or with `moves`, may have renamed it."""
@@ -52,7 +52,7 @@ class Authorship:
         except OSError:
             # A deletion has no time of its own, and later changes renew that of its folder.
             folder = next(filter(os.path.exists, Path(file).parents))
-            return self.ran_commands and folder.stat().st_mtime + _CLOCK_TICK >= self._spans[0][0]
+            return self.ran_commands and folder.stat().st_mtime + CLOCK_TICK >= self._spans[0][0]
         return self.was_running(status.st_mtime) or (moves and self.was_running(status.st_ctime))
 
     def wrote_before_commit(self, file: str, committed: float) -> bool:

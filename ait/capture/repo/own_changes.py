@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from ait.capture.repo import files, status
-from ait.capture.repo.authorship import Authorship, package_folders
+from ait.capture.repo.authorship import CLOCK_TICK, Authorship, package_folders
 from ait.capture.repo.changes import MAX_FILES, Changes, LeftOut, Reader
 from ait.capture.repo.git import Git, GitError, Repo, locate, names, repo_around
 from ait.capture.repo.status import Status
@@ -88,8 +88,9 @@ class _Search:
         self.reader.left_out += (LeftOut(self.reader.name(repo.root / path), why) for path, why in unseen.items())
         its_commits = {commit for path in own for commit in commits.get(path, ())}
         self.reader.commits += (commit.subject for commit in found.commits if commit in its_commits)
+        swept = {path for path in commits if any(self._author.was_running(commit.time) for commit in commits[path])}
         others = sorted(set(rest).difference(by_command))
-        self._others += (repo.root / path for path in others if found.origins[path] != ["committed"])
+        self._others += (repo.root / path for path in others if found.origins[path] != ["committed"] or path in swept)
         if whole and self._author.ran_commands:
             yield from self._reachable(git, [path for path in nested if path not in packages])
 
@@ -101,7 +102,7 @@ class _Search:
         def is_own(path: str) -> bool:
             file, times = f"{git.root}/{path}", [commit.time for commit in commits.get(path, ())]
             if any(map(author.was_running, times)):
-                return True
+                return not _is_older(file, self._since)  # `git add -A` sweeps up the user's files too.
             if found.origins[path] == ["committed"]:
                 return bool(times) and author.wrote_before_commit(file, max(times))
             return author.wrote(file, moves=not found.is_untracked(path))
@@ -124,3 +125,10 @@ class _Search:
                 is_worktree = repo.main != repo.root
                 if not is_worktree or self._author.wrote(f"{folder}/.git", moves=False):
                     yield repo
+
+
+def _is_older(file: str, time: float | None) -> bool:
+    try:
+        return time is not None and os.lstat(file).st_ctime + CLOCK_TICK < time
+    except OSError:
+        return False

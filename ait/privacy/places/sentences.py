@@ -65,7 +65,7 @@ PLACES = (
         "pass|pw|secret|token|key|cred|pin|login",
         rf"(?i)\b{_ANY_SECRET}(?:{_IS_LATER}| (?:to )?\(?){_VALUE}",
         lambda value: is_unusual(value) and is_opaque(value, 16),
-        "credential",
+        "random text",
     ),
     Place("pin ", r"(?i)\bpin (?:code )?is:? (?P<value>\d{4,12})\b"),
 )

@@ -79,6 +79,17 @@ def test_a_resumed_agent_keeps_what_it_committed_and_not_what_others_did(shop):
     assert (sent(found), found.commits) == ({"app.py"}, ("Count",))
 
 
+def test_a_users_file_that_it_merely_committed_is_only_named(tmp_path):
+    shop = Shop(tmp_path)
+    shop.repo.write("before.txt", "CANARY\n")
+    pause()
+    shop.prompt("Commit your work.")
+    pause(1)
+    shop.execute(f"seq 3 > app.py && git add -A && {GIT} commit -qm Count")
+    found = shop.work()
+    assert (sent(found), named(found)) == ({"app.py"}, {"before.txt": NOT_ITS_WORK})
+
+
 def test_submodules_nested_repositories_and_its_own_worktrees_are_entered(shop, tmp_path):
     Repository(tmp_path / "library").commit({"lib.py": "a\n"})
     shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", "../library", "module")
