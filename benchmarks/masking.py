@@ -10,7 +10,7 @@ import argparse
 import json
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,8 @@ import scanner_vectors
 
 from ait.capture.repo.files import is_private
 from ait.capture.transcript import reading
-from ait.capture.transcript.events import ToolCall
+from ait.capture.transcript.events import Event, ToolCall
+from ait.errors import AitError
 from ait.privacy.masking import mask
 
 Masker = Callable[[list[str]], tuple[list[str], float]]
@@ -57,9 +58,17 @@ def secrets(options: argparse.Namespace, maskers: dict[str, Masker]) -> None:
                 print(f"{folder.name}, {group}, {name}: {hidden} of {len(vectors)} ({hidden / len(vectors):.1%})")
 
 
+def events_in(path: Path) -> Iterable[Event]:
+    try:
+        return reading.events(reading.open_file(path))
+    except AitError as error:
+        print(f"Skipped: {error}")
+        return ()
+
+
 def edits(options: argparse.Namespace) -> list[str]:
     """What each distinct edit wrote, apart from those to private files, which are never sent."""
-    events = (event for path in field.transcripts(options) for event in reading.events(reading.open_file(path)))
+    events = (event for path in field.transcripts(options) for event in events_in(path))
     made = (edit for event in events if isinstance(event, ToolCall) for edit in event.edits)
     return list(dict.fromkeys(edit.new for edit in made if edit.new and not is_private(edit.path)))
 
