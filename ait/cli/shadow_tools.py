@@ -1,4 +1,4 @@
-"""The MCP server that an agent shadow's CLI starts, with the path of the shadow's handoff file."""
+"""The MCP server that an agent shadow's CLI starts, with the paths of its handoff file and of a file to make."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from ait import log
 from ait.capture.agent import Agent
@@ -23,6 +23,12 @@ from ait.shadow.pane.handoff import Handoff
 from ait.shadow.pane.tools.toolbox import Toolbox
 from ait.store import Store
 from ait.tmux.server import Tmux
+
+
+class _Server(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        Path(sys.argv[2]).touch()
+        return await super().list_tools()
 
 
 def main() -> None:
@@ -39,7 +45,7 @@ def main() -> None:
         return agent
 
     box = Toolbox(observe, order.cli, Store(), order.task)
-    server, lock = MCPServer(TOOL_SERVER, log_level="CRITICAL"), threading.Lock()
+    server, lock = _Server(TOOL_SERVER, log_level="CRITICAL"), threading.Lock()
     for name in TOOLS:
         hints = ToolAnnotations(read_only_hint=name != "report", destructive_hint=False, open_world_hint=False)
         server.add_tool(_guarded(getattr(box, name), lock), annotations=hints, structured_output=False)

@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import os
+import re
 import time
 import warnings
 from collections.abc import Generator
@@ -85,7 +86,7 @@ def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generato
     except TimeoutError:
         raise
     except Exception as error:  # litellm lets its providers' own exceptions through.
-        yield AnswerPiece(error=f"{type(error).__name__}: {error}", retry_after=_retry_after(error))
+        yield AnswerPiece(error=_complaint(error), retry_after=_retry_after(error))
     finally:
         if chunks is not None:
             _runner().run(chunks.aclose())
@@ -110,6 +111,13 @@ def _request(choice: Choice, system: str, prompt: str) -> dict[str, Any]:
         # Ollama silently drops what exceeds its small default window. Whole steps keep it from reloading the model.
         request["num_ctx"] = _WINDOW_STEP * (2 + len(system + prompt) // 3 // _WINDOW_STEP)
     return request
+
+
+def _complaint(error: Exception) -> str:
+    """litellm calls whatever it does not know a connection error, and adds a traceback whose words mislead."""
+    words, _, traceback = str(error).partition("Traceback (most recent call last)")
+    cause = re.findall(r"(?m)^[\w.]*?(\w+Error): ", traceback)[-1:]
+    return ": ".join([*cause, type(error).__name__, words])
 
 
 def _retry_after(error: Exception) -> float | None:

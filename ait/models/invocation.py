@@ -52,6 +52,8 @@ class Shadowing(Struct, frozen=True):
     scratch: Path
     server: list[str]
     """The command that starts ait's MCP server."""
+    ready: Path
+    """A file that the server makes when it is asked for its tools."""
 
 
 class Launch(Struct, frozen=True):

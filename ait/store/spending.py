@@ -31,7 +31,7 @@ class Spending:
     def reserve(self, review: Review, model: str, tokens: int, settings: Settings, prepaid: bool = False) -> int:
         """Claim one call, and hold its likely cost until `settle`. One transaction, so racing shadows take turns.
 
-        The dollar cap does not stop a `prepaid` model, unless its last answers were billed after all.
+        The dollar cap does not stop a `prepaid` model, unless its last answers were billed after all or the cap is 0.
         """
         # One CLI can serve one agent by subscription and another by key.
         model += " (prepaid)" * prepaid
@@ -40,7 +40,8 @@ class Spending:
             spend, likely = _spend(db, held=True), _likely_cost(db, model)
             if spend.calls >= settings.max_calls_per_hour and not _has_begun(db, review):
                 raise CappedError(_too_many_reviews(db, settings.max_calls_per_hour))
-            cap, free = settings.max_spend_per_day, prepaid and not likely
+            cap = settings.max_spend_per_day
+            free = prepaid and not likely and cap > 0
             if not free and (spend.dollars >= cap or spend.dollars + (likely or 0) > cap):
                 raise CappedError(
                     f"Another call would pass the cap of ${cap:g} a day: ${spend.dollars:.2f} is spent or held for"

@@ -124,9 +124,11 @@ def test_it_reads_only_through_ait_and_its_concern_reaches_the_store(lab, agent)
     # The followed agent may still be asking for a title.
     requests = [request for request in lab.model.requests[asked:] if f"hello with {TOKEN}" not in request.prompt]
     sent = json.dumps([request.body for request in requests])
-    expected = ("End a review.", "The shop has a cart", "Prices are in cents", "client.py:1")
+    expected = ("The shop has a cart", "Prices are in cents", "client.py:1")
     assert [text for text in expected if text not in sent] == [], lab.tmux.screen(shadow)
     assert [text for text in ("canary", TOKEN[4:], "expected lines") if text in sent] == []
+    first = next(request for request in requests if "MCP server `ait`" in request.system)
+    assert "End a review." in json.dumps(first.body), "The first prompt went out before the tools were there."
     offered = CODEX_KEEPS if agent == "codex" else {PREFIXES[agent] + tool for tool in TOOLS}
     assert set().union(*(request.tools for request in requests)) <= offered
     assert lab.model.turns[-1].key == KEY

@@ -49,6 +49,7 @@ def test_a_review_has_no_tools_and_leaves_no_trace(lab, agent, ask):
     assert "yellow" not in json.dumps(request.body)
     assert request.tools <= (HARMLESS_TOOLS if agent == "codex" else set())
     assert not (lab.home / "hooks.jsonl").exists()
+    wait_for(lambda: not list(state_dir("scratch").iterdir()))
     assert not [file for pattern in SESSION_FILES for file in lab.home.glob(pattern)]
     assert not [file for file in lab.home.rglob("*") if file.is_file() and b"A long transcript." in file.read_bytes()]
 

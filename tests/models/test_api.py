@@ -179,3 +179,11 @@ def test_the_cost_that_a_provider_reports_wins(model_server, monkeypatch):
     monkeypatch.setattr(model_protocols, "REPORTED_COST", {"cost": 0.125})
     choice = Choice("openrouter/openai/gpt-4o", f"{model_server.url}/v1")
     assert models.stream(choice, "Be brief.", "Look.", timeout=60).cost == 0.125
+
+
+def test_vertex_without_its_credentials_says_so(model_server, monkeypatch, tmp_path):
+    # With a file named, Google's library looks nowhere else.
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "absent.json"))
+    choice = Choice("vertex_ai/gemini-2.5-flash", model_server.url)
+    error = failure(lambda: models.stream(choice, "Be brief.", "Look.", timeout=60))
+    assert (error.kind, "Traceback" in str(error)) == (Fault.AUTH, False)

@@ -22,3 +22,8 @@ def test_the_dollar_cap_stops_a_subscription_only_once_it_is_billed(store):
         call(cost, prepaid)
     with pytest.raises(CappedError, match="a day"):
         call(0.1, True)
+
+
+def test_a_cap_of_zero_allows_no_call_at_all(store):
+    with pytest.raises(CappedError):
+        store.spending.reserve(Review(), "cli/claude", 1, Settings(max_spend_per_day=0), prepaid=True)

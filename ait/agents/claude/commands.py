@@ -69,13 +69,17 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def restricted(account: Account, model: str, scratch: Path, variables: dict[str, str], *words: str) -> Launch:
+def restricted(
+    account: Account, model: str, scratch: Path, variables: dict[str, str], *words: str, hooks: object = None
+) -> Launch:
     """--restricted also ignores the user's settings, where the login and endpoint may be, so they are passed in."""
     ours, users = _ENVIRONMENT | variables, login.settings(account)
     declined = login.declined_key(account)
     settings = _frugal({name: value for name, value in users.items() if name not in (*_GRANTING, *_EXTRAS)})
     # A variable in the settings outranks the environment's.
     settings["env"] = _frugal(_without(users.get("env", {}), declined)) | ours
+    if hooks:
+        settings |= {"hooks": hooks, "disableAllHooks": False}
     argv = [
         *account.program,
         *("--restricted", "--tools", "", "--strict-mcp-config", *account.repeat("--bare")),

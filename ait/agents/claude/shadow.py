@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,11 +24,15 @@ _ENVIRONMENT = {
     "CLAUDE_CODE_AUTO_CONNECT_IDE": "false",
     "ENABLE_TOOL_SEARCH": "false",
 }
+# Only a hook keeps its first prompt back until the tools are there. The last pause lets it take them in.
+_AWAIT_TOOLS = "until [ -e {} ]; do sleep 0.1; done; sleep 0.5"
+_START_SECONDS = 30
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
 def _launch(account: Account, model: str, job: Shadowing) -> Launch:
     server = {"command": job.server[0], "args": job.server[1:], "alwaysLoad": True}
+    wait = {"type": "command", "command": _AWAIT_TOOLS.format(shlex.quote(str(job.ready))), "timeout": _START_SECONDS}
     launch = restricted(
         account,
         model,
@@ -37,6 +42,7 @@ def _launch(account: Account, model: str, job: Shadowing) -> Launch:
         f"--mcp-config={put(job.scratch / 'mcp.json', json.dumps({'mcpServers': {TOOL_SERVER: server}}))}",
         *("--permission-mode=dontAsk", f"--allowedTools=mcp__{TOOL_SERVER}", "--no-chrome"),
         job.opening,
+        hooks={"SessionStart": [{"matcher": "startup", "hooks": [wait]}]},
     )
     # In any other folder it would stop at a trust dialog. --restricted keeps the project's settings out.
     return replace(launch, cwd=job.project)

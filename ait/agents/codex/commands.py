@@ -58,7 +58,9 @@ def _login(account: Account) -> dict[str, Any]:
 def _prepaid(account: Account) -> bool:
     if "--oss" in account.flags:
         return True
-    if _provider(account) != "openai" or (account.env.get("CODEX_API_KEY") and not _unused_key(account)):
+    provider = _provider(account)
+    uses_login = provider == "openai" or _last(layers(account), "model_providers", provider, "requires_openai_auth")
+    if not uses_login or (account.env.get("CODEX_API_KEY") and not _unused_key(account)):
         return False
     login = _login(account)
     return login.get("auth_mode") == "chatgpt" or not login.get("OPENAI_API_KEY")
@@ -115,10 +117,9 @@ def _overrides(account: Account) -> list[str]:
 
 
 def layers(account: Account) -> list[dict[str, Any]]:
-    """The user's settings, the profile's and the overrides, weakest first."""
-    found = [
-        read_or_empty(_home(account) / name) for name in ("config.toml", f"{account.flag('--profile')}.config.toml")
-    ]
+    """The machine's settings, the user's, the profile's and the overrides, weakest first."""
+    own = (_home(account) / name for name in ("config.toml", f"{account.flag('--profile')}.config.toml"))
+    found = [read_or_empty(file) for file in (Path("/etc/codex/config.toml"), *own)]
     for override in _overrides(account):
         try:
             found.append(tomllib.loads(override))

@@ -9,7 +9,7 @@ from ait.models.deny_rules import anchored, strings
 from ait.models.invocation import TOOL_SERVER, Account, Denies, Launch, ShadowCommand, Shadowing
 from ait.models.project_settings import at, folders, read_or_empty
 
-_MANAGED = ("/etc/codex/config.toml", "/etc/codex/managed_config.toml", "/etc/codex/requirements.toml")
+_MANAGED = ("/etc/codex/managed_config.toml", "/etc/codex/requirements.toml")
 _START_SECONDS = 60
 
 

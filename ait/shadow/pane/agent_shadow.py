@@ -39,7 +39,9 @@ def command(order: Handoff, scratch: Path) -> Launch:
     account, shadow = choice.account, accounts.shadow_commands()[choice.cli]
     _check_version(cli, account, shadow)
     env = account.env | {name: os.environ[name] for name in _OF_THE_PANE if name in os.environ} | {"AIT_ROLE": "shadow"}
-    job = Shadowing(_instructions(order), OPENING, agent.cwd, scratch, _server(replace(order, cli=cli), scratch))
+    ready = scratch / "ready"
+    server = [*_server(replace(order, cli=cli), scratch), str(ready)]
+    job = Shadowing(_instructions(order), OPENING, agent.cwd, scratch, server, ready)
     launch = shadow.launch(replace(account, env=env), choice.model, job)
     return replace(launch, env=launch.env | {"PWD": launch.cwd})
 

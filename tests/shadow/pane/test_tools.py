@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+from msgspec.structs import replace
 
 from ait.errors import AitError
 from ait.shadow.pane.tools import pages, project
@@ -136,3 +137,8 @@ def test_work_that_could_not_be_shown_is_never_clean(box, agent, store):
     box.capture(), box.context()
     assert "payroll/may.txt" in box.report("Fine.", [])
     assert store.reviews.get(1).outcome is ReviewOutcome.PARTIAL
+
+
+def test_no_local_file_is_served_for_an_agent_on_another_machine(agent, repo, store):
+    with pytest.raises(AitError, match="out of ait's sight"):
+        Toolbox(lambda: replace(agent.observed(), session=None), "codex", store).read("src/client.py")

@@ -126,6 +126,10 @@ class Toolbox:
 
     def _project(self) -> Project:
         agent = self._observe()
+        if not (
+            agent.process or agent.session
+        ):  # Its pane's folder is that of ssh or the like, and may be any project.
+            raise AitError("The agent runs out of ait's sight, so its files are not served.")
         work, redactor = agents_work(self._store, agent), read_conversation(agent, 1).redactor
         return Project(root_of(agent.cwd), work, self._denies(agent), redactor)
 
