@@ -54,7 +54,7 @@ class _Site:
             self._level = promise(self._name)
 
     def values(self) -> list[Span]:
-        if self._lead.endswith(("--- ", "tests ", "checks ", "</")):  # A test's verdict, or a closing tag.
+        if self._lead.lower().endswith(("--- ", "tests ", "checks ", "</")):  # A test's verdict, or a closing tag.
             return []
         ways = (
             self._compared,
@@ -261,7 +261,8 @@ class _Site:
     def _quoted(self, at: int) -> list[Span]:
         wrapped = syntax.WRAPPED.match(self._text, at)
         span = layout.quoted(self._text, wrapped.end()) if wrapped else None
-        return self._literal(span) if span else []
+        is_key = span and wrapped and "{" in wrapped[0] and self._text.startswith(":", span[1] + 1)
+        return self._literal(span) if span and not is_key else []
 
     def _literal(self, span: Span) -> list[Span]:
         return [span] if values.is_secret(self._name, self._text[span[0] : min(span[1], span[0] + 300)]) else []

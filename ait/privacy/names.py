@@ -44,7 +44,7 @@ _ORDINARY_KINDS = word_set("""
     context routing state next prev previous current last first start end eof eos bos pad unk sep cls mask stop page
     cancel cancellation continuation design color theme max min num total input output per by open close left right
     new this peek lookahead expected special keyword operator name type string number comment word text lex lexer
-    parser syntax style search
+    parser syntax style search mutation
 """)
 _ABOUT_A_SECRET = word_set("""
     url uri endpoint name names path file files filename dir type types kind id ids count limit length len size field

@@ -28,6 +28,7 @@ _NO_PASSWORDS = word_set("""
     different unknown sent shown kept known present absent something whatever mine ours yours secure insecure safe
     unsafe mandatory necessary sensitive plaintext plain public private random new old gone lost stale broken inside
     within below above reset field input manager hash policy with when you one any some all over under out read written
+    pass authentication
 """)
 
 
