@@ -9,18 +9,20 @@ from msgspec import Struct
 from ait.capture import processes
 from ait.capture.agent import Session, Sighting
 from ait.capture.sessions.candidates import Candidates, SessionFinder, excerpt, modified, only
-from ait.capture.sessions.environment import own_path, variable
+from ait.capture.sessions.environment import flag, own_path, variable
 
 _ID = r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
 _THREADS = """
     SELECT id, rollout_path, coalesce(name, ''), cwd, created_at_ms / 1000.0 FROM threads
     WHERE source IN ('cli', 'vscode') AND ({})
+    ORDER BY updated_at DESC
 """
 _CONNECTED = """
     SELECT max(ts + ts_nanos / 1e9) FROM logs
     WHERE process_uuid BETWEEN ? AND ? AND thread_id IS NULL AND ts >= ?
     AND feedback_log_body LIKE 'create new session%'
 """
+_MAX_RECENT = 32
 _CONNECTS_WITHIN = 1.0
 _CLEAR_LEAD = 0.4
 """Connecting takes 30 to 250 ms, so two threads that began closer together than this could be either way round."""
@@ -83,8 +85,10 @@ def _titled(agent: Sighting) -> Candidates:
     if not threads:
         # The user may have given the title another form. In the usual one, no name means a thread that has none.
         unnamed = not name and project in Path(agent.cwd).parts
-        recent = _threads(agent, "cwd = ? AND updated_at >= ?", agent.cwd, int(agent.started))
-        threads = [thread for thread in recent if not (unnamed and thread.name)]
+        # A resumed thread is on the screen before anything is added to it.
+        since = int(agent.started) if flag(agent, "resume") is None else 0
+        recent = _threads(agent, "cwd = ? AND updated_at >= ?", agent.cwd, since)
+        threads = [thread for thread in recent if not (unnamed and thread.name)][:_MAX_RECENT]
     return Candidates(_by_time(agent, threads) if threads else None, tuple(thread.session() for thread in threads))
 
 

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
+from ait.agents.codex.session import SESSION as CODEX
 from ait.capture import processes
 from ait.capture.agent import Sighting, State
 from ait.capture.panes.listing import Pane
@@ -220,6 +221,13 @@ def test_codex_under_its_daemon_is_joined_by_its_title(run, home, title, expecte
     names = [("Fix a | b", "vscode"), ("A very long name", "cli"), ("Headless", "exec"), *[("Twice", "vscode")] * 2]
     codex_threads(home, *((number, name, source, 0) for number, (name, source) in enumerate(names, 1)))
     assert ids(run("codex", title=title)) == [expected]
+
+
+@pytest.mark.parametrize(("words", "possible"), [(["resume", "--last"], [THREAD(1)]), ([], [])])
+def test_codex_may_have_resumed_an_old_thread_that_has_no_name(run, home, words, possible):
+    codex_threads(home, (1, None, "vscode", 0), (2, "Named", "vscode", 0))
+    (candidates,) = CODEX.candidates([run("codex", *words, title="my shop", age=-60)]).values()
+    assert (candidates.best, [session.id for session in candidates.possible]) == (None, possible)
 
 
 def test_two_panes_that_claim_one_thread_by_its_name_both_go_without(run, home):
