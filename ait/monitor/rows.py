@@ -10,7 +10,7 @@ from ait.capture.agent import Agent, State
 from ait.facts.turns import TestStatus
 from ait.recap.wording import size_of, tests_in_words
 from ait.record.overlaps import Overlap
-from ait.store import Badge, Overview, Review
+from ait.store import Badge, Overview, Review, ReviewOutcome
 
 WORDS = ("waiting", "error", "done", "working", "idle", "unknown")
 """A row's state, the most urgent first."""
@@ -36,6 +36,8 @@ class Row(Struct, frozen=True):
     """Empty on this machine."""
     cut_off: bool = False
     """The link to its host is down, so this is only what was last heard."""
+    review_due: bool = False
+    """A review of its work is about to start."""
 
     @property
     def overview(self) -> Overview:
@@ -103,6 +105,22 @@ class Row(Struct, frozen=True):
     def advised(self) -> bool:
         """Known from the badge, so that a panel need not jump while the advice itself is being read."""
         return self.badge != Badge()
+
+    @property
+    def reviewing(self) -> bool:
+        """True from the moment that a review of its work is due until that review ends."""
+        review = self.badge.review
+        return self.review_due or (review is not None and review.outcome is ReviewOutcome.RUNNING)
+
+    @property
+    def review_word(self) -> str:
+        """`reviewing`, `stale` or the latest review's outcome. Empty if nothing has judged its work, or tried to."""
+        if self.reviewing:
+            return "reviewing"
+        review = self.badge.review
+        if review is None or review.outcome in (ReviewOutcome.ANSWERED, ReviewOutcome.NO_MODEL):
+            return ""
+        return "stale" if review.outcome.complete and self.stale else review.outcome.label
 
     @property
     def stale(self) -> bool:
