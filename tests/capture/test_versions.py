@@ -11,13 +11,14 @@ from ait.capture import plugins
 from ait.capture.agent import Agent, Session
 from tests.capture.transcript.support import jsonl
 
-PINNED = json.loads((Path(__file__).parents[1] / "lab/package.json").read_text())["dependencies"]
+LAB = Path(__file__).parents[1] / "lab"
+PINS = [json.loads(path.read_text())["dependencies"] for path in (LAB / "package.json", *LAB.glob("*/package.json"))]
 TESTED = plugins.profiles()["codex"].tested_versions[-1]
 
 
 def test_the_tested_versions_are_those_that_the_lab_pins():
     tested = {version for profile in plugins.profiles().values() for version in profile.tested_versions}
-    assert tested and tested <= {version.rpartition("@")[2] for version in PINNED.values()}
+    assert tested and tested <= {version.rpartition("@")[2] for pins in PINS for version in pins.values()}
 
 
 @pytest.mark.parametrize(
