@@ -53,7 +53,7 @@ def test_the_shadow_streams_answers_questions_and_has_the_picker(desk, tmux, mod
     tmux.run("set-option", "-w", "-t", agent.pane, "synchronize-panes", "on")
 
     tmux.wait_for_text(shadow, "The first half is here.")
-    assert "fact check" in tmux.screen(shadow)
+    assert "contradicted-claim" in tmux.screen(shadow)
     model_server.release()
     tmux.wait_for_text(shadow, "2 open concerns")
 

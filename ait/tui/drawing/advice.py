@@ -33,7 +33,9 @@ def outcome_tone(outcome: ReviewOutcome, ink: Ink) -> Style:
 
 
 def concern_heading(concern: Concern, ink: Ink) -> Text:
-    origin = "fact check" if concern.check else "" if concern.grounded else "unverified"
+    origin = one_line(concern.origin)
+    if not (concern.check or concern.grounded):
+        origin = " · ".join(filter(None, ["unverified", origin]))
     return Text.assemble(
         ink.chip(concern.priority, priority_tone(concern.priority, ink), 6),
         " ",
