@@ -142,3 +142,10 @@ def test_work_that_could_not_be_shown_is_never_clean(box, agent, store):
 def test_no_local_file_is_served_for_an_agent_on_another_machine(agent, repo, store):
     with pytest.raises(AitError, match="out of ait's sight"):
         Toolbox(lambda: replace(agent.observed(), session=None), "codex", store).read("src/client.py")
+
+
+def test_a_value_from_an_env_file_is_masked_wherever_a_file_repeats_it(box, agent, repo):
+    repo.write(".env", "DB_PASSWORD=Purple-Monkey-42\n")
+    agent.write("connect.py", 'connect("db", "Purple-Monkey-42")\n')
+    shown = box.read("connect.py") + box.search("connect(") + box.context() + box.capture()
+    assert ('connect("db", "[masked' in shown, "Monkey" in shown) == (True, False)
