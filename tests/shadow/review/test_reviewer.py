@@ -15,7 +15,7 @@ from ait.shadow.review.job import ASKED, Job
 from ait.shadow.review.messages import Delta, Finished, Started
 from ait.shadow.review.preparation import prepare
 from ait.shadow.review.reviewer import Reviewer
-from ait.store import ReviewOutcome, Store
+from ait.store import Review, ReviewOutcome, Store
 from tests.support.model_server import KEY, advice
 from tests.support.model_steps import OVERFLOW, Cut, Drip, Fail, Hang, Html, Limit
 from tests.support.scribe import PASSED_RUN
@@ -268,16 +268,26 @@ def test_findings_outlive_a_failed_second_pass(review, model):
     assert (done.outcome, len(done.concerns)) == (ReviewOutcome.CUT_SHORT, 1)
 
 
-def test_a_large_diff_is_read_in_parts_and_each_counts_against_the_cap(review, model, agent):
+def test_a_large_diff_is_read_in_parts_and_counts_once_against_the_cap(review, model, agent):
     subprocess.run(["git", "init", "-q", agent.cwd], check=True)
     for name in "abc":
         agent.write(f"{name}.py", "".join(f"{name}_{line} = price({line})\n" for line in range(400)))
+    model.reply_once(advice("Fine."))
+    model.reply_once(Fail(500))
     stopped = review(skill="review-deep", settings={"max_calls_per_hour": 1, "budget": 8000})
-    assert (stopped.outcome, len(model.requests)) == (ReviewOutcome.CUT_SHORT, 1)
+    assert (stopped.outcome, "server error" in stopped.error) == (ReviewOutcome.CUT_SHORT, True)
     assert "a.py, b.py, c.py" not in stopped.receipt.read[-1] and "parts" in stopped.receipt.left_out[-1]
-    whole = review(skill="review-deep", settings={"budget": 8000})
+    whole = review(skill="review-deep", settings={"max_calls_per_hour": 2, "budget": 8000})
     assert (whole.outcome, whole.receipt.cached) == (ReviewOutcome.CLEAN, 1)
     assert sorted(whole.receipt.read[-1].removeprefix("the changes to ").split(", ")) == ["a.py", "b.py", "c.py"]
+
+
+def test_a_spent_dollar_cap_does_not_stop_a_subscriber(review, quick_model, store, monkeypatch):
+    store.spending.settle(store.spending.reserve(Review(), "dear", 1, config.load()), 1, 1, 1000.0)
+    assert review().outcome is ReviewOutcome.CAPPED
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", KEY)
+    done = review()
+    assert (done.outcome, done.receipt.cost) == (ReviewOutcome.CLEAN, 0)
 
 
 def test_nothing_to_read_is_a_failure_and_calls_nothing(review, model, agent, store):

@@ -97,13 +97,13 @@ class ModelCalls:
     def _call(self, choice: models.Choice, request: building.Request, on_text: Callable[[str], None]) -> None:
         spending, settings = self._store.spending, self._prepared.job.settings
         # If the store cannot count the call, the call is not made.
-        call = spending.reserve(self._review, choice.label, request.tokens, settings)
+        call = spending.reserve(self._review, choice.label, request.tokens, settings, choice.prepaid)
         before = self._receipt = replace(self._receipt, calls=self._receipt.calls + 1)
         try:
             reply = models.stream(choice, request.system, request.user, timeout=settings.timeout, on_text=on_text)
         except models.ModelError as error:
             with suppress(StoreError):
-                spending.fail(call, error.kind, billed=bool(error.partial))
+                spending.fail(call, error.kind, error.billed)
             raise
         self._raw = [reply.text]
         sent = reply.input_tokens or request.tokens
