@@ -24,6 +24,8 @@ def claude(*rules, kind="deny"):
         ("gemini", "shop/.geminiignore", "\ufeff# Ours\r\npay/\r\n"),
         ("gemini", ".gemini/policies/a.toml", "[[rule]]\ntoolName='*'\ndecision='deny'\nargsPattern='\"data/'"),
         ("opencode", "shop/opencode.jsonc", '{"permission": {"read": {"*": "deny", "*.py": "allow"}}} // Ours'),
+        ("opencode", "shop/opencode.json", '{"permission": {"*": "deny", "read": {"*.py": "allow"}}}'),
+        ("opencode", "shop/opencode.json", '{"permissions":[{"action":"read","resource":"data/*","effect":"deny"}]}'),
         ("opencode", ".config/opencode/opencode.json", '{"permission": {"read": {"*": "ask", "~/*/pay/*": "ask"}}}'),
     ],
 )

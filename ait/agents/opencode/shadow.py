@@ -13,6 +13,7 @@ from ait.errors import AitError
 from ait.models.invocation import TOOL_SERVER, TOOLS, Account, Denies, Launch, ShadowCommand, Shadowing
 from ait.models.project_settings import at, folders, read_or_empty
 
+_READING = ("*", "read")
 _START_MILLISECONDS = 60_000
 
 
@@ -35,14 +36,25 @@ def _deny_rules(account: Account, root: Path) -> Iterator[Denies]:
     except ValueError as error:
         raise AitError("OPENCODE_CONFIG_CONTENT or OPENCODE_PERMISSION is not plain JSON.") from error
     for layer in (*map(read_or_empty, files), *inline):
-        for settings in (layer, at(layer, "agent", "build")):
-            if rules := at(settings, "permission", "read"):
-                yield partial(_denies, rules if isinstance(rules, dict) else {"*": rules}, root, account.home)
+        for settings in (layer, at(layer, "agent", "build"), at(layer, "agents", "build")):
+            if rules := list(_reading_rules(settings)):
+                yield partial(_denies, rules, root, account.home)
 
 
-def _denies(rules: dict[str, Any], root: Path, home: Path, file: Path) -> bool:
+def _reading_rules(settings: object) -> Iterator[tuple[str, object]]:
+    """Each pattern with its effect, in order. The followed agent may be version 2, which has them as a list."""
+    table, listed = at(settings, "permission"), at(settings, "permissions")
+    for tool, rules in table.items() if isinstance(table, dict) else ():
+        if tool in _READING:
+            yield from rules.items() if isinstance(rules, dict) else [("*", rules)]
+    for rule in listed if isinstance(listed, list) else ():
+        if at(rule, "action") in _READING:
+            yield str(at(rule, "resource")), at(rule, "effect")
+
+
+def _denies(rules: list[tuple[str, object]], root: Path, home: Path, file: Path) -> bool:
     """The last rule that matches decides. Nobody is asked before ait reads, so a file that needs a yes gets a no."""
-    for pattern, action in reversed(rules.items()):
+    for pattern, action in reversed(rules):
         expanded = re.sub(r"^(~|\$HOME)(?=/)", lambda _: str(home), pattern)
         wildcard = re.escape(expanded).replace(r"\*", ".*").replace(r"\?", ".")
         if any(re.fullmatch(wildcard, path, re.DOTALL) for path in (str(file), os.path.relpath(file, root))):
