@@ -82,7 +82,7 @@ class TrackedPane:
         """Say whether it changed."""
         before, self.status = self.status, None
         with self.problems.guard("reading the status file"):
-            self.status = joining.status(self.found)
+            self.status = joining.status(self.sighting)
         return self.status != before
 
     def move(self, pane: Pane, shadow: str | None) -> None:
