@@ -43,7 +43,10 @@ def command(ctx: click.Context, file: str | None, pane: str | None, as_json: boo
             _print(concern)
         found = counted(len(concerns), "concern") if concerns else "No concerns"
         read = f"{counted(overview.prompts, 'prompt')} and {counted(overview.tool_calls, 'tool call')}"
-        click.echo(f"{found} in {read}.")
+        if overview.problems:
+            click.echo(f"{f'{found}, and part' if concerns else 'Part'} of the work is unchecked, in {read}.")
+        else:
+            click.echo(f"{found} in {read}.")
     for problem in overview.problems:
         click.echo(f"ait: {problem}", err=True)
     if any(concern.priority is not Priority.LOW for concern in concerns):

@@ -88,7 +88,7 @@ class Conversation:
         lines = set()
         for entry in list(self._calls.values())[-_ON_SCREEN:] if screen else ():
             call, result = entry.event, entry.result
-            if isinstance(call, ToolCall) and self.redactor.barred(exposure.in_call(call, result, self.cwd)):
+            if isinstance(call, ToolCall) and self.redactor.withholds(call, result):
                 for text in (result.output if result else "", *(f"{edit.old}\n{edit.new}" for edit in call.edits)):
                     lines |= {line.strip()[:40] for line in plain(clip(text, 6000)).split("\n")}
         return self.redactor.clean_screen(screen, {line for line in lines if len(line) >= 8})
