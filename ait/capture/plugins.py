@@ -41,6 +41,8 @@ class Profile(Struct, frozen=True):
     """The name of the folder, in a project or a home, for its own settings, plans and notes."""
     session_variable: str = ""
     """The variable that names the session to the commands that it runs, if they do not run under its pane."""
+    transcript_mark: str = ""
+    """A pattern for the first line of its transcripts, which then alone tells them from other agents'."""
     tested_versions: tuple[str, ...] = ()
     """The releases on which the lab runs ait, oldest first. `ait doctor` compares the installed one with them."""
 

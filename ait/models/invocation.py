@@ -116,6 +116,8 @@ class CliCommands(Struct, frozen=True, kw_only=True):
     """Its settings in a project, as JSON, TOML or a dotenv file. A reviewer runs without them."""
     harmless: str = ""
     """A pattern for each setting there that cannot change the account, by its dotted name. It covers those under it."""
+    doubt: Callable[[Account], str] = lambda _: ""
+    """Anything else that may give the agent another endpoint than a reviewer's, in words."""
     window: int | None = None
     """The smallest context of its vendor's models, in tokens."""
     needs: str = ""

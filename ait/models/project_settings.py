@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from ait.capture.repo import git
 from ait.capture.repo.files import UnreadableError, read_text, real
 from ait.errors import AitError
@@ -33,7 +35,7 @@ def doubt(commands: CliCommands, account: Account, cwd: str) -> str:
                 return f"{file} cannot be read"
             if name:
                 return f"{file} sets {one_line(name, 80)}"
-    return ""
+    return commands.doubt(replace(account, cwd=cwd))
 
 
 def read_or_empty(file: Path) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class SessionFinder(Struct, frozen=True):
     """By pane id. It gets all of a server's agents of its kind at once, since each is evidence about the others."""
     status_file: Callable[[Sighting], Path | None] = lambda agent: None
     status: Callable[[Sighting], Verdict | None] = lambda agent: None
+    last_written: Callable[[Session], float] = lambda session: modified(Path(session.path))
 
 
 def written_since(folder: Path, time: float, suffixes: tuple[str, ...]) -> list[Path]:

@@ -86,6 +86,10 @@ def status(sighting: Sighting) -> Verdict | None:
     return finder.status(sighting) if (finder := _finder(sighting)) else None
 
 
+def last_written(sighting: Sighting, session: Session) -> float:
+    return finder.last_written(session) if (finder := _finder(sighting)) else 0
+
+
 def _finder(sighting: Sighting) -> SessionFinder | None:
     return plugins.part(sighting.agent, "session", SessionFinder) if sighting.process else None
 

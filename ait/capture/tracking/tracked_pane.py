@@ -10,7 +10,6 @@ from ait.capture.panes.listing import Pane
 from ait.capture.problems import Problems
 from ait.capture.screen import state
 from ait.capture.sessions import joining
-from ait.capture.sessions.candidates import modified
 
 
 class TrackedPane:
@@ -116,7 +115,7 @@ class TrackedPane:
         process = self.found.process
         if session and process and self._since_is_a_guess:
             # Some agents keep repainting while they wait. The transcript has been still since the wait began.
-            self.since = min(self.since, max(modified(Path(session.path)), process.started))
+            self.since = min(self.since, max(joining.last_written(self.found, session), process.started))
 
     def agent(self) -> Agent:
         found = self.found

@@ -32,7 +32,7 @@ class _SubAgent:
         self.stamp: Stamp = None
         self.time = _UNTIMED
         """Of its next entry."""
-        self._name = one_line(files.name(path), 60)
+        self.name = one_line(files.name(path), 60)
 
     @cached_property
     def mention(self) -> re.Pattern[bytes]:
@@ -47,19 +47,6 @@ class _SubAgent:
 
         start, self.time = self.stream.offset, _UNTIMED
         return self.stream.read(limit_bytes, None if up_to == _UNTIMED else later)
-
-    def as_the_parents(self, events: Iterable[Event], line: int) -> Iterator[Event]:
-        """Its task and its report are in the parent's file already, and its call ids need not be unique."""
-        for event in events:
-            match event:
-                case ToolCall():
-                    yield replace(event, id=f"{self.id}/{event.id}", actor=event.actor or self._name, line=line)
-                case ToolResult():
-                    yield replace(event, call_id=f"{self.id}/{event.call_id}", line=line)
-                case Spent():
-                    yield replace(event, line=line)
-                case Unreadable():
-                    yield replace(event, reason=f"{event.reason}, in a sub-agent's file", line=line)
 
 
 class Merger:
@@ -112,7 +99,7 @@ class Merger:
             own = sub.read(limit_bytes, min([(stopped_at and stopped_at[0]) or _UNTIMED, *times]))
             limit_bytes -= sub.stream.offset - start
             recent = (event for event in own if (event.time or _UNTIMED) >= self._since)
-            events += sub.as_the_parents(recent, max(1, main.line - 1))
+            events += as_the_parents(recent, sub.id, sub.name, max(1, main.line - 1))
             self._settle(sub)
         return events
 
@@ -144,6 +131,20 @@ class Merger:
                 sub.stamp = stamp
                 self._settle(sub)
         return bool(self._waiting)
+
+
+def as_the_parents(events: Iterable[Event], id: str, name: str, line: int) -> Iterator[Event]:
+    """A sub-agent's task and its report are in the parent's file already, and its call ids need not be unique."""
+    for event in events:
+        match event:
+            case ToolCall():
+                yield replace(event, id=f"{id}/{event.id}", actor=event.actor or name, line=line)
+            case ToolResult():
+                yield replace(event, call_id=f"{id}/{event.call_id}", line=line)
+            case Spent():
+                yield replace(event, line=line)
+            case Unreadable():
+                yield replace(event, reason=f"{event.reason}, in a sub-agent's file", line=line)
 
 
 def _next_time(stream: Entries) -> float:

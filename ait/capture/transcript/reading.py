@@ -1,5 +1,6 @@
 """Reading any agent's transcript into events, a piece at a time."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
@@ -18,6 +19,7 @@ from ait.capture.transcript.sub_agent_files import SubAgentFiles, look
 from ait.errors import AitError
 
 PIECE = 1 << 20
+_MARKED = 4096
 
 
 class Stream(Protocol):
@@ -46,6 +48,8 @@ class TranscriptFormat(Struct, frozen=True):
     export_command: str = ""
     """If it keeps its sessions in a database: what saves one as a file."""
     sub_agents: SubAgentFiles | None = None
+    stamp: Callable[[Session], str] | None = None
+    """Where sessions share their files: a value that changes only when this one does."""
 
 
 class TranscriptReader:
@@ -139,6 +143,8 @@ def watch_paths(session: Session) -> tuple[Path, ...]:
 def stamp(session: Session) -> str:
     """Differs whenever the session may have news. Take it before reading, so that no later write is missed."""
     known = _format(session.agent)
+    if known.stamp:
+        return known.stamp(session)
     own = [file_stamp(path) for path in known.watch_paths(session)]
     return f"{own} {look(session, known.sub_agents, own[0]).digest}" if known.sub_agents else str(own)
 
@@ -193,7 +199,10 @@ def _readable(session: Session) -> Session:
 
 
 def _recognise(path: Path, head: bytes) -> Session | None:
-    for agent in plugins.names():
+    first = head[:_MARKED].decode("utf-8-sig", "replace").lstrip()
+    marks = {name: profile.transcript_mark for name, profile in plugins.profiles().items() if profile.transcript_mark}
+    unmarked = [name for name in plugins.names() if name not in marks]
+    for agent in [name for name, mark in marks.items() if re.match(mark, first)] or unmarked:
         known = plugins.part(agent, "transcript", TranscriptFormat)
         if known and (session_id := known.session_id(head)) is not None:
             if b"\n" not in head and b'"messages"' in head and path.stat().st_size > ENTRY_LIMIT:
