@@ -2,12 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ait.capture.transcript.file_stream import Stamp, file_stamp
+
+_MAX_IDLE = 16
+_idle: dict[tuple[Path, int | None], sqlite3.Connection] = {}
+"""By path and inode. A thread takes a connection out while it uses it."""
 
 
 def files(database: Path) -> tuple[Path, Path]:
@@ -17,10 +21,28 @@ def files(database: Path) -> tuple[Path, Path]:
 
 @contextmanager
 def snapshot(database: Path) -> Iterator[sqlite3.Connection]:
-    """One read-only transaction. It raises `sqlite3.Error` sooner than wait long for a lock."""
-    with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True, timeout=0.1)) as connection:
+    """One read-only transaction. It raises `sqlite3.Error` sooner than wait long for a lock.
+
+    The connection stays open for the next. Whoever is first to connect locks the database to rebuild its index of
+    the log, and a writer that does not wait then fails.
+    """
+    stamp = file_stamp(database)
+    key = database, stamp[0] if stamp else None
+    connection = _idle.pop(key, None) or sqlite3.connect(
+        f"{database.absolute().as_uri()}?mode=ro", uri=True, timeout=0.1, check_same_thread=False
+    )
+    try:
         connection.execute("BEGIN")
         yield connection
+        connection.rollback()
+    except BaseException:
+        connection.close()  # A statement that was left half read would keep the log from being emptied.
+        raise
+    if _idle.setdefault(key, connection) is not connection:
+        connection.close()
+    for oldest in list(_idle)[:-_MAX_IDLE]:
+        if spare := _idle.pop(oldest, None):
+            spare.close()
 
 
 def stamps(database: Path) -> tuple[Stamp, ...]:
