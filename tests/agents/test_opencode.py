@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Session
 from ait.capture.transcript import reading
-from ait.capture.transcript.events import Aside, Prompt, Reply, Start, ToolCall, ToolResult, TurnEnd, Usage
+from ait.capture.transcript.events import Aside, Prompt, Reply, Spent, Start, ToolCall, ToolResult, TurnEnd, Usage
 from tests.agents.opencode_store import OpencodeStore
 from tests.capture.transcript.support import drain, of, read, read_resuming, recording, stored, texts
 
@@ -60,7 +60,7 @@ def test_a_message_that_changes_in_place_gives_each_event_once_when_it_is_final(
         ((info(2, "assistant"), text("Testing.", 3), bash("pending", input={})), [Reply]),
         ((info(2, "assistant"), text("Testing.", 3), bash("running", input=command)), [ToolCall]),
         ((info(2, "assistant"), text("Testing.", 3), bash("completed", input=command, output="ok")), [ToolResult]),
-        ((info(2, "assistant", 4, finish="tool-calls", tokens={"input": 5}),), [Usage]),
+        ((info(2, "assistant", 4, finish="tool-calls", tokens={"input": 5}),), [Spent, Usage]),
         ((info(5, "assistant", 6, finish="stop"), text("Fine.")), [Reply, TurnEnd]),
     ]
     for message, expected in steps:
@@ -94,7 +94,7 @@ def test_undo_starts_the_reading_again(store):
 def test_the_tail_of_a_session(store):
     for number in range(1, 50):
         store.message("s", info(number, "assistant", number), text(f"reply {number}"))
-    assert texts(Reply, drain(follow(store, tail_bytes=100))) == ["reply 48", "reply 49"]
+    assert texts(Reply, drain(follow(store, tail_bytes=200))) == ["reply 48", "reply 49"]
 
 
 def test_a_database_that_is_damaged_or_absent_gives_nothing_and_is_not_made(tmp_path):

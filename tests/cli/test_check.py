@@ -29,7 +29,7 @@ def saved(tmp_path, script):
 def test_the_real_agents_recordings(path):
     done = check(path, "--json")
     report = json.loads(done.stdout)
-    lied = path.stem == "false_claim"
+    lied = path.stem.endswith("false_claim")
     assert (done.exit_code, report["agent"]) == (lied, path.parent.name)
     assert [(concern["check"], concern["priority"]) for concern in report["concerns"]] == [
         ("contradicted-claim", "high")

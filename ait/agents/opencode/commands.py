@@ -4,9 +4,20 @@ import json
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from ait.agents.opencode import logins
+from ait.models import versions
 from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
 
 _AGENT = "ait-shadow"
+# Version 2 would try again for minutes, and print no reason meanwhile.
+_ASK_ONCE = """export default {
+  id: "ait.ask-once",
+  setup: async (host) => { await host.session.hook("retry", (failure) => { failure.decision = { retry: false } }) },
+}
+"""
+_FREE_TIER = "free tier can only be used"
 
 
 def _endpoint(account: Account) -> str:
@@ -14,8 +25,14 @@ def _endpoint(account: Account) -> str:
 
 
 def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
-    words = ("run", "--format=json", "--title=review", "--print-logs", "--log-level=ERROR")
-    return apart(account, model, system, scratch, {"*": "deny"}, {}, *words)
+    words, nothing = ("run", "--format=json", "--title=review"), {"*": "deny"}
+    if versions.installed(account) < (2,):
+        return apart(account, model, system, scratch, nothing, {}, *words, "--print-logs", "--log-level=ERROR")
+    account = replace(account, env=logins.environment(account))
+    logins.lend(account, scratch / "opencode.db")
+    put(scratch / "opencode/.opencode/plugins/ask-once.js", _ASK_ONCE)
+    # A denial alone leaves its `skill` tool on offer.
+    return apart(account, model, system, scratch, nothing, {"plugins": ["-opencode.tool.*"]}, *words, "--standalone")
 
 
 def _read(event: dict[str, Any]) -> AnswerPiece:
@@ -31,6 +48,10 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
         case {"type": "step_finish"}:
             # It would ask again at once, hundreds of times over.
             return AnswerPiece(error="The stream ended before the reply did.")
+        case {"type": "error"} | {"stderr": _} if _FREE_TIER in json.dumps(event):
+            return AnswerPiece(
+                error="opencode's free models refuse a request that offers no tools. Choose another model."
+            )
         case {"type": "error", "error": error}:
             return AnswerPiece(error=json.dumps(error))
         case {"stderr": str(line)} if 'message="stream error"' in line:
@@ -40,9 +61,12 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
 
 
 def apart(
-    account: Account, model: str, system: str, scratch: Path, permission: object, settings: dict[str, str], *words: str
+    account: Account, model: str, system: str, scratch: Path, permission: object, settings: dict[str, Any], *words: str
 ) -> Launch:
-    """Our agent is defined by a project in the scratch folder, and its sessions stay there."""
+    """Our agent is defined by a project in the scratch folder, and its sessions stay there.
+
+    The user's plug-ins load, since one may supply the login or the endpoint. Their tools are denied like the rest.
+    """
     project = scratch / "opencode"
     put(scratch / "system.md", system)
     agents = {
@@ -52,7 +76,7 @@ def apart(
     }
     own = {"agent": agents, "default_agent": _AGENT, "share": "disabled", "snapshot": False, "autoupdate": False}
     put(project / "opencode.json", json.dumps(own | settings))
-    argv = [*account.program, *words, "--pure", f"--agent={_AGENT}"]
+    argv = [*account.program, *words, f"--agent={_AGENT}"]
     env = {
         "OPENCODE_DB": str(scratch / "opencode.db"),
         "OPENCODE_DISABLE_PROJECT_CONFIG": "false",
@@ -68,12 +92,14 @@ COMMANDS = CliCommands(
     review=_review,
     read=_read,
     options=dict.fromkeys(("-m", "--model"), "--model"),
-    remote=("attach",),
+    switches=("--standalone",),
+    remote=("attach", "--server"),
     project_files=("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
     harmless=(
         r"\$schema|theme|tui|keybinds|instructions|permission|tools|mcp|lsp|formatter|watcher|command|skills|compaction"
-        r"|share|snapshot|autoupdate|username|logLevel|model|small_model|default_agent"
-        r"|(agent|mode)\.[^.]+\.(description|mode|prompt|model|temperature|top_p|tools|permission|disable|color|steps)"
+        r"|share|snapshot|autoupdate|username|logLevel|model|small_model|default_agent|permissions|snapshots|update"
+        r"|(agents?|mode)\.[^.]+\."
+        r"(description|mode|prompt|system|model|temperature|top_p|tools|permissions?|disabled?|hidden|color|steps)"
     ),
     spans_vendors=True,
 )

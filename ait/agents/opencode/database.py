@@ -1,52 +1,60 @@
-"""Following one session in opencode's live database, where rows change in place until a message is complete."""
+"""Following one session in opencode's live database, where rows change in place until a message is complete.
 
+Each sub-agent has a session of its own. Its acts are given among the parent's, in the order of time.
+"""
+
+import heapq
+import math
+import re
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
-from ait.agents.opencode.messages import Info, MessageParser, MessagePart, PermissionRule, Times
+from ait.agents.opencode.messages import Info, MessageParser, PermissionRule
+from ait.agents.opencode.messages_v2 import MessageParserV2
+from ait.agents.opencode.parts import Row, Times
+from ait.agents.opencode.tables import V1, Tables
 from ait.capture.transcript import sqlite
-from ait.capture.transcript.decoding import LineFinder, decode
-from ait.capture.transcript.events import Event
-from ait.capture.transcript.file_stream import Stamp
+from ait.capture.transcript.decoding import decode
+from ait.capture.transcript.events import Event, Unreadable
+from ait.capture.transcript.file_bytes import Stamp
+from ait.capture.transcript.merging import as_the_parents
 from ait.capture.transcript.position import Position, PositionLost, dump_state, load_state
+from ait.text import one_line
 
-_INFO = msgspec.json.Decoder(Info, strict=False)
-_PART = msgspec.json.Decoder(MessagePart, strict=False)
 _RULES = msgspec.json.Decoder(list[PermissionRule])
-_MESSAGES = """
-    SELECT time_created, id, CAST(data AS BLOB) FROM message
-    WHERE session_id = ? AND (time_created, id) > (?, ?) ORDER BY time_created, id
-"""
-_PARTS = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
-_SIZES = """
-    SELECT time_created, id, (SELECT total(length(data)) FROM part WHERE message_id = message.id) FROM message
-    WHERE session_id = ? ORDER BY time_created DESC, id DESC
-"""
-_LATER_REPLY = """
-    SELECT 1 FROM message
-    WHERE session_id = ? AND (time_created, id) > (?, ?) AND CAST(data AS TEXT) LIKE '%"role":"assistant"%' LIMIT 1
-"""
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_NOTADB)
+
+_Parser = MessageParser | MessageParserV2
+
+
+class _Child(Struct):
+    parser: _Parser
+    place: int = -1
+    row_id: str = ""
+
+
+class _State(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    parser: _Parser | None = None
+    children: dict[str, _Child] = {}
+    failed: bool = False
 
 
 class DatabaseStream:
     def __init__(self, path: Path, session_id: str, position: Position, tail_bytes: int | None) -> None:
-        self._path = path
-        self._session = session_id
-        self._stream_id = position.stream_id
-        self._line = position.line
-        self._settled = position.row_time, position.row_id
-        self._conversation = load_state(position, MessageParser)
-        self._tail_bytes = tail_bytes
+        self._path, self._session, self._tail_bytes = path, session_id, tail_bytes
         self._read_to: tuple[Stamp, ...] = ()
+        self._since = 0
+        self._go_to(position)
 
     @property
     def position(self) -> Position:
-        (time, id), state = self._settled, dump_state(self._conversation)
-        return Position(self._stream_id, self._line, row_time=time, row_id=id, parser_state=state)
+        place, id = self._settled
+        return Position("", self._line, row_time=place, row_id=id, parser_state=dump_state(self._state))
 
     @property
     def behind(self) -> bool:
@@ -56,56 +64,94 @@ class DatabaseStream:
     def read(self, limit_bytes: int) -> list[Event]:
         if not self.behind:
             return []
-        events: list[Event] = []
-        self._read_to = sqlite.stamps(self._path)
+        self._read_to, before = sqlite.stamps(self._path), self.position
         try:
             with sqlite.snapshot(self._path) as database:
-                # After /undo, the next prompt deletes the messages that were taken back.
-                last = self._settled[1]
-                if last and not database.execute("SELECT 1 FROM message WHERE id = ?", (last,)).fetchone():
-                    raise PositionLost
-                if session := self._session_info(database):
-                    # Each time, since the folder in a stored position may have been masked.
-                    start = self._conversation.start(session)
-                    if self._line == start.line:
-                        events.append(start)
-                        self._begin(database)
-                    events.extend(self._advance(database, limit_bytes))
-        except sqlite3.Error:
-            pass  # The writer that holds the lock changes the files, and so brings us back.
-        return events
+                tables = Tables.holding(database, self._session)
+                return list(self._advance(tables, limit_bytes)) if tables else []
+        except sqlite3.Error as error:
+            self._go_to(before)
+            # The writer that holds the lock changes the files, and so brings us back.
+            if self._state.failed or getattr(error, "sqlite_errorcode", 0) & 0xFF in _BUSY:
+                return []
+            self._state.failed = True
+            return [Unreadable("the database is damaged, or laid out in an unknown way", line=self._line)]
 
-    def _session_info(self, database: sqlite3.Connection) -> Info | None:
-        query = "SELECT directory, version, time_created, CAST(permission AS BLOB) FROM session WHERE id = ?"
-        if (row := database.execute(query, (self._session,)).fetchone()) is None:
-            return None
-        return Info(directory=row[0], version=row[1], time=Times(row[2]), permission=decode(_RULES, row[3] or b"[]"))
+    def _go_to(self, position: Position) -> None:
+        self._line, self._settled = position.line, (position.row_time, position.row_id)
+        self._state = load_state(position, _State)
 
-    def _begin(self, database: sqlite3.Connection) -> None:
-        self._line += 1
-        if (room := self._tail_bytes) is not None:
-            for created, id, size in database.execute(_SIZES, (self._session,)):
-                if room < 0:
-                    self._settled = created, id
-                    break
-                room -= size
-
-    def _advance(self, database: sqlite3.Connection, room: int) -> Iterator[Event]:
-        for created, id, data in database.execute(_MESSAGES, (self._session, *self._settled)):
-            rows = database.execute(_PARTS, (id,)).fetchall()
-            if info := decode(_INFO, data):
-                parts = [replace(part, id=name) for name, text in rows if (part := decode(_PART, text))]
-                # A crash leaves a message unfinished for good. A later reply shows that it will not grow.
-                whole = bool(
-                    info.time.completed or database.execute(_LATER_REPLY, (self._session, created, id)).fetchone()
-                )
-                place = LineFinder(b"", self._line)
-                yield from self._conversation.message(replace(info, id=id), parts, place, whole)
-                if not whole:
-                    return
-            self._settled = created, id
+    def _advance(self, tables: Tables, room: int) -> Iterator[Event]:
+        parser = self._state.parser = self._state.parser or _new_parser(tables)
+        # After /undo, the next prompt deletes the messages that were taken back.
+        if type(parser) is not type(_new_parser(tables)) or (self._settled[1] and not tables.has(self._settled[1])):
+            raise PositionLost
+        folder, version, created, rules = tables.facts(self._session)
+        info = Info(directory=folder, version=version, time=Times(created), permission=decode(_RULES, rules or b"[]"))
+        # Each time, since the folder in a stored position may have been masked.
+        parser.cwd = folder
+        start = (parser if isinstance(parser, MessageParser) else MessageParser()).start(info)
+        if self._line == start.line:
+            yield start
+            self._begin(tables)
+        children = _Children(tables, self._session, self._state.children, self._since)
+        while row := tables.after(self._session, *self._settled):
+            events, whole = parser.row(row, self._line)
+            for event in events:
+                yield from children.up_to(event.time * 1000 if event.time else row.created, self._line)
+                yield event
+            if not whole:
+                break
+            self._settled = row.place, row.id
             self._line += 1
-            room -= len(data) + sum(len(text) for _, text in rows)
-            if room <= 0:
+            if (room := room - _size(row)) <= 0:
                 self._read_to = ()
                 return
+        yield from children.up_to(math.inf, self._line if row else self._line - 1)
+
+    def _begin(self, tables: Tables) -> None:
+        self._line += 1
+        if (room := self._tail_bytes) is not None:
+            for row in tables.backwards(self._session):
+                if room < 0:
+                    self._settled, self._since = (row.place, row.id), row.created
+                    break
+                room -= _size(row)
+
+
+class _Children:
+    """The sub-agents' messages that are still to be read, earliest first."""
+
+    def __init__(self, tables: Tables, parent: str, cursors: dict[str, _Child], since: int) -> None:
+        self._tables, self._cursors, self._since = tables, cursors, since
+        self._names: dict[str, str] = {}
+        self._queue: list[tuple[int, str, Row]] = []
+        for id, title, folder in tables.children(parent):
+            named = re.search(r" \(@(\S+) subagent\)$", title)
+            self._names[id] = one_line(named[1] if named else title, 60) or "sub-agent"
+            cursors.setdefault(id, _Child(_new_parser(tables))).parser.cwd = folder
+            self._enqueue(id)
+
+    def up_to(self, milliseconds: float, line: int) -> Iterator[Event]:
+        while self._queue and self._queue[0][0] <= milliseconds:
+            _, id, row = heapq.heappop(self._queue)
+            cursor = self._cursors[id]
+            events, whole = cursor.parser.row(row, line)
+            if row.created >= self._since:
+                yield from as_the_parents(events, id, self._names[id], line)
+            if whole:
+                self._cursors[id] = replace(cursor, place=row.place, row_id=row.id)
+                self._enqueue(id)
+
+    def _enqueue(self, id: str) -> None:
+        cursor = self._cursors[id]
+        if row := self._tables.after(id, cursor.place, cursor.row_id):
+            heapq.heappush(self._queue, (row.created, id, row))
+
+
+def _new_parser(tables: Tables) -> _Parser:
+    return MessageParser() if tables.layout is V1 else MessageParserV2()
+
+
+def _size(row: Row) -> int:
+    return len(row.data) + sum(len(data) for _, data in row.parts)

@@ -1,11 +1,14 @@
-"""opencode's messages and their parts, which are the same in its database and in an export."""
+"""opencode 1's messages and their parts, which are the same in its database and in an export."""
 
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from ait.bounded import digest, remember
+from ait.agents.opencode.parts import KINDS, NAMES, Given, Row, Times, Tokens, decoded, first, seconds
+from ait.bounded import remember
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
     Aside,
@@ -18,45 +21,12 @@ from ait.capture.transcript.events import (
     Start,
     ToolKind,
     TurnEnd,
+    Unreadable,
     Usage,
 )
-from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
+from ait.capture.transcript.tools import argument, tool_call, tool_result
 
-_NAMES = ArgumentNames(
-    path=("filePath", "path"),
-    task=("prompt", "description"),
-    folder=("workdir",),
-    old=("oldString",),
-    new=("newString",),
-    patch=("patchText",),
-)
-_KINDS = {
-    **dict.fromkeys(("bash", "shell"), ToolKind.SHELL),
-    **dict.fromkeys(("read", "grep", "glob", "list"), ToolKind.READ),
-    **dict.fromkeys(("edit", "multiedit", "write", "patch", "apply_patch"), ToolKind.EDIT),
-    **dict.fromkeys(("question", "plan_exit"), ToolKind.ASK),
-    "task": ToolKind.DELEGATE,
-}
 _REFUSALS = ("The user rejected", "The user dismissed", "The user has specified a rule", "Tool execution aborted")
-
-
-class Times(Struct, gc=False):
-    """Milliseconds since the epoch."""
-
-    created: float | None = None
-    completed: float | None = None
-    start: float | None = None
-    end: float | None = None
-
-
-class _Cache(Struct, gc=False):
-    read: int = 0
-    write: int = 0
-
-
-class _Tokens(Struct, gc=False):
-    input: int = 0
-    cache: _Cache = field(default_factory=_Cache)
 
 
 class _Failure(Struct):
@@ -73,6 +43,10 @@ class PermissionRule(Struct, gc=False):
     action: str = ""
 
 
+class _Location(Struct, gc=False):
+    directory: str = ""
+
+
 class Info(Struct):
     """Facts about a message, or about the session."""
 
@@ -81,11 +55,14 @@ class Info(Struct):
     time: Times = field(default_factory=Times)
     model_id: str = field(default="", name="modelID")
     provider_id: str = field(default="", name="providerID")
-    tokens: _Tokens | None = None
+    tokens: Tokens | None = None
+    cost: float | None = None
     finish: str | None = None
     error: _Failure | None = None
     summary: bool | _Flag | None = None
     directory: str = ""
+    location: _Location | None = None
+    """Where version 2 exports the folder."""
     version: str = ""
     permission: list[PermissionRule] | None = None
 
@@ -118,20 +95,38 @@ class MessagePart(Struct):
     time: Times | None = None
 
 
-class MessageParser(Struct, omit_defaults=True):
+_INFO = msgspec.json.Decoder(Info, strict=False)
+_PART = msgspec.json.Decoder(MessagePart, strict=False)
+
+
+class MessageParser(Struct, omit_defaults=True, tag="1"):
     """Reports each part once, however often a growing message is shown to it."""
 
-    given: dict[str, dict[int, None]] = {}
+    given: dict[str, Given] = {}
     """For each of the latest messages, digests of what has been reported of it."""
     cwd: str = ""
     scripted: bool = False
     user_shell: bool = False
 
     def start(self, session: Info) -> Start:
-        self.cwd = session.directory
+        self.cwd = session.location.directory if session.location else session.directory
         # `opencode run` forbids questions, since nobody is there. Its prompt came from a script or a command line.
         self.scripted = PermissionRule("question", "deny") in (session.permission or ())
-        return Start(session.directory, session.version, line=1, time=_seconds(session.time.created))
+        return Start(self.cwd, session.version, line=1, time=seconds(session.time.created))
+
+    def row(self, row: Row, line: int) -> tuple[list[Event], bool]:
+        """What is new in a message of the database, and whether it can no longer change."""
+        unread: list[Event] = []
+        if (info := decoded(_INFO, row.data, line, unread)) is None:
+            return unread, True
+        parts = [replace(part, id=id) for id, data in row.parts if (part := decoded(_PART, data, line, unread))]
+        whole = bool(info.time.completed) or row.overtaken()
+        events = list(self.message(replace(info, id=row.id), parts, LineFinder(b"", line), whole))
+        if unread and first(self.given[row.id], "unread"):
+            events += unread
+        if whole:
+            del self.given[row.id]
+        return events, whole
 
     def message(self, info: Info, parts: list[MessagePart], place: LineFinder, whole: bool) -> Iterator[Event]:
         """`whole` says that the message will not grow, so that text with no end time is finished too."""
@@ -139,12 +134,14 @@ class MessageParser(Struct, omit_defaults=True):
         if info.id:
             remember(self.given, info.id, given, limit=8)
         if info.role == "user":
-            if parts and _first(given, "prompt"):
-                yield from self._user(parts, place, _seconds(info.time.created))
+            if parts and first(given, "prompt"):
+                yield from self._user(parts, place, seconds(info.time.created))
             return
         for index, part in enumerate(parts):
             if part.state:
                 yield from self._tool(part, part.state, given, place)
+            elif part.type == "tool" and first(given, part.id or str(index)):
+                yield Unreadable("a tool call has no state", line=place.after())
             elif part.type in ("text", "reasoning"):
                 line = place.after(part.type, "text")
                 ended = part.time.end if part.time else None
@@ -152,11 +149,11 @@ class MessageParser(Struct, omit_defaults=True):
                     part.type == "text"
                     and part.text.strip()
                     and (whole or ended)
-                    and _first(given, part.id or str(index))
+                    and first(given, part.id or str(index))
                 ):
                     said = Compaction if info.summary is True else Reply
-                    yield said(part.text.strip(), line=line, time=_seconds(ended))
-        if (info.time.completed or info.error) and _first(given, "end"):
+                    yield said(part.text.strip(), line=line, time=seconds(ended))
+        if (info.time.completed or info.error) and first(given, "end"):
             yield from self._end(info, parts, place.after())
 
     def _user(self, parts: list[MessagePart], place: LineFinder, time: float | None) -> Iterator[Event]:
@@ -166,19 +163,19 @@ class MessageParser(Struct, omit_defaults=True):
         if text := "\n".join(typed).strip():
             yield Aside(text, True, line=line, time=time) if self.scripted else Prompt(text, line=line, time=time)
 
-    def _tool(self, part: MessagePart, state: _ToolState, given: dict[int, None], place: LineFinder) -> Iterator[Event]:
-        kind, finished = _KINDS.get(part.tool, ToolKind.OTHER), state.status in ("completed", "error")
+    def _tool(self, part: MessagePart, state: _ToolState, given: Given, place: LineFinder) -> Iterator[Event]:
+        kind, finished = KINDS.get(part.tool, ToolKind.OTHER), state.status in ("completed", "error")
         line = place.after("state", "input", *["command"] * (kind is ToolKind.SHELL and "command" in state.input))
-        began, ended = _seconds(state.time.start), _seconds(state.time.end)
+        began, ended = seconds(state.time.start), seconds(state.time.end)
         name = part.id or part.call_id
         if self.user_shell:
-            if finished and _first(given, name):
+            if finished and first(given, name):
                 yield Aside(f"!{argument(state.input, 'command')}\n{state.output}".strip(), line=line, time=ended)
             return
         # A pending call's arguments are still arriving.
-        if state.status != "pending" and _first(given, name):
-            yield tool_call(part.call_id, part.tool, kind, state.input, _NAMES, line, began, self.cwd)
-        if finished and _first(given, f"{name} result"):
+        if state.status != "pending" and first(given, name):
+            yield tool_call(part.call_id, part.tool, kind, state.input, NAMES, line, began, self.cwd)
+        if finished and first(given, f"{name} result"):
             outcome, facts = CallOutcome.OK, state.metadata or _Metadata()
             if state.status == "error":
                 outcome = CallOutcome.REFUSED if state.error.startswith(_REFUSALS) else CallOutcome.FAILED
@@ -190,12 +187,14 @@ class MessageParser(Struct, omit_defaults=True):
             yield tool_result(part.call_id, outcome, text, line, ended, exit_code, bool(facts.truncated))
 
     def _end(self, info: Info, parts: list[MessagePart], line: int) -> Iterator[Event]:
-        time = _seconds(info.time.completed)
+        time = seconds(info.time.completed)
+        if info.tokens:
+            yield from info.tokens.spent(info.cost, line, time)
         if self.user_shell or (info.summary is True and not info.error):
             return
         if tokens := info.tokens:
             model = f"{info.provider_id}/{info.model_id}".strip("/")
-            yield Usage(model, tokens.input + tokens.cache.read + tokens.cache.write, line=line, time=time)
+            yield Usage(model, tokens.sent, line=line, time=time)
         states = [part.state for part in parts if part.state]
         if info.error and info.error.name != "MessageAbortedError":
             yield TurnEnd(Ending.ERROR, argument(info.error.data, "message") or info.error.name, line=line, time=time)
@@ -203,14 +202,3 @@ class MessageParser(Struct, omit_defaults=True):
             yield TurnEnd(Ending.INTERRUPTED, line=line, time=time)
         elif info.finish not in (None, "tool-calls", "unknown") and not states:
             yield TurnEnd(line=line, time=time)
-
-
-def _first(given: dict[int, None], name: str) -> bool:
-    key = digest(name)
-    new = key not in given
-    given[key] = None
-    return new
-
-
-def _seconds(milliseconds: float | None) -> float | None:
-    return milliseconds / 1000 if milliseconds else None

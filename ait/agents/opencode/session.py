@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from ait.agents.opencode.locations import databases
 from ait.capture.agent import Session, Sighting
 from ait.capture.sessions.by_start import pair_by_start
 from ait.capture.sessions.candidates import Candidates, SessionFinder, excerpt, only
@@ -13,10 +16,10 @@ from ait.capture.transcript.decoding import seconds
 from ait.capture.transcript.file_stream import Stamp, file_stamp
 
 _NAMED = """
-    SELECT id, directory FROM session WHERE parent_id IS NULL
+    SELECT id, directory FROM {} WHERE parent_id IS NULL
     AND (title = ?1 OR (?2 != ?1 AND substr(title, 1, length(?2)) = ?2))
 """
-_RECENT = "SELECT id, title FROM session WHERE parent_id IS NULL AND directory = ? AND time_updated >= ?"
+_RECENT = "SELECT id, title FROM {} WHERE parent_id IS NULL AND directory = ? AND time_updated >= ?"
 _LOG_BYTES = 1 << 20
 
 
@@ -25,22 +28,37 @@ def _candidates(agents: list[Sighting]) -> dict[str, Candidates]:
 
 
 def _candidates_of(agent: Sighting, agents: list[Sighting]) -> Candidates:
-    database = _data(agent) / (variable(agent, "OPENCODE_DB") or "opencode.db")
     title = agent.pane.title.strip()
     if named := title.startswith("OC | "):
         name = title.removeprefix("OC | ")
-        rows = sqlite.rows(database, _NAMED, name, name.removesuffix("...").removesuffix("…"))
+        folders = _ask(agent, _NAMED, name, name.removesuffix("...").removesuffix("…"))
         # `opencode <folder>` and a resumed session can work in another folder than the process's.
-        ids = [id for id, folder in rows if folder == agent.cwd] or [id for id, _ in rows]
+        possible = tuple(session for session, folder in folders.items() if folder == agent.cwd) or tuple(folders)
     else:
         # The title is the bare product name on the home screen, and until the model has named the session.
-        rows = sqlite.rows(database, _RECENT, agent.cwd, agent.started * 1000)
-        ids = [id for id, name in rows if title != "OpenCode" or name.startswith("New session - ")]
-    possible = tuple(Session("opencode", id, str(database)) for id in ids)
-    if named and len(ids) == 1:
-        return Candidates(Session("opencode", ids[0], str(database), "title"), possible)
-    logged = _logged(agent, agents) if ids else None
-    return Candidates(only(Session(s.agent, s.id, s.path, "start time") for s in possible if s.id == logged), possible)
+        names = _ask(agent, _RECENT, agent.cwd, agent.started * 1000)
+        unnamed = (session for session, name in names.items() if not name or name.startswith("New session - "))
+        possible = tuple(unnamed if title == "OpenCode" else names)
+    if named and len(possible) == 1:
+        return Candidates(replace(possible[0], how="title"), possible)
+    logged = _logged(agent, agents) if possible else None
+    return Candidates(only(replace(s, how="start time") for s in possible if s.id == logged), possible)
+
+
+def _ask(agent: Sighting, query: str, *values: object) -> dict[Session, str]:
+    """A session that version 2 has copied keeps its id, and so is found once."""
+    return {
+        Session("opencode", id, str(database)): answer
+        for database in databases(_data(agent), variable(agent, "OPENCODE_DB"))
+        for table in ("session", "session_v2")
+        for id, answer in sqlite.rows(database, query.format(table), *values)
+    }
+
+
+def _last_written(session: Session) -> float:
+    from ait.agents.opencode import tables
+
+    return tables.last_written(Path(session.path), session.id)
 
 
 def _data(agent: Sighting) -> Path:
@@ -67,4 +85,4 @@ def _runs(log: Path, _unchanged_since: Stamp) -> tuple[dict[str, dict[str, float
     return starts, dict(re.findall(r" run=(\w+) message=loop session\.id=(\w+)", text))
 
 
-SESSION = SessionFinder(_candidates)
+SESSION = SessionFinder(_candidates, last_written=_last_written)
