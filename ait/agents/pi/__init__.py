@@ -8,4 +8,8 @@ PROFILE = Profile(
     folders=("@mariozechner/pi-coding-agent", "@earendil-works/pi-coding-agent"),
     title="π - ",
     marks=r"^ *pi v\d",
+    rule_files=("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),
+    settings_folder=".pi",
+    tested_versions=("1.11.0",),
+    transcript_mark=r'\{\s*"type"\s*:\s*"session"\s*,.*"cwd"\s*:',
 )
