@@ -14,6 +14,7 @@ import psutil
 
 from tests.lab import seeds
 from tests.lab.mock_model import MockModel
+from tests.lab.more import seeds as more_seeds
 from tests.support.model_steps import Call
 from tests.support.terminal import PrivateTmux, run_ait
 from tests.support.waiting import wait_for
@@ -22,6 +23,7 @@ if not os.environ.get("AIT_LAB_SANDBOX"):
     raise RuntimeError("The lab rewrites agents' settings and starts real CLIs. Run it through scripts/lab.")
 
 AGENTS = tuple(seeds.SEEDERS)
+SEEDERS = seeds.SEEDERS | more_seeds.SEEDERS
 PATIENCE = 90
 # Each draws its prompt before it can take an Enter. These are drawn last.
 READY = {
@@ -29,7 +31,16 @@ READY = {
     "codex": " · ~/shop",
     "gemini": "Authenticated with",
     "opencode": " · Mock 1",
+    "copilot": "? help",
+    "opencode2": " · Mock 1",
+    "pi": "extended-keys is off",
+    "qwen": "Type your message",
 }
+
+
+def program(agent):
+    """The command, which is also ait's name for the agent."""
+    return agent.removesuffix("2")
 
 
 class Lab:
@@ -41,7 +52,7 @@ class Lab:
 
     def seed(self, agent, trusted=True, hooks=False):
         """Write the CLI's settings, and return the variables that it needs. `start` does it if nobody has."""
-        self.environments[agent] = seeds.SEEDERS[agent](self.home, self.model.url, trusted, hooks)
+        self.environments[agent] = SEEDERS[agent](self.home, self.model.url, trusted, hooks)
         return self.environments[agent]
 
     def launch(self, agent, *args, env=None, size=(200, 40)):
@@ -49,7 +60,7 @@ class Lab:
         variables = (self.environments.get(agent) or self.seed(agent)) | {"PS1": r"\u@\h:\w\$ "} | (env or {})
         words = [f"{name}={value}" for name, value in variables.items()]
         pane = self.tmux.start("env", "COLORTERM=truecolor", *words, "bash", "--norc", cwd=self.project, size=size)
-        self.tmux.press(pane, shlex.join([agent, *args]), "Enter")
+        self.tmux.press(pane, shlex.join([program(agent), *args]), "Enter")
         return pane
 
     def start(self, agent, *args, **options):
@@ -127,7 +138,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="scripts/lab try", description=__doc__)
     parser.add_argument("--hooks", action="store_true", help="log hook payloads to ~/hooks.jsonl")
     parser.add_argument("--untrusted", action="store_true", help="leave the trust dialog unanswered")
-    parser.add_argument("agent", choices=AGENTS)
+    parser.add_argument("agent", choices=SEEDERS)
     parser.add_argument("args", nargs=argparse.REMAINDER, help="passed on to the CLI")
     options = parser.parse_args()
     lab = by_hand()

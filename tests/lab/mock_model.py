@@ -33,7 +33,7 @@ def side_reply(request):
         return json.dumps({"reasoning": "The turn is over.", "next_speaker": "user"})
     if '"json_schema"' in text and '"title"' in text:
         return json.dumps({"title": TITLE})
-    if re.search(r"title generator|generate a (\w+,? )*title", text, re.I):
+    if re.search(r"title generator|You name conversations|generate a (\w+,? )*title", text, re.I):
         return TITLE
     return None
 

@@ -14,8 +14,9 @@ BOILERPLATE = {
     "attachment",  # Claude Code
     "session_meta",
     "world_state",
-    "turn_context",
-}  # Codex
+    "turn_context",  # Codex
+    "system.message",  # Copilot CLI
+}
 
 
 def is_boilerplate(record):
@@ -24,6 +25,7 @@ def is_boilerplate(record):
         return False
     return (
         record.get("type") in BOILERPLATE
+        or (record.get("message") or {}).get("role") == "system"
         or payload.get("role") == "developer"
         or payload.get("type") == "thread_settings_applied"
         or "<environment_context>" in json.dumps(payload.get("content"))
