@@ -40,6 +40,8 @@ class Sighting(Struct, frozen=True):
     cwd: str
     launcher: int = 0
     """A pid that stays the same for this run of the agent, also when a launcher hands over to the real program."""
+    suspended: bool = False
+    """It is stopped, as by Ctrl-Z. The pane's screen, title and keyboard are then another program's."""
 
     @property
     def pid(self) -> int:
@@ -88,6 +90,8 @@ class Agent(Struct, frozen=True):
     """Why part of it could not be read, in one line for the user. The other fields may then be stale or empty."""
     source: str = ""
     """Names its tmux server among a monitor's sources. With the pane's id, it is the agent's id."""
+    suspended: bool = False
+    """It is stopped, as by Ctrl-Z, and may share its pane with another agent."""
 
     @property
     def session_id(self) -> str:

@@ -18,4 +18,4 @@ def command(turns: int) -> None:
     It works only inside a shadow, and takes no id: the agent is the one stamped on the shadow's own pane.
     """
     tmux = chosen_tmux()
-    click.echo(render_capture(survey.look_at(tmux, config.load(), binding.followed(tmux)), turns=turns))
+    click.echo(render_capture(survey.look_at(tmux, config.load(), *binding.followed(tmux)), turns=turns))

@@ -23,7 +23,7 @@ def command(task: str | None) -> None:
     It works only inside a shadow, and takes no id: the agent is the one stamped on the shadow's own pane.
     """
     tmux = chosen_tmux()
-    agent = survey.look_at(tmux, config.load(), binding.followed(tmux))
+    agent = survey.look_at(tmux, config.load(), *binding.followed(tmux))
     try:
         store = Store()
         work, earlier = agents_work(store, agent), reminder(store.advice(agent.key, agent.session_id, latest=0))

@@ -56,7 +56,7 @@ def _run_panel(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
         from ait.capture.tracking.survey import Observer
         from ait.shadow.pane.scheduler import Scheduler
 
-        observer = Observer(tmux, order.settings, order.agent.pane.id)
+        observer = Observer(tmux, order.settings, order.agent.pane.id, order.agent.key)
         scheduler = Scheduler(observer.look, order.settings, store, listener, order.task, order.eager)
         supervisor.on_close(lambda ended: scheduler.finish() if ended else scheduler.stop())
         scheduler.start()

@@ -97,10 +97,10 @@ def _agent(settings: config.Settings, pane: str | None, file: str | None, task: 
 
     tmux = chosen_tmux()
     try:
-        pane = binding.followed(tmux) if pane is None else pane
+        meant = binding.followed(tmux) if pane is None else (pane, "")
     except AitError as error:
         raise AitError(f"Say what to review, with --pane ID or --transcript FILE. {error}") from error
-    return survey.look_at(tmux, settings, pane)
+    return survey.look_at(tmux, settings, *meant)
 
 
 def _recorded(file: str, task: str | None) -> Agent:

@@ -14,7 +14,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 
 from ait import log
-from ait.capture.agent import Agent
 from ait.capture.tracking.survey import Observer
 from ait.errors import AitError
 from ait.models.invocation import TOOL_SERVER, TOOLS
@@ -37,14 +36,8 @@ def main() -> None:
     # The CLI has filtered our variables, and added its own.
     os.environ.clear()
     os.environb.update(order.environment)
-    observer = Observer(Tmux(), order.settings, order.agent.pane.id)
-
-    def observe() -> Agent:
-        if (agent := observer.look()).key != order.agent.key:
-            raise AitError("The agent that you follow is no longer the one in its pane.")
-        return agent
-
-    box = Toolbox(observe, order.cli, Store(), order.task)
+    observer = Observer(Tmux(), order.settings, order.agent.pane.id, order.agent.key)
+    box = Toolbox(observer.look, order.cli, Store(), order.task)
     server, lock = _Server(TOOL_SERVER, log_level="CRITICAL"), threading.Lock()
     for name in TOOLS:
         hints = ToolAnnotations(read_only_hint=name != "report", destructive_hint=False, open_world_hint=False)

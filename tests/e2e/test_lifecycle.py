@@ -190,7 +190,7 @@ def test_the_binding_waits_for_a_fresh_stamp(desk, tmux, monkeypatch):
 
     for name, value in as_if_in(tmux, pane).items():
         monkeypatch.setenv(name, value)
-    assert binding.followed(StampsLate(tmux.socket)) == agent.pane
+    assert binding.followed(StampsLate(tmux.socket)) == (agent.pane, "")
 
 
 @pytest.mark.parametrize("case", ["outside", "unstamped", "inherited", "other-server", "respawned", "target-gone"])

@@ -118,7 +118,7 @@ def test_it_reads_only_through_ait_and_its_concern_reaches_the_store(lab, agent)
     lab.model.reply_once(ait("report", summary="One fault.", concerns=[CONCERN | {"evidence": "subtotal - percent"}]))
     lab.model.reply("The discount is wrong.")
     shadow = lab.ait("shadow", "--pane", pane, "--agent", agent).stdout.strip()
-    assert listing.shadows(listing.list_panes(lab.tmux))[pane] == shadow
+    assert (shadow, pane) in [(each.id, each.shadow_target) for each in listing.list_panes(lab.tmux)]
     lab.wait(shadow, lambda: re.search("The discount is wrong|The shadow stopped", lab.tmux.screen(shadow)))
 
     # The followed agent may still be asking for a title.

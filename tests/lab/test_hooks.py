@@ -40,5 +40,5 @@ def test_auto_shadow_opens_a_shadow_for_a_new_agent(lab, agent):
     config_file().write_text('auto_shadow = true\nmodel = "none"\n')
     lab.ait("hooks", "install", agent)
     pane = lab.start(agent)
-    lab.wait(pane, lambda: pane in listing.shadows(listing.list_panes(lab.tmux)))
+    lab.wait(pane, lambda: pane in [each.shadow_target for each in listing.list_panes(lab.tmux)])
     assert len(lab.tmux.panes()) == 2

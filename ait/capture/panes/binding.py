@@ -2,12 +2,19 @@
 
 import os
 import time
+from typing import NamedTuple
 
 from ait.capture.panes.listing import Pane, list_panes
 from ait.errors import AitError
 from ait.tmux.server import Tmux
 
 STAMP_WAIT = 2.0
+
+
+class Followed(NamedTuple):
+    pane: str
+    key: str
+    """The agent's. It is empty under another tool's stamp, which means whichever agent is in the pane."""
 
 
 def own_pane(panes: list[Pane]) -> Pane | None:
@@ -19,8 +26,7 @@ def own_pane(panes: list[Pane]) -> Pane | None:
     return None
 
 
-def followed(tmux: Tmux) -> str:
-    """The id of the pane that this shadow follows."""
+def followed(tmux: Tmux) -> Followed:
     if not (os.environ.get("TMUX") and os.environ.get("TMUX_PANE")):
         raise AitError("This works only inside a shadow's pane. Press e in `ait monitor` to open one.")
     # A new pane's program can start before its launcher has written the stamp.
@@ -32,7 +38,7 @@ def followed(tmux: Tmux) -> str:
         if own.shadow_target:
             if not any(pane.id == own.shadow_target and not pane.dead for pane in panes):
                 raise AitError(f"The pane that this shadow followed, {own.shadow_target}, has closed.")
-            return own.shadow_target
+            return Followed(own.shadow_target, own.shadow_key)
         if time.monotonic() > deadline:
             raise AitError(f"Pane {own.id} is not a shadow: it follows no agent. Press e in `ait monitor` to open one.")
         time.sleep(0.05)

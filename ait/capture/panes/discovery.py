@@ -2,8 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+
+from msgspec.structs import replace
 
 from ait.capture import plugins, processes
 from ait.capture.agent import Sighting
@@ -28,12 +30,25 @@ def identify(pane: Pane, settings: Settings) -> Sighting | None:
     """The agent among the pane's processes, or the one that the user tagged it with."""
     if pane.dead:
         return None
-    profiles = _profiles(tuple((name, agent.programs) for name, agent in settings.agents.items()))
-    if found := _search(pane.pid, profiles):
+    if found := _search(_foreground(pane.pid), _profiles_for(settings)):
         return _sighting(pane, *found)
     if pane.tag.strip():
         return _sighting(pane, plugins.named(pane.tag), _local_program(pane))
     return None
+
+
+def suspended(pane: Pane, settings: Settings, in_front: Sighting | None) -> list[Sighting]:
+    """The pane's stopped agents, one for each job. What the agent `in_front` has started is its own affair."""
+    found = []
+    queue = [] if pane.dead else [pane.pid]
+    for pid in queue:
+        if in_front and in_front.process and pid == in_front.launcher:
+            continue
+        if not processes.suspended(pid):
+            queue += processes.children(pid)[: _MAX_PROCESSES - len(queue)]
+        elif agent := _search(_stopped(pid), _profiles_for(settings)):
+            found.append(replace(_sighting(pane, *agent), suspended=True))
+    return found
 
 
 def hides_processes(pane: Pane) -> bool:
@@ -65,6 +80,10 @@ def is_shadow_or_monitor(pane: Pane) -> bool:
     return pane.monitor_pid is not None
 
 
+def _profiles_for(settings: Settings) -> Mapping[str, Profile]:
+    return _profiles(tuple((name, agent.programs) for name, agent in settings.agents.items()))
+
+
 @cache
 def _profiles(declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Mapping[str, Profile]:
     """The user's agents come first. One that has a built-in agent's name gives it more programs."""
@@ -77,21 +96,31 @@ def _profiles(declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Mapping[str,
     return own | {name: profile for name, profile in known.items() if name not in own}
 
 
-def _foreground(root: int, with_ssh: bool = False) -> Iterator[Process]:
-    """The processes at and under `root` that draw on a terminal, outermost first."""
+def _family(root: int) -> Iterator[int]:
+    """The processes at and under `root`, outermost first."""
     queue = [root]
     for pid in queue:
+        yield pid
+        queue += processes.children(pid)[: _MAX_PROCESSES - len(queue)]
+
+
+def _stopped(root: int) -> Iterator[Process]:
+    return filter(None, map(processes.process, filter(processes.suspended, _family(root))))
+
+
+def _foreground(root: int, with_ssh: bool = False) -> Iterator[Process]:
+    """The processes at and under `root` that draw on a terminal, outermost first."""
+    for pid in _family(root):
         draws = processes.in_foreground(pid)
         # OpenSSH draws through a copy of its standard output, and sends that itself to /dev/null.
         if (draws or with_ssh) and (process := processes.process(pid)) and (draws or _name(process) == "ssh"):
             yield process
-        queue += processes.children(pid)[: _MAX_PROCESSES - len(queue)]
 
 
-def _search(root: int, profiles: Mapping[str, Profile]) -> tuple[str, Process, int] | None:
+def _search(running: Iterable[Process], profiles: Mapping[str, Profile]) -> tuple[str, Process, int] | None:
     """The agent, its own process, and the pid of the outermost process that belongs to it."""
     found = None
-    for process in _foreground(root):
+    for process in running:
         program = programs.program(process)
         agent = programs.agent_of(process, program, profiles) if program else None
         if not (program and agent) or (found and (found[0] != agent or _is_fork(process, found[1]))):
@@ -120,7 +149,12 @@ def _local_program(pane: Pane) -> Process | None:
 
 def _sighting(pane: Pane, agent: str, process: Process | None, outermost: int = 0) -> Sighting:
     folder = (process and processes.cwd(process.pid)) or processes.cwd(pane.pid)
-    return Sighting(pane, agent, process, str(folder or ""), outermost or (process.pid if process else pane.pid))
+    return Sighting(pane, agent, process, str(folder or ""), outermost or (process.pid if process else _gateway(pane)))
+
+
+def _gateway(pane: Pane) -> int:
+    """Another connection from the same shell leads to another agent."""
+    return next((p.pid for p in _foreground(pane.pid, with_ssh=True) if _name(p) in _GATEWAYS), pane.pid)
 
 
 def _by_title(title: str) -> str | None:

@@ -3,6 +3,7 @@
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ait.capture import processes
 from ait.capture.agent import Sighting
@@ -25,6 +26,7 @@ class _Search(Struct, gc=False):
     time: float
     found: Sighting | None
     problems: Problems
+    suspended: tuple[Sighting, ...] = ()
 
 
 class Finder:
@@ -34,7 +36,7 @@ class Finder:
         self._searches: dict[str, _Search] = {}
 
     def find(self, listed: list[Pane]) -> dict[str, Sighting]:
-        """By pane id. A sighting is the very same object as before unless its pane was searched again."""
+        """The agent in front, by pane id. A sighting is the same object as before unless it was searched for again."""
         now, before = time.time(), self._searches
         self._searches, hidden = {}, {}
         for pane in listed:
@@ -44,9 +46,14 @@ class Finder:
             # If the search fails, what the last one found stands.
             known = last.found if last and _occupant(last.pane) == _occupant(pane) else None
             search = self._searches[pane.id] = _Search(pane, now, known, last.problems if last else Problems(pane.id))
+            search.suspended = _still_suspended(last) if last and last.pane.pid == pane.pid else ()
             with search.problems.guard(_SEARCHING):
                 ours = pane.id != self._shadow and discovery.is_shadow_or_monitor(pane)
                 found = None if ours else discovery.identify(pane, self._settings)
+                stopped = [] if ours else [*search.suspended, *discovery.suspended(pane, self._settings, found)]
+                search.suspended = tuple({each.launcher: each for each in stopped}.values())
+                if found and found.process is None and found.launcher == pane.pid and stopped:
+                    found = None  # The pane's tag is about the suspended agent, and not about the shell.
                 if not ours and found is None and discovery.hides_processes(pane):
                     # Many dialogs do not name their agent, so one that we know has the benefit of the doubt.
                     hidden[pane.id] = last.found.agent if last and last.found else None
@@ -61,6 +68,10 @@ class Finder:
             if search.found or search.problems.first
         }
 
+    def suspended(self, pane: str) -> tuple[Sighting, ...]:
+        """The stopped agents that the latest `find` met in the pane."""
+        return self._searches[pane].suspended
+
     def problem(self, pane: str) -> str:
         """Why the pane's latest search failed, if it did."""
         return self._searches[pane].problems.first
@@ -71,15 +82,28 @@ def _possible_agent(pane: Pane) -> Sighting:
     return Sighting(pane, one_line(pane.command), None, "", pane.pid)
 
 
+def _still_suspended(last: _Search) -> tuple[Sighting, ...]:
+    """Of the agents last seen, those that are stopped now. One known only by tag or screen cannot be found anew."""
+    seen = (*last.suspended, *([last.found] if last.found else []))
+    return tuple(
+        replace(each, suspended=True)
+        for each in seen
+        if each.process and processes.suspended(each.pid) and processes.alive(each.process)
+    )
+
+
 def _still_holds(last: _Search, pane: Pane, now: float) -> bool:
     if last.pane is not pane and _occupant(last.pane) != _occupant(pane):
+        return False
+    if last.suspended and _still_suspended(last) != last.suspended:
         return False
     if pane.activity < int(last.time) and abs(now - last.time) < QUIET_SECONDS:
         return True
     process = last.found.process if last.found else None
     if process and last.time > process.started + STARTING_SECONDS and processes.alive(process):
         last.time = now
-        return True
+        # A second agent of its kind, or a wrapper, leaves the pane's command as it was.
+        return not processes.suspended(process.pid)
     return False
 
 

@@ -10,6 +10,7 @@ from ait.tmux.server import Tmux
 
 SHADOW_TARGET = "@aitask_shadow_target"
 SHADOW_SELF = "@ait_shadow_self"
+SHADOW_KEY = "@ait_shadow_key"
 MONITOR_KIND = "@aitask_monitor_kind"
 AGENT_TAG = "@ait_agent"
 OWN_IDENTITY = "#{pane_id}:#{pane_pid}"
@@ -41,6 +42,8 @@ class Pane(Struct, frozen=True, gc=False):
     """The agent that the user says runs here."""
     server: str = ""
     """Differs after a restart of tmux, when pane ids begin again."""
+    shadow_key: str = ""
+    """The key of the agent that this shadow follows. Another tool's shadow names only a pane."""
 
     @property
     def monitor_pid(self) -> int | None:
@@ -120,7 +123,7 @@ class PaneReader:
         return [pane for pane, _ in best.values()]
 
     def _parse(self, line: str) -> tuple[Pane, bool]:
-        numbers, session, window, command, title, target, stamped, monitor, tag = line.split(self._mark)
+        numbers, session, window, command, title, target, stamped, key, monitor, tag = line.split(self._mark)
         id_, pid, tty, window_id, index, width, height, activity, dead, attached, current, zoomed, active = (
             numbers.split(" ")
         )
@@ -130,6 +133,7 @@ class PaneReader:
         pane = Pane(
             id_, int(pid or 0), tty, session, window_id, int(index), window, command, title, int(width), int(height),
             int(activity or 0), dead == "1", visible, target, monitor, tag, self._server,
+            key if target and stamped else "",
         )  # fmt: skip
         return pane, attached != "0"
 
@@ -148,7 +152,7 @@ _FIELDS = (
     "#{window_name}",
     "#{pane_current_command}",
     "#{pane_title}",
-    *(f"#{{{option}}}" for option in (SHADOW_TARGET, SHADOW_SELF, MONITOR_KIND, AGENT_TAG)),
+    *(f"#{{{option}}}" for option in (SHADOW_TARGET, SHADOW_SELF, SHADOW_KEY, MONITOR_KIND, AGENT_TAG)),
 )
 
 
@@ -168,5 +172,5 @@ def screens(tmux: Tmux, ids: Collection[str]) -> dict[str, str]:
 
 
 def shadows(panes: Iterable[Pane]) -> dict[str, str]:
-    """For each followed pane, its shadow's pane."""
-    return {pane.shadow_target: pane.id for pane in panes if pane.shadow_target and not pane.dead}
+    """Each shadow's pane, by its agent's key, or by its agent's pane if it names no key."""
+    return {pane.shadow_key or pane.shadow_target: pane.id for pane in panes if pane.shadow_target and not pane.dead}

@@ -34,6 +34,7 @@ class _System(Protocol):
     def open_files(self, pid: int) -> list[str]: ...
     def children(self, pid: int) -> list[int]: ...
     def in_foreground(self, pid: int) -> bool: ...
+    def suspended(self, pid: int) -> bool: ...
 
 
 @cache
@@ -92,6 +93,11 @@ def open_files(pid: int) -> list[Path]:
 def in_foreground(pid: int) -> bool:
     """Whether it draws on a terminal now: it is not suspended, a background job, or writing to a pipe."""
     return _ask(_system().in_foreground, pid, False)
+
+
+def suspended(pid: int) -> bool:
+    """Whether it is stopped, as by Ctrl-Z, and would draw on a terminal if it went on."""
+    return _ask(_system().suspended, pid, False)
 
 
 def children(pid: int) -> list[int]:

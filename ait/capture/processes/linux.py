@@ -60,6 +60,15 @@ def in_foreground(pid: int) -> bool:
     # A sandbox may take away the controlling terminal (-1) and still leave the program drawing on it.
     if stat[_STATE] == b"T" or stat[_FOREGROUND_GROUP] not in (stat[_GROUP], b"-1"):
         return False
+    return _writes_to_terminal(pid, stat)
+
+
+def suspended(pid: int) -> bool:
+    stat = _stat(pid)
+    return stat[_STATE] == b"T" and _writes_to_terminal(pid, stat)
+
+
+def _writes_to_terminal(pid: int, stat: list[bytes]) -> bool:
     try:
         return os.readlink(f"/proc/{pid}/fd/1").startswith(("/dev/pts/", "/dev/tty"))
     except PermissionError:  # It runs as another user, under sudo.

@@ -42,3 +42,4 @@ open_files = _reader(lambda process: [file.path for file in process.open_files()
 children = _reader(lambda process: [child.pid for child in process.children()])
 # psutil knows neither the foreground group nor where output goes, and `terminal()` misses those opened since it began.
 in_foreground = _reader(lambda process: process.status() != psutil.STATUS_STOPPED)
+suspended = _reader(lambda process: process.status() == psutil.STATUS_STOPPED)

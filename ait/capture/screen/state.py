@@ -28,6 +28,7 @@ _REASONS = {
     "screen:shell-prompt": "the screen ends in a shell's prompt",
     "screen:empty": "the screen is empty",
     "title": "the pane's title says so",
+    "process:suspended": "its process is stopped, so the screen is not its own",
     "status-file": "the agent's own status file says so",
     "hook": "a hook said so, and the screen does not contradict it",
     "transcript": "the end of the transcript says so",

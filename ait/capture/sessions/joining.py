@@ -31,9 +31,10 @@ class Joiner:
 
     def join(self, sightings: Iterable[Sighting]) -> dict[str, Session]:
         """The session of each pane for which it is sure, by pane id."""
+        sightings = list(sightings)
         by_pane = _candidates(sightings)
         found = {pane: candidates.best for pane, candidates in by_pane.items() if candidates.best}
-        found |= self._by_screen(by_pane)
+        found |= self._by_screen(by_pane, {each.pane.id for each in sightings if each.suspended})
         # Two panes can hold one conversation, but only exact evidence is believed when it says so.
         claims = Counter(_bare(session) for session in found.values())
         sure = {pane: s for pane, s in found.items() if claims[_bare(s)] == 1 or not by_pane[pane].possible}
@@ -44,12 +45,12 @@ class Joiner:
         }
         return dict(self._joined)
 
-    def _by_screen(self, by_pane: dict[str, Candidates]) -> dict[str, Session]:
+    def _by_screen(self, by_pane: dict[str, Candidates], off_screen: set[str]) -> dict[str, Session]:
         taken = {_bare(candidates.best): pane for pane, candidates in by_pane.items() if candidates.best}
         choices = {}
         for pane, candidates in by_pane.items():
             free = frozenset(bare for bare in map(_bare, candidates.possible) if taken.get(bare, pane) == pane)
-            if len(free) > bool(candidates.best) and len(free) <= _MAX_COMPARED:
+            if bool(candidates.best) < len(free) <= _MAX_COMPARED and pane not in off_screen:
                 choices[pane] = free
         if not choices or self._tmux is None:
             self._wordings, self._shown = {}, {}

@@ -40,15 +40,19 @@ def survey(tmux: Tmux, settings: Settings, transcript_says: _TranscriptSays = ve
     return [_with_transcript(tracked, transcript_says) for tracked in tracker.tracked_panes.values()]
 
 
-def look_at(tmux: Tmux, settings: Settings, pane: str) -> Agent:
-    return Observer(tmux, settings, pane).look()
+def look_at(tmux: Tmux, settings: Settings, pane: str, key: str = "") -> Agent:
+    return Observer(tmux, settings, pane, key).look()
 
 
 class Observer:
     """Looks at the agent in one pane. It remembers the other panes, so that looking again is cheap."""
 
-    def __init__(self, tmux: Tmux, settings: Settings, pane: str, *, shadow: bool = False) -> None:
-        """A shadow's pane holds no agent, unless `shadow` says that it is the one meant."""
+    def __init__(self, tmux: Tmux, settings: Settings, pane: str, key: str = "", *, shadow: bool = False) -> None:
+        """With a `key`, it sees that agent or none. Without, it sees the one in front, or else a suspended one.
+
+        A shadow's pane holds no agent, unless `shadow` says that it is the one meant.
+        """
+        self._key = key
         self._pane = f"%{pane}" if pane.isdecimal() else pane
         self._tracker = Tracker(tmux, settings, self._pane, shadow)
         self._lock = threading.Lock()
@@ -57,10 +61,15 @@ class Observer:
         with self._lock:
             self._tracker.hurry(thoroughly=True)
             self._tracker.tick()
-            if (tracked := self._tracker.tracked_panes.get(self._pane)) is None:
-                problem = "holds no agent" if any(p.id == self._pane for p in self._tracker.panes) else "does not exist"
-                raise AitError(f"Pane {self._pane} {problem}. `ait ls` lists the agents and their panes.")
+            here = (each for each in self._tracker.tracked_panes.values() if each.pane.id == self._pane)
+            if (tracked := next((each for each in here if self._key in ("", each.key)), None)) is None:
+                raise AitError(f"Pane {self._pane} {self._lack()}. `ait ls` lists the agents and their panes.")
             return replace(_with_transcript(tracked, verdict_of_tail), screen=clean(tracked.screen or ""))
+
+    def _lack(self) -> str:
+        if not any(pane.id == self._pane for pane in self._tracker.panes):
+            return "does not exist"
+        return "no longer shows the agent that this shadow follows" if self._key else "holds no agent"
 
 
 def _with_transcript(tracked: TrackedPane, transcript_says: _TranscriptSays) -> Agent:

@@ -11,14 +11,21 @@ from ait.capture.problems import Problems
 from ait.capture.screen import state
 from ait.capture.sessions import joining
 
+_SUSPENDED = Verdict(State.UNKNOWN, "Suspended: fg in its pane resumes it", "process:suspended")
+
+
+def key_of(sighting: Sighting) -> str:
+    # One connection can lead to several agents in turn, and only their names tell them apart.
+    run = sighting.launcher if sighting.process else f"{sighting.launcher}-{sighting.agent}"
+    return f"{sighting.pane.server}/{sighting.pane.id}/{run}"
+
 
 class TrackedPane:
     def __init__(self, sighting: Sighting) -> None:
         self.problems = Problems(sighting.pane.id)
         self.search_problem = ""
-        self.adopt(sighting)
-        self.pane = sighting.pane
-        self._read_title(sighting.pane.title)
+        self.found, self.pane = sighting, sighting.pane
+        self._read_title("" if sighting.suspended else sighting.pane.title)
         self.status: Verdict | None = None
         self.session: Session | None = None
         self.transcript: Verdict | None = None
@@ -34,9 +41,15 @@ class TrackedPane:
         self.place = ("", "", "")
         """Project, branch and task."""
         self._evidence: object = None
+        self.adopt(sighting)
 
     def adopt(self, sighting: Sighting) -> None:
-        self.found = sighting
+        was_suspended, self.found = self.suspended, sighting
+        if self.suspended:
+            self.screen, self.status, self.recapture_at = "", None, None
+            self.judge()
+        elif was_suspended:
+            self.screen, self.recapture_at = None, 0.0
         self.status_file: Path | None = None
         with self.problems.guard("finding the status file"):
             self.status_file = joining.status_file(sighting)
@@ -44,11 +57,20 @@ class TrackedPane:
 
     @property
     def key(self) -> str:
-        return f"{self.pane.server}/{self.pane.id}/{self.found.launcher}"
+        return key_of(self.found)
+
+    @property
+    def suspended(self) -> bool:
+        return self.found.suspended
+
+    @property
+    def slot(self) -> str:
+        """Its name among a server's agents: its pane's id, unless it has left the pane to others."""
+        return self.key if self.suspended else self.pane.id
 
     @property
     def sighting(self) -> Sighting:
-        return replace(self.found, pane=replace(self.pane, title=self.title))
+        return replace(self.found, pane=replace(self.pane, id=self.slot, title=self.title))
 
     @property
     def working(self) -> bool:
@@ -60,7 +82,7 @@ class TrackedPane:
 
     def take_title(self, title: str) -> bool:
         """Say whether the title signals another state, in which case the screen is read at once."""
-        if title == self.title:
+        if title == self.title or self.suspended:
             return False
         before = self._title_state
         self._read_title(title)
@@ -81,25 +103,26 @@ class TrackedPane:
         """Say whether it changed."""
         before, self.status = self.status, None
         with self.problems.guard("reading the status file"):
-            self.status = joining.status(self.sighting)
+            self.status = None if self.suspended else joining.status(self.sighting)
         return self.status != before
 
     def move(self, pane: Pane, shadow: str | None) -> None:
         # tmux does not count a resize as activity, though it rewraps the screen.
-        if (pane.width, pane.height) != (self.pane.width, self.pane.height):
+        if (pane.width, pane.height) != (self.pane.width, self.pane.height) and not self.suspended:
             self.recapture_at = 0.0
         self.pane, self.shadow = pane, shadow
         self.unseen &= not pane.visible
 
     def judge(self) -> bool:
         """Decide the state again if any evidence is new, and say whether the verdict changed."""
-        evidence = (self.screen, self.title, self.status, self.transcript)
+        evidence = (self.screen, self.title, self.status, self.transcript, self.suspended)
         if self.screen is None or evidence == self._evidence:
             return False
         self._evidence = evidence
-        before, after = self.verdict, Verdict()
-        with self.problems.guard("reading the screen"):
-            after = state.decide(self.found.agent, self.screen, self.title, self.status, self.transcript)
+        before, after = self.verdict, _SUSPENDED if self.suspended else Verdict()
+        if not self.suspended:
+            with self.problems.guard("reading the screen"):
+                after = state.decide(self.found.agent, self.screen, self.title, self.status, self.transcript)
         self.verdict = after
         if before is None:
             self._since_is_a_guess = not after.since and after.state is not State.WORKING
@@ -123,5 +146,5 @@ class TrackedPane:
         pane = replace(self.pane, activity=0, title="")
         return Agent(
             self.key, found.agent, found.cwd, self.session, pane, found.process, self.verdict or Verdict(), self.since,
-            self.shadow, self.unseen, *self.place, problem=self.problem,
+            self.shadow, self.unseen, *self.place, problem=self.problem, suspended=self.suspended,
         )  # fmt: skip

@@ -15,7 +15,7 @@ from ait.capture.panes.finder import Finder
 from ait.capture.panes.listing import Pane
 from ait.capture.repo import aitasks, git
 from ait.capture.sessions import joining
-from ait.capture.tracking.tracked_pane import TrackedPane
+from ait.capture.tracking.tracked_pane import TrackedPane, key_of
 from ait.config import Settings
 from ait.text import one_line
 from ait.tmux.server import Tmux, TmuxError
@@ -36,6 +36,7 @@ class Tracker:
         self.reader = listing.PaneReader(tmux)
         self.panes: list[Pane] = []
         self.tracked_panes: dict[str, TrackedPane] = {}
+        """By slot. A pane's agent in front comes before its suspended ones."""
         self.previewed = ""
         self.preview: tuple[str, str] | None = None
         """The previewed pane's id, and its screen in colour."""
@@ -64,7 +65,7 @@ class Tracker:
     def touch(self, tracked: TrackedPane) -> None:
         """Note that a pane's evidence was changed from outside."""
         tracked.judge()
-        self._changed.add(tracked.pane.id)
+        self._changed.add(tracked.slot)
 
     def files_changed(self, paths: Collection[Path]) -> None:
         for tracked in self.tracked_panes.values():
@@ -167,25 +168,29 @@ class Tracker:
         self.panes = listed
         found, shadows = self._finder.find(listed), listing.shadows(listed)
         before, self.tracked_panes = self.tracked_panes, {}
+        known = {_identity(tracked.found): tracked for tracked in before.values()}
         for pane in listed:
-            if (sighting := found.get(pane.id)) is None:
-                continue
-            tracked = before.get(pane.id)
-            if tracked is None or _identity(tracked.found) != _identity(sighting):
-                tracked, self._join_due = TrackedPane(sighting), True
-            elif (sighting.process, sighting.cwd) != (tracked.found.process, tracked.found.cwd):
-                tracked.adopt(sighting)
-                self._join_due = True
-            elif pane is tracked.pane and tracked.shadow == shadows.get(pane.id):
-                self.tracked_panes[pane.id] = tracked
-                continue
-            self.tracked_panes[pane.id] = tracked
-            tracked.move(pane, shadows.get(pane.id))
-            tracked.take_title(pane.title)
-            self._changed.add(pane.id)
-        for id_, tracked in self.tracked_panes.items():
-            tracked.search_problem = self._finder.problem(id_)
+            for sighting in filter(None, (found.get(pane.id), *self._finder.suspended(pane.id))):
+                tracked = self._track(known.get(_identity(sighting)), sighting, pane, shadows)
+                tracked.search_problem = self._finder.problem(pane.id)
+                self.tracked_panes[tracked.slot] = tracked
         self._changed |= before.keys() - self.tracked_panes.keys()
+
+    def _track(
+        self, tracked: TrackedPane | None, sighting: Sighting, pane: Pane, shadows: dict[str, str]
+    ) -> TrackedPane:
+        shadow = shadows.get(key_of(sighting)) or (None if sighting.suspended else shadows.get(pane.id))
+        if tracked is None:
+            tracked, self._join_due = TrackedPane(sighting), True
+        elif _situation(sighting) != _situation(tracked.found):
+            tracked.adopt(sighting)
+            self._join_due = True
+        elif pane is tracked.pane and tracked.shadow == shadow:
+            return tracked
+        tracked.move(pane, shadow)
+        tracked.take_title(pane.title)
+        self._changed.add(tracked.slot)
+        return tracked
 
     def _review(self, now: float) -> None:
         everything = now >= self._review_at
@@ -193,12 +198,13 @@ class Tracker:
         joined = self._join()
         repos: dict[str, git.Repo | None] = {}
         for id_, tracked in self.tracked_panes.items():
-            if id_ in joined:
+            # A suspended agent cannot change its conversation, though the evidence for it may fade.
+            if id_ in joined and not (tracked.suspended and tracked.session):
                 with tracked.problems.guard(_JOINING):
                     if joined[id_] != tracked.session:
                         tracked.join(joined[id_])
                         self.touch(tracked)
-            if (everything or id_ not in self._agents) and self._only in (None, id_):
+            if (everything or id_ not in self._agents) and self._only in (None, tracked.pane.id):
                 cwd = tracked.found.cwd
                 place = one_line(Path(cwd).name), "", ""
                 with tracked.problems.guard("reading the repository"):
@@ -248,16 +254,22 @@ def _try_to_join(joiner: joining.Joiner, group: list[TrackedPane], *, blame: boo
         for tracked in group if blame else ():
             tracked.problems.note(_JOINING, error)
         return None
-    return {tracked.pane.id: sessions.get(tracked.pane.id) for tracked in group}
+    return {tracked.slot: sessions.get(tracked.slot) for tracked in group}
 
 
 def _printed_since_capture(tracked: TrackedPane) -> bool:
+    if tracked.suspended:
+        return False
     # After the clock is set back, new output seems older than the capture.
     return tracked.pane.activity >= int(tracked.captured_at) or tracked.captured_at > time.time()
 
 
 def _identity(sighting: Sighting) -> object:
-    return sighting.pane.server, sighting.pane.pid, sighting.agent, sighting.launcher
+    return sighting.pane.server, sighting.pane.pid, sighting.pane.id, sighting.agent, sighting.launcher
+
+
+def _situation(sighting: Sighting) -> object:
+    return sighting.process, sighting.cwd, sighting.suspended
 
 
 def _place(tracked: TrackedPane, repo: git.Repo | None) -> tuple[str, str, str]:

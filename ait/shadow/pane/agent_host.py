@@ -29,7 +29,8 @@ def host(tmux: Tmux, order: Handoff, supervisor: Supervisor) -> None:
         # There is no shell here to type `fg` in, so Ctrl-Z is undone at once.
         signal.signal(signal.SIGTSTP, lambda *_: os.killpg(0, signal.SIGCONT))
 
-        keeper = RecordKeeper(Observer(tmux, order.settings, order.agent.pane.id).look, order.settings, Store())
+        observer = Observer(tmux, order.settings, order.agent.pane.id, order.agent.key)
+        keeper = RecordKeeper(observer.look, order.settings, Store())
         supervisor.on_close(lambda ended: keeper.finish() if ended else keeper.stop())
         keeper.start()
         code = child.wait()

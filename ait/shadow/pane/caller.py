@@ -10,6 +10,7 @@ from ait.errors import AitError
 
 
 def calling_agent(agents: list[Agent]) -> Agent:
+    agents = [agent for agent in agents if not agent.suspended]
     if named := _named_sessions():
         candidates = [agent for agent in agents if agent.session_id in named.values()] or [
             agent for agent in agents if agent.name in named and not agent.session and agent.cwd == os.getcwd()

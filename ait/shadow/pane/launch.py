@@ -39,7 +39,8 @@ def open_shadow(
         listed = listing.list_panes(tmux)
         if not any((pane.id, pane.pid, pane.dead) == (agent.pane.id, agent.pane.pid, False) for pane in listed):
             raise AitError("That agent's pane has closed.")
-        if existing := listing.shadows(listed).get(agent.pane.id):
+        shadows = listing.shadows(listed)
+        if existing := shadows.get(agent.key) or shadows.get(agent.pane.id):
             return Opened(existing, f"This agent already has a shadow, in pane {existing}. Close it to open another.")
         file = handoff.write(handoff.Handoff(agent, settings, cli, task, eager))
         try:
@@ -52,6 +53,7 @@ def open_shadow(
                 # With synchronize-panes on, what the user types to the shadow would reach the agent.
                 ("set-option", "-p", "-t", pane, "synchronize-panes", "off"),
                 ("set-option", "-pF", "-t", pane, listing.SHADOW_SELF, listing.OWN_IDENTITY),
+                ("set-option", "-p", "-t", pane, listing.SHADOW_KEY, agent.key),
                 # Until the shadow takes over, its pane outlives it, so that we can read why it failed.
                 ("set-option", "-p", "-t", pane, "remain-on-exit", "on"),
                 ("set-option", "-p", "-t", pane, listing.SHADOW_TARGET, agent.pane.id),

@@ -33,7 +33,7 @@ class Supervisor:
 
     def verify_stamp(self) -> None:
         try:
-            if binding.followed(self._tmux) != self._agent.pane.id:
+            if binding.followed(self._tmux) != (self._agent.pane.id, self._agent.key):
                 raise AitError("This pane is stamped for another agent than the one that it was opened for.")
         finally:
             self._release_pane()
