@@ -33,7 +33,7 @@ from ait.tmux.server import NoServerError, Tmux
 DAY = 86400
 
 
-def gather(tmux: Tmux, settings: Settings, pane: str | None = None, since: float | None = None) -> Recap:
+def gather(tmux: Tmux, settings: Settings, pane: str | None = None, since: float | None = None, key: str = "") -> Recap:
     """With no `since`, it covers one pane's whole conversation, or everybody's last day and what is still unread."""
     try:
         found = look(tmux, settings)
@@ -43,7 +43,7 @@ def gather(tmux: Tmux, settings: Settings, pane: str | None = None, since: float
         raise StoreError(found.warning)
     with closing(Store()) as store:
         if pane is not None:
-            gatherer = _Gatherer(store, since, found.rows)
+            gatherer = _Gatherer(store, since, [row for row in found.rows if key in ("", row.agent.key)])
             return Recap((gatherer.in_pane(f"%{pane}" if pane.isdecimal() else pane),), since)
         start = time.time() - DAY if since is None else since
         return Recap(_Gatherer(store, start, found.rows, all_unread=since is None).everyone(), start)

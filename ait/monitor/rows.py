@@ -12,7 +12,7 @@ from ait.recap.wording import size_of, tests_in_words
 from ait.record.overlaps import Overlap
 from ait.store import Badge, Overview, Review, ReviewOutcome
 
-WORDS = ("waiting", "error", "done", "working", "idle", "unknown")
+WORDS = ("waiting", "error", "done", "working", "idle", "suspended", "unknown")
 """A row's state, the most urgent first."""
 _NOT_YET_READ = Overview()
 
@@ -90,6 +90,8 @@ class Row(Struct, frozen=True):
 
     @property
     def word(self) -> str:
+        if self.agent.suspended:
+            return "suspended"
         state = self.agent.verdict.state
         return "done" if state is State.IDLE and self.unread else state
 
@@ -134,7 +136,7 @@ class Row(Struct, frozen=True):
     @property
     def doing(self) -> str:
         verdict, overview = self.agent.verdict, self.overview
-        if self.asks and verdict.state is not State.ERROR:
+        if self.asks and verdict.state is not State.ERROR and not self.agent.suspended:
             return self.asks
         return verdict.detail or (overview.last_prompt if verdict.state is State.WORKING else overview.last_reply)
 

@@ -9,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ait import config
-from ait.capture import plugins
+from ait.capture import plugins, processes
 from ait.capture.agent import Agent
 from ait.concerns import Concern, Status
 from ait.config import Settings
+from ait.errors import AitError
 from ait.recap.values import Recap
 from ait.shadow.advice.forward import ConcernKeeper, StoredConcerns
 from ait.store import Advice, Store
@@ -112,11 +113,13 @@ class LocalSource:
     def kill(self, agent: Agent) -> None:
         from ait.tmux import control
 
+        _require_in_front(agent)
         control.kill(self._tmux, agent.pane.id, agent.pane.pid)
 
     def type_keys(self, agent: Agent, keys: Sequence[Keystroke]) -> None:
         from ait.tmux import control
 
+        _require_in_front(agent)
         control.type_keys(self._tmux, agent.pane.id, agent.pane.pid, [(key.text, key.named) for key in keys])
 
     def shadow_offer(self, agent: Agent) -> ShadowOffer:
@@ -172,7 +175,9 @@ class LocalSource:
     def recap(self, agent: Agent | None) -> Recap:
         from ait.monitor import recaps
 
-        recap = recaps.gather(self._tmux, self._settings, pane=agent.pane.id if agent else None)
+        recap = recaps.gather(
+            self._tmux, self._settings, pane=agent.pane.id if agent else None, key=agent.key if agent else ""
+        )
         recaps.mark_read(self._store, recap)
         return recap
 
@@ -195,3 +200,9 @@ class LocalSource:
         if asked and not found.task:
             parts.insert(0, "# What you asked\n\n" + "\n\n---\n\n".join(asked))
         return "\n\n".join([*parts, *(f"Left out: {item}" for item in found.left_out)]) or "No task or plan was found."
+
+
+def _require_in_front(agent: Agent) -> None:
+    """Asked of the process itself, since a row is up to a second old."""
+    if agent.process and processes.suspended(agent.process.pid):
+        raise AitError("That agent is suspended, and its pane belongs to another program. Type fg there first.")

@@ -15,7 +15,7 @@ def as_json(recap: AgentRecap) -> dict[str, object]:
         "agent": recap.agent,
         "host": None,
         "pane": recap.pane,
-        "state": "idle" if recap.state == "done" else recap.state or None,
+        "state": {"done": "idle", "suspended": "unknown"}.get(recap.state, recap.state) or None,
         "detail": recap.detail,
         "cwd": recap.cwd_id,
         "project": recap.project,

@@ -25,7 +25,7 @@ class Preview(Lines):
         """`captured` is a pane's id and its screen."""
         agent, pane = row.agent, row.agent.pane
         self.set_class(typing, "typing")
-        screen = captured[1] if captured and captured[0] == pane.id else None
+        screen = "" if agent.suspended else captured[1] if captured and captured[0] == pane.id else None
         # The new agent's screen is milliseconds away. Until then the old one stays, under its own title.
         if screen is None and captured and not (typing or stalled):
             return
