@@ -172,7 +172,7 @@ def _skills(settings: Settings) -> Iterator[Note]:
 def _store(settings: Settings) -> Iterator[Note]:
     store = Store()
     spend = store.spending.spend()
-    calls = f"{spend.calls} of {settings.max_calls_per_hour} calls in the last hour"
+    calls = f"{spend.calls} of {settings.max_calls_per_hour} reviews in the last hour"
     yield Note("ok", f"{store.path}: {calls}, {dollars(spend.dollars)} of {dollars(settings.max_spend_per_day)} today.")
     for path in store.set_aside():
         yield Note("warn", f"A damaged store was set aside as {path}.", "Delete it once you do not need it.")
