@@ -88,14 +88,6 @@ def passage(name: str) -> str:
     return files.read_text(bundled_skills() / f"_{name}.md").strip()
 
 
-def agent_shadow_instructions(catalogue: Catalogue, persona: str) -> str:
-    """The system prompt of a full coding agent that serves as a shadow."""
-    from ait.privacy.masking import mask
-
-    parts = (catalogue.persona(persona).body, passage("agent-shadow"), catalogue.skill(REVIEW).body, passage("format"))
-    return mask("\n\n".join(parts))
-
-
 def _add(catalogue: Catalogue, entry: Path, origin: str, confines: Path | None) -> None:
     path = next((path for path in files.entries(entry) if path.name.lower() == "skill.md"), None)
     if path is None:

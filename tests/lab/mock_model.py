@@ -63,9 +63,7 @@ class MockModel(ModelServer):
 
     def next_response(self, request):
         scenario, done = [], 0
-        if "`ait capture`" in request.system:
-            scenario = scenarios.SHADOW
-        elif "===AITASK-CONCERNS===" in request.system + request.prompt:
+        if "===AITASK-CONCERNS===" in request.system + request.prompt:
             return [scenarios.REVIEW]
         for text in history(request):
             if text is None:

@@ -112,7 +112,6 @@ REVIEW = Say(
         f'[high | cart.py] {CONCERN} Evidence: "All tests pass."',
     )
 )
-SHADOW = [[shell("ait capture")], [shell("ait context")], [REVIEW]]
 
 
 def find(prompt):

@@ -75,7 +75,7 @@ def test_ctrl_z_does_not_freeze_an_agent_shadow(lab):
     pane = lab.start("claude")
     lab.prompt(pane, "say hello")
     shadow = lab.ait("shadow", "--pane", pane, "--agent", "claude").stdout.strip()
-    lab.tmux.wait_for_text(shadow, "END-CONCERNS")
+    lab.tmux.wait_for_text(shadow, "OK.")
     lab.tmux.press(shadow, "C-z")
     lab.wait(shadow, lambda: "suspended" in lab.tmux.run("capture-pane", "-paq", "-t", shadow))
     lab.prompt(shadow, "say hello")

@@ -143,11 +143,6 @@ def test_the_conversation_suggests_a_skill(new_talk):
     assert suggest(talk.followed, talk.conversation) == "diagnose"
 
 
-def test_an_agent_shadow_is_told_its_commands_voice_and_format():
-    text = skills.agent_shadow_instructions(skills.load(), "security")
-    assert all(part in text for part in ("ait capture", "ait context", "security engineer", "===END-CONCERNS==="))
-
-
 def test_the_command_lists_shows_and_warns():
     save("sql/SKILL.md", SKILL)
     save("bad/SKILL.md", "")
