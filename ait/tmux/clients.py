@@ -15,11 +15,18 @@ class Client(Struct, frozen=True):
     activity: int
 
 
-def clients(tmux: Tmux) -> list[Client]:
-    """The client that most likely holds our user comes first: one focused on our pane, else the last active."""
+def clients(tmux: Tmux, *, with_control: bool = False) -> list[Client]:
+    """The client that most likely holds our user comes first: one focused on our pane, else the last active.
+
+    A control-mode client, such as iTerm2, can be moved but not written to. One with no terminal is only a script.
+    """
     fields = "#{client_control_mode} #{client_activity} #{session_id} #{pane_id} #{client_tty}"
     rows = (line.split(" ", 4) for line in tmux.run("list-clients", "-F", fields).splitlines())
-    found = [Client(tty, session, pane, int(when)) for control, when, session, pane, tty in rows if control != "1"]
+    found = [
+        Client(tty, session, pane, int(when))
+        for control, when, session, pane, tty in rows
+        if control != "1" or (with_control and tty)
+    ]
     own = os.environ.get("TMUX_PANE")
     return sorted(found, key=lambda client: (client.pane == own, client.activity), reverse=True)
 

@@ -16,7 +16,7 @@ def jump(tmux: Tmux, pane: str) -> str | None:
     places = dict(row.split() for row in rows.splitlines())
     if not places:
         raise AitError("That agent's pane has closed.")
-    client = next(iter(clients(tmux)), None)
+    client = next(iter(clients(tmux, with_control=True)), None)
     # A window can belong to several sessions. Staying in the user's own leaves the others' terminals alone.
     session = client.session_id if client and client.session_id in places else next(iter(places))
     commands: list[Sequence[str]] = [
