@@ -1,9 +1,13 @@
 """Tells a callback at once when files change in a set of folders."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
+
+FILES_MS = 500
+"""How often the named files are looked at. macOS reports no write to a file until it is closed."""
+_Stamps = dict[Path, tuple[int, int] | None]
 
 
 class FolderWatch:
@@ -13,16 +17,18 @@ class FolderWatch:
         self._callback = callback
         self._step_ms = step_ms
         self._folders: set[Path] = set()
+        self._files: set[Path] = set()
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
 
-    def watch(self, folders: set[Path]) -> None:
-        if folders == self._folders:
+    def watch(self, folders: set[Path], files: Collection[Path] = ()) -> None:
+        """`files` are those in the folders that their writer may hold open."""
+        if (folders, set(files)) == (self._folders, self._files):
             return
         self._stop.set()
-        self._folders, self._stop = folders, threading.Event()
+        self._folders, self._files, self._stop = folders, set(files), threading.Event()
         if folders:
-            thread = threading.Thread(target=self._run, args=(folders, self._stop), daemon=True)
+            thread = threading.Thread(target=self._run, args=(folders, _stamps(files), self._stop), daemon=True)
             thread.start()
             self._threads = [thread, *filter(threading.Thread.is_alive, self._threads)]
 
@@ -32,14 +38,33 @@ class FolderWatch:
         for thread in self._threads:
             thread.join()
 
-    def _run(self, folders: set[Path], stop: threading.Event) -> None:
+    def _run(self, folders: set[Path], stamps: _Stamps, stop: threading.Event) -> None:
         import watchfiles
 
         # Events carry real paths, and the caller knows the files by the names that it gave.
         given = {folder.resolve(): folder for folder in folders}
         with suppress(OSError, RuntimeError):  # The folder has gone, or the user's inotify watches are used up.
             for changes in watchfiles.watch(
-                *given, watch_filter=None, recursive=False, debounce=1, step=self._step_ms, stop_event=stop
+                *given,
+                watch_filter=None,
+                recursive=False,
+                debounce=1,
+                step=self._step_ms,
+                stop_event=stop,
+                rust_timeout=FILES_MS,
+                yield_on_timeout=bool(stamps),
             ):
                 paths = {Path(name) for _, name in changes}
-                self._callback({given.get(path.parent, path.parent) / path.name for path in paths})
+                paths = {given.get(path.parent, path.parent) / path.name for path in paths}
+                before, stamps = stamps, _stamps(stamps)
+                if paths := paths | {file for file, stamp in stamps.items() if stamp != before[file]}:
+                    self._callback(paths)
+
+
+def _stamps(files: Collection[Path]) -> _Stamps:
+    stamps: _Stamps = dict.fromkeys(files)
+    for file in files:
+        with suppress(OSError):
+            found = file.stat()
+            stamps[file] = found.st_size, found.st_mtime_ns
+    return stamps

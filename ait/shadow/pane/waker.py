@@ -25,7 +25,7 @@ class Waker:
     def follow(self, transcripts: Iterable[Path], *folders: Path) -> None:
         self._transcripts = set(transcripts)
         wanted = {path.parent for path in self._transcripts}.union(folders)
-        self._watch.watch({folder for folder in wanted if folder.is_dir()})
+        self._watch.watch({folder for folder in wanted if folder.is_dir()}, self._transcripts)
 
     def interval(self, state: State, moved: bool) -> float:
         """How long to go without a look. An agent at rest needs hardly any, if its transcript will wake us."""
