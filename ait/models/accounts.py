@@ -36,7 +36,7 @@ def commands(cli: str) -> CliCommands:
 
 def followed(agent: Agent) -> Account | None:
     """The followed agent's own account. None if it runs on another machine, is out of sight, or has ended."""
-    process = agent.process
+    process = _readable(agent)
     if process is None or not (env := processes.environ(process.pid)) or not processes.alive(process):
         return None
     part = commands(agent.name)
@@ -68,6 +68,20 @@ def model_in_use(cli: str, agent: Agent) -> str:
     progress = Progress()
     progress.feed(reading.events(agent.session, _TAIL_BYTES))
     return progress.model
+
+
+def _readable(agent: Agent) -> Process | None:
+    """The agent's process, or if its environment is hidden, the same CLI's launcher right above it.
+
+    No other ancestor will do: a shell or a wrapper shows what it started with, and not what it exported since.
+    """
+    if agent.process is None or processes.environ(agent.process.pid):
+        return agent.process
+    above = next(map(processes.process, processes.ancestors(agent.process.pid)), None)
+    if above is None or programs.name_of(above.exe) not in programs.JAVASCRIPT:
+        return None
+    running = programs.program(above)
+    return above if running and programs.agent_of(above, running, plugins.profiles()) == agent.name else None
 
 
 def _names_a_path(name: str, value: str, agent: Agent) -> bool:

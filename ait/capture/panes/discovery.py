@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
 from msgspec.structs import replace
@@ -30,7 +30,7 @@ def identify(pane: Pane, settings: Settings) -> Sighting | None:
     """The agent among the pane's processes, or the one that the user tagged it with."""
     if pane.dead:
         return None
-    if found := _search(_foreground(pane.pid), _profiles_for(settings)):
+    if found := _search(_foreground(pane.pid), _profiles_for(settings), processes.is_background_job):
         return _sighting(pane, *found)
     if pane.tag.strip():
         return _sighting(pane, plugins.named(pane.tag), _local_program(pane))
@@ -117,13 +117,17 @@ def _foreground(root: int, with_ssh: bool = False) -> Iterator[Process]:
             yield process
 
 
-def _search(running: Iterable[Process], profiles: Mapping[str, Profile]) -> tuple[str, Process, int] | None:
+def _search(
+    running: Iterable[Process], profiles: Mapping[str, Profile], left_out: Callable[[int], bool] = lambda _: False
+) -> tuple[str, Process, int] | None:
     """The agent, its own process, and the pid of the outermost process that belongs to it."""
     found = None
     for process in running:
         program = programs.program(process)
         agent = programs.agent_of(process, program, profiles) if program else None
         if not (program and agent) or (found and (found[0] != agent or _is_fork(process, found[1]))):
+            continue
+        if left_out(process.pid):
             continue
         found = agent, process, found[2] if found else process.pid
         # A script may only be the launcher of the real thing, further down.

@@ -35,6 +35,7 @@ class Finder:
         self._tmux, self._settings, self._shadow = tmux, settings, shadow
         self._searches: dict[str, _Search] = {}
 
+    @processes.one_scan()
     def find(self, listed: list[Pane]) -> dict[str, Sighting]:
         """The agent in front, by pane id. A sighting is the same object as before unless it was searched for again."""
         now, before = time.time(), self._searches

@@ -1,7 +1,9 @@
 """What the operating system knows of a process. A process that is gone, or not ours to read, gives nothing."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -22,6 +24,16 @@ class Process(Struct, frozen=True):
     """The kernel's own record of the start, which setting the clock leaves alone. With `pid`, it names the process."""
 
 
+class _Table(Protocol):
+    """What some systems tell only of many processes at once. It is read when first asked, and then kept."""
+
+    def children(self, pid: int) -> list[int]: ...
+    def is_background_job(self, pid: int) -> bool: ...
+
+
+_shared_table: ContextVar[_Table | None] = ContextVar("table", default=None)
+
+
 class _System(Protocol):
     """Each function raises OSError for a process that it cannot read."""
 
@@ -32,7 +44,8 @@ class _System(Protocol):
     def cwd(self, pid: int) -> str: ...
     def environ(self, pid: int) -> dict[str, str]: ...
     def open_files(self, pid: int) -> list[str]: ...
-    def children(self, pid: int) -> list[int]: ...
+    def parent(self, pid: int) -> int: ...
+    def table(self) -> _Table: ...
     def in_foreground(self, pid: int) -> bool: ...
     def suspended(self, pid: int) -> bool: ...
 
@@ -82,6 +95,7 @@ def cwd(pid: int) -> Path | None:
 
 
 def environ(pid: int) -> dict[str, str]:
+    """Empty if hidden. macOS hides that of its own programs, and psutil loses that of one that set its title."""
     return _ask(_system().environ, pid, {})
 
 
@@ -91,7 +105,10 @@ def open_files(pid: int) -> list[Path]:
 
 
 def in_foreground(pid: int) -> bool:
-    """Whether it draws on a terminal now: it is not suspended, a background job, or writing to a pipe."""
+    """Whether it draws on a terminal now: it is not suspended, a background job, or writing to a pipe.
+
+    Without /proc this tells only the first. `is_background_job` tells the second there, at the cost of a command.
+    """
     return _ask(_system().in_foreground, pid, False)
 
 
@@ -100,10 +117,35 @@ def suspended(pid: int) -> bool:
     return _ask(_system().suspended, pid, False)
 
 
+def _table() -> _Table:
+    return _shared_table.get() or _system().table()
+
+
+@contextmanager
+def one_scan() -> Iterator[None]:
+    """Within it, the process table is scanned once at most, however many processes' children are asked for."""
+    token = _shared_table.set(_table())
+    try:
+        yield
+    finally:
+        _shared_table.reset(token)
+
+
+def is_background_job(pid: int) -> bool:
+    return _ask(_table().is_background_job, pid, False)
+
+
 def children(pid: int) -> list[int]:
-    return _ask(_system().children, pid, [])
+    return _ask(_table().children, pid, [])
 
 
+def ancestors(pid: int) -> Iterator[int]:
+    """Nearest first, without the system's first process."""
+    while (pid := _ask(_system().parent, pid, 0)) > 1:
+        yield pid
+
+
+@one_scan()
 def descendants(pid: int) -> list[int]:
     """Nearest first."""
     found = children(pid)

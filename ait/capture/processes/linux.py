@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 # Positions in /proc/<pid>/stat, after the program's name.
-_STATE, _GROUP, _FOREGROUND_GROUP, _START_TICKS = 0, 2, 5, 19
+_STATE, _PARENT, _GROUP, _FOREGROUND_GROUP, _START_TICKS = 0, 1, 2, 5, 19
 
 
 def start_stamp(pid: int) -> float:
@@ -47,18 +47,35 @@ def open_files(pid: int) -> list[str]:
     return [target for target in targets if target.startswith("/") and os.path.isfile(target)]
 
 
-def children(pid: int) -> list[int]:
-    found: list[int] = []
-    for thread in os.listdir(f"/proc/{pid}/task"):
-        with suppress(FileNotFoundError, ProcessLookupError):
-            found += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
-    return found
+def parent(pid: int) -> int:
+    return int(_stat(pid)[_PARENT])
+
+
+class _Table:
+    """/proc answers for one process at a time, so nothing is kept."""
+
+    def children(self, pid: int) -> list[int]:
+        found: list[int] = []
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                found += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
+        return found
+
+    def is_background_job(self, pid: int) -> bool:
+        return _in_background(_stat(pid))
+
+
+table = _Table
+
+
+def _in_background(stat: list[bytes]) -> bool:
+    # A sandbox may take away the controlling terminal (-1) and still leave the program drawing on it.
+    return stat[_FOREGROUND_GROUP] not in (stat[_GROUP], b"-1")
 
 
 def in_foreground(pid: int) -> bool:
     stat = _stat(pid)
-    # A sandbox may take away the controlling terminal (-1) and still leave the program drawing on it.
-    if stat[_STATE] == b"T" or stat[_FOREGROUND_GROUP] not in (stat[_GROUP], b"-1"):
+    if stat[_STATE] == b"T" or _in_background(stat):
         return False
     return _writes_to_terminal(pid, stat)
 

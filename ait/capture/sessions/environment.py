@@ -3,6 +3,7 @@
 import os
 import re
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from ait.capture import processes
@@ -14,6 +15,11 @@ from ait.hook import pid_namespace
 
 def variable(agent: Sighting, name: str) -> str:
     return _variable(agent.process, name)
+
+
+def is_hidden(agent: Sighting) -> bool:
+    """Whether its environment cannot be read, so that `variable` and `own_path` give only what is likely."""
+    return _is_hidden(agent.process)
 
 
 def own_path(agent: Sighting, named_by: str, under_home: str, inside: str = "") -> Path:
@@ -50,7 +56,13 @@ def _own_pid(process: Process) -> tuple[int, int]:
     return int(pids[1]) if pids else process.pid, pid_namespace(process.pid)
 
 
+@lru_cache(maxsize=1024)
+def _is_hidden(process: Process | None) -> bool:
+    return not (process and processes.environ(process.pid))
+
+
 @lru_cache(maxsize=4096)
 def _variable(process: Process | None, name: str) -> str:
     """One at a time, so that the agent's keys do not stay in our memory."""
-    return processes.environ(process.pid).get(name, "") if process else ""
+    lineage = chain([process.pid], processes.ancestors(process.pid)) if process else ()
+    return next((found.get(name, "") for found in map(processes.environ, lineage) if found), "")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from ait.capture import plugins
 from ait.capture.agent import Session, Sighting, Verdict
 from ait.capture.panes import listing
 from ait.capture.sessions.candidates import Candidates, SessionFinder
+from ait.capture.sessions.environment import is_hidden
 from ait.tmux.server import Tmux
 
 if TYPE_CHECKING:
@@ -100,7 +102,17 @@ def _candidates(sightings: Iterable[Sighting]) -> dict[str, Candidates]:
     for sighting in sightings:
         if finder := _finder(sighting):
             groups[finder].append(sighting)
-    return {pane: found for finder, group in groups.items() for pane, found in finder.candidates(group).items()}
+    found = {pane: each for finder, group in groups.items() for pane, each in finder.candidates(group).items()}
+    for sighting in chain(*groups.values()):
+        # We may be looking in another account's folder, where a session of the same age is somebody else's.
+        if (
+            (each := found.get(sighting.pane.id))
+            and each.best
+            and each.best.how == "start time"
+            and is_hidden(sighting)
+        ):
+            found[sighting.pane.id] = Candidates(None, each.possible)
+    return found
 
 
 def _bare(session: Session) -> Session:

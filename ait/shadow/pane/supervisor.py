@@ -15,6 +15,8 @@ from ait.errors import AitError
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 
 POLL_SECONDS = 0.4
+POLLS_PER_TMUX_CALL = 10
+"""A process nearly always ends with its pane, and asking after it costs far less than asking tmux."""
 CLEANUP_SECONDS = 0.8
 
 
@@ -91,4 +93,7 @@ def wait_for_end(agent: Agent, has_ended: Callable[[], bool]) -> None:
             if not has_ended():
                 events.poll()
     while not has_ended():
-        time.sleep(POLL_SECONDS)
+        for _ in range(POLLS_PER_TMUX_CALL):
+            time.sleep(POLL_SECONDS)
+            if not (agent.process and processes.alive(agent.process)):
+                break
