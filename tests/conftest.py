@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import runpy
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,8 +24,20 @@ settings.load_profile("ait")
 KEPT = ("PATH", "PYTEST_", "TEXTUAL_SNAPSHOT", "PYENV_", "LD_LIBRARY_PATH")
 
 
+PORTABLE = Path(__file__).parent / "support/portable"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--portable", action="store_true", help="read processes as on macOS, in child processes too")
+
+
+def pytest_configure(config):
+    if config.getoption("portable"):
+        runpy.run_path(str(PORTABLE / "sitecustomize.py"))
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, pytestconfig):
     for name in list(os.environ):
         if not name.startswith(KEPT):
             monkeypatch.delenv(name)
@@ -40,6 +54,8 @@ def home(tmp_path, monkeypatch):
             "TERM": "xterm-256color",
             "SHELL": "/bin/sh",
         }
+        if pytestconfig.getoption("portable"):
+            values["PYTHONPATH"] = PORTABLE
         for name, value in values.items():
             monkeypatch.setenv(name, str(value))
         yield folder

@@ -10,6 +10,7 @@ from benchmarks.speed import monitor, peer, shadow
 PARTS = {
     "fleet": lambda o: [monitor.claude_fleet(agents, o.seconds) for agents in o.agents],
     "mixed": lambda o: [monitor.mixed_fleet(agents, o.seconds) for agents in o.agents],
+    "portable": lambda o: [monitor.portable(agents, o.seconds) for agents in o.agents],
     "keys": lambda o: monitor.keys(max(o.agents)),
     "hidden": lambda o: monitor.hidden(o.seconds),
     "commands": lambda o: monitor.commands(),

@@ -5,9 +5,12 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from functools import partial
 
+from ait.capture.panes.finder import STARTING_SECONDS
 from benchmarks.speed.rig import AIT, report, rig, spread
+from tests.conftest import PORTABLE
 from tests.support.model_server import ModelServer
 from tests.support.model_steps import Say
 
@@ -46,8 +49,8 @@ def dialog_delays(bench, agent, count):
     return delays
 
 
-def steady(bench, label, seconds, unwatched):
-    monitor = open_monitor(bench)
+def steady(bench, label, seconds, unwatched, env=None):
+    monitor = open_monitor(bench, env=env)
     bench.tmux.press(monitor.pane, "End")  # An idle agent.
     time.sleep(5)
     report(f"{label}: CPU", f"{bench.cpu(seconds, monitor) - unwatched:.2f}%")
@@ -74,6 +77,18 @@ def mixed_fleet(agents, seconds):
         steady(bench, f"{agents} mixed", seconds, bench.cpu(seconds))
         for agent in bench.working[1 : len(MIXED)]:
             report(f"{agents} mixed: {agent.kind} dialog shown", spread(dialog_delays(bench, agent, 12)))
+
+
+def portable(agents, seconds, bystanders=500):
+    """Processes read as on macOS and through /proc, among idle ones, and with a pane that is no agent and prints."""
+    with rig(agents, MIXED) as bench, ExitStack() as stack:
+        for _ in range(bystanders):
+            stack.callback(stack.enter_context(subprocess.Popen(["sleep", "3600"])).kill)
+        bench.tmux.run("new-window", "-d", "-t", "agents:", "while sleep 0.5; do date; done")
+        time.sleep(STARTING_SECONDS)
+        unwatched = bench.cpu(seconds)
+        for path, env in (("psutil", {"PYTHONPATH": str(PORTABLE)}), ("/proc", None)):
+            steady(bench, f"{agents} mixed, {bystanders} other processes, by {path}", seconds, unwatched, env).close()
 
 
 def key_delays(bench):

@@ -88,9 +88,10 @@ def test_a_mention_is_not_listed(system, run, install):
     assert identify(run(f"tail -f {install('claude', 'text')}", until="tail")) is None
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only /proc tells where output goes")
 @pytest.mark.parametrize("command", ["{} > log", "{} | wc", "{} pipe &"])
-def test_one_that_does_not_draw_in_the_pane_is_not_listed(run, install, tmp_path, command):
+def test_one_that_does_not_draw_in_the_pane_is_not_listed(system, run, install, tmp_path, command):
+    if system == "portable" and not command.endswith("&"):
+        pytest.skip("only /proc tells where output goes")
     os.mkfifo(tmp_path / "pipe")
     assert identify(run(command.format(install("claude")), until="claude")) is None
 
