@@ -24,7 +24,7 @@ class AttentionNotes:
         in_view = {
             conversation_id(agent): known.overview.ending_id
             for agent in agents
-            if agent.pane.visible and (known := recorded.get(agent.key)) and known.overview
+            if agent.pane.in_sight and (known := recorded.get(agent.key)) and known.overview
         }
         for conversation, ending in in_view.items() - self._read.items():
             if ending:

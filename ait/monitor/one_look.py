@@ -61,7 +61,7 @@ def _rows(store: Store, agents: list[Agent], with_overlaps: bool) -> list[Row]:
     read = [(agent, known.overview) for agent, known in zip(agents, recorded, strict=True) if known.overview]
     unread = store.attention.unread(conversation_id(agent) for agent, _ in read)
     for agent, overview in read:
-        if agent.pane.visible and conversation_id(agent) in unread:
+        if agent.pane.in_sight and conversation_id(agent) in unread:
             store.attention.mark_read(conversation_id(agent), overview.ending_id)
     badges = store.badges(agent.key for agent in agents)
     shared = overlaps(store, shared_files(read)) if with_overlaps else {}

@@ -63,7 +63,7 @@ class Row(Struct, frozen=True):
     def unread(self) -> bool:
         if self.agent.unseen and not self.is_over and (self.recorded.problem or not self.overview.line):
             return True  # With no record to go by, there is only what this monitor saw.
-        return self.is_over and self.unread_ending == self.overview.ending_id and not self.agent.pane.visible
+        return self.is_over and self.unread_ending == self.overview.ending_id and not self.agent.pane.in_sight
 
     @property
     def asks(self) -> str:

@@ -1,9 +1,11 @@
 """The panes of a tmux server, and their screens. Whatever is wanted at one moment costs one tmux call."""
 
 import os
+import time
 from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ait.capture import processes
 from ait.tmux.server import Tmux
@@ -15,6 +17,9 @@ MONITOR_KIND = "@aitask_monitor_kind"
 AGENT_TAG = "@ait_agent"
 OWN_IDENTITY = "#{pane_id}:#{pane_pid}"
 """The value of SHADOW_SELF. It tells a live stamp from one that was inherited, or that outlived `respawn-pane`."""
+
+AWAY_SECONDS = 120
+"""A terminal that has had no key for this long has nobody in front of it."""
 
 # tmux refuses a command list of more than about 16 KB.
 _COMMANDS_PER_CALL = 200
@@ -44,6 +49,12 @@ class Pane(Struct, frozen=True, gc=False):
     """Differs after a restart of tmux, when pane ids begin again."""
     shadow_key: str = ""
     """The key of the agent that this shadow follows. Another tool's shadow names only a pane."""
+    left_at: int = 0
+    """If it is on screen, but only in terminals that have lost focus or lain idle: the time of their last key."""
+
+    @property
+    def in_sight(self) -> bool:
+        return self.visible and not self.left_at
 
     @property
     def monitor_pid(self) -> int | None:
@@ -79,6 +90,8 @@ class PaneReader:
         commands: list[Sequence[str]] = []
         if listing:
             commands += [
+                ("display-message", "-p", f"\n{mark}U"),
+                ("list-clients", "-F", _CLIENT_FIELDS),
                 ("display-message", "-p", f"\n{mark}L#{{pid}}.#{{start_time}} #{{socket_path}}"),
                 ("list-panes", "-a", "-F", mark.join(_FIELDS) + mark + "."),
             ]
@@ -95,13 +108,18 @@ class PaneReader:
             self.tmux.run_all([c for c in commands[start : start + _COMMANDS_PER_CALL] if c], partial=True)
             for start in range(0, len(commands), _COMMANDS_PER_CALL)
         )
-        reading = Reading(None, {}, {})
+        reading, left = Reading(None, {}, {}), {}
         for section in output.split(f"\n{mark}")[1:]:
             heading, _, body = section.partition("\n")
             kind, (name, _, rest) = heading[0], heading[1:].partition(" ")
-            if kind == "L":
+            if kind == "U":
+                left = _windows_left(body)
+            elif kind == "L":
                 self.socket_path = rest
-                reading.panes = self._panes(name, body)
+                reading.panes = [
+                    replace(pane, left_at=left[pane.window_id]) if pane.visible and pane.window_id in left else pane
+                    for pane in self._panes(name, body)
+                ]
             elif name:
                 reading.titles[name] = rest
                 if kind == "S":
@@ -154,6 +172,20 @@ _FIELDS = (
     "#{pane_title}",
     *(f"#{{{option}}}" for option in (SHADOW_TARGET, SHADOW_SELF, SHADOW_KEY, MONITOR_KIND, AGENT_TAG)),
 )
+_CLIENT_FIELDS = "#{window_id} #{client_activity} #{version} #{client_flags}"
+
+
+def _windows_left(clients: str) -> dict[str, int]:
+    """The windows that terminals show to nobody, each with the time of the last key there."""
+    left: dict[str, int] = {}
+    attended = set()
+    for window, last_key, version, flags in (line.split(" ", 3) for line in clients.split("\n") if line):
+        # tmux 3.2 may not name the flag, and the keys of a control client, such as iTerm2, are no activity.
+        has_focus = "focused" in flags or version.startswith("3.2")
+        if "control-mode" in flags or (has_focus and time.time() - int(last_key) < AWAY_SECONDS):
+            attended.add(window)
+        left[window] = max(left.get(window, 0), int(last_key))
+    return {window: when for window, when in left.items() if window not in attended}
 
 
 def list_panes(tmux: Tmux) -> list[Pane]:

@@ -111,7 +111,7 @@ class TrackedPane:
         if (pane.width, pane.height) != (self.pane.width, self.pane.height) and not self.suspended:
             self.recapture_at = 0.0
         self.pane, self.shadow = pane, shadow
-        self.unseen &= not pane.visible
+        self.unseen &= not pane.in_sight
 
     def judge(self) -> bool:
         """Decide the state again if any evidence is new, and say whether the verdict changed."""
@@ -130,7 +130,7 @@ class TrackedPane:
             self.since = after.since or (time.time() if after.state is State.WORKING else self.pane.activity)
         elif before.state is not after.state:
             self.since, self._since_is_a_guess = time.time(), False
-            self.unseen = before.state is State.WORKING and after.state is State.IDLE and not self.pane.visible
+            self.unseen = before.state is State.WORKING and after.state is State.IDLE and not self.pane.in_sight
         return after != before
 
     def join(self, session: Session | None) -> None:
