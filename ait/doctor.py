@@ -1,4 +1,4 @@
-"""A health check. It sends nothing and changes nothing, and each fault comes with its fix."""
+"""A health check. It changes nothing, sends only a test alert if asked, and gives each fault with its fix."""
 
 import os
 import re
@@ -19,6 +19,7 @@ from ait.capture.transcript.progress import Progress
 from ait.config import Settings
 from ait.errors import AitError
 from ait.hooks import install as hooks
+from ait.monitor.alerts.trial import try_notifiers
 from ait.shadow import skills
 from ait.shadow.review.prompt import tokens
 from ait.store import Store
@@ -34,7 +35,9 @@ class Note(Struct, frozen=True):
     fix: str = ""
 
 
-def examine(tmux: Tmux, check_keys: Callable[[dict[str, str]], object]) -> Iterator[tuple[str, Note]]:
+def examine(
+    tmux: Tmux, check_keys: Callable[[dict[str, str]], object], *, test_alert: bool = False
+) -> Iterator[tuple[str, Note]]:
     """Each topic's notes, as they become known."""
     settings = Settings()
     agents: list[Agent] = []
@@ -62,6 +65,7 @@ def examine(tmux: Tmux, check_keys: Callable[[dict[str, str]], object]) -> Itera
         "git": _git,
         "settings": read_settings,
         "clipboard": lambda: _clipboard(settings),
+        "alerts": lambda: (Note("ok" if ok else "fail", text) for ok, text in try_notifiers(settings, send=test_alert)),
         "agents": find_agents,
         "versions": _versions,
         "model": lambda: _models(settings, agents),

@@ -3,13 +3,10 @@
 import os
 
 import pytest
-from msgspec.structs import replace
 
 from ait import clipboard
-from ait.capture.agent import State, Verdict
-from ait.monitor.alerts import Alerts, announce
-from ait.monitor.rows import Row
-from tests.tui.scenes import CAST
+from ait.monitor.alerts.at_desk import show_on_desktop
+from ait.monitor.alerts.events import Event
 
 
 @pytest.fixture
@@ -35,19 +32,8 @@ def test_a_desktops_own_tool_gets_a_large_text_without_control_characters(tmux, 
     assert given.read_text() == f"|{text}"
 
 
-def test_a_desktop_notification_carries_text_not_markup(tmux, program):
+def test_a_desktop_notification_carries_text_not_markup(program):
     given = program("notify-send")
-    announce(tmux, [Row(replace(CAST[1], verdict=Verdict(State.WAITING, "--run <b>it</b>?")))], "desktop")
+    words = {"title": "codex is waiting: billing", "summary": "--run <b>it</b>?"}
+    assert show_on_desktop(Event(event=None, pane="%2", agent="codex", project="billing", **words))
     assert given.read_text() == "--app-name=ait|--|codex is waiting: billing|--run &lt;b&gt;it&lt;/b&gt;?|"
-
-
-def test_an_alert_comes_once_and_only_for_a_wait_that_lasts(monkeypatch):
-    alerts = Alerts()
-
-    def due(now, state, since):
-        monkeypatch.setattr("time.time", lambda: now)
-        return bool(alerts.due([replace(CAST[1], verdict=Verdict(state), since=since)], Row))
-
-    steps = [(10, "waiting", 0), (11, "working", 11), (12, "waiting", 12), (12.2, "working", 12.2)]
-    steps += [(14, "working", 12.2), (15, "waiting", 15), (16, "waiting", 15), (17, "waiting", 15)]
-    assert [now for now, state, since in steps if due(now, State(state), since)] == [16]

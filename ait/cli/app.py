@@ -20,6 +20,8 @@ COMMANDS = {
     "recap": "Say what agents were asked, and what they did and verified.",
     "ls": "List the agents and their states.",
     "status": "Print one short line for tmux's status bar.",
+    "wait": "Block until an agent is in a given state.",
+    "watch": "A monitor with no screen: one line for each event, and the alerts.",
     "explain": "Say which evidence decided an agent's state.",
     "history": "List, show and follow past advice and summaries.",
     "skills": "List the skills and personas.",

@@ -13,15 +13,16 @@ _MARKS = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "fail": ("✗", "red"
 
 
 @click.command("doctor")
+@click.option("--test-alert", is_flag=True, help="Send a test alert to notify_urls and notify_command.")
 @socket_option
 @click.pass_context
-def command(ctx: click.Context) -> None:
+def command(ctx: click.Context, test_alert: bool) -> None:
     """Check tmux, the clipboard, the agents and the model, and say how to fix what is wrong.
 
     It calls no model. The exit code is 1 if something keeps ait from working.
     """
     failed, last_topic = False, ""
-    for topic, note in examine(chosen_tmux(), user_keys):
+    for topic, note in examine(chosen_tmux(), user_keys, test_alert=test_alert):
         sign, colour = _MARKS[note.level]
         mark = sign if os.environ.get("NO_COLOR") else click.style(sign, fg=colour)
         click.echo(f"{'' if topic == last_topic else topic:<10} {mark} {one_line(note.text)}")

@@ -7,14 +7,12 @@ from typing import Self
 from ait.capture.agent import Agent
 from ait.capture.panes.listing import Pane
 from ait.config import Settings
-from ait.monitor.alerts import Alerts, announce
+from ait.monitor.alerts.dispatch import Alerts
 from ait.monitor.background import BackgroundTask
 from ait.monitor.feed import Feed, Role, View
 from ait.monitor.local_server import LocalServer
 from ait.monitor.rows import Row
 from ait.tmux.server import Tmux
-
-_ALERT_STEP = 0.1
 
 
 class Board:
@@ -26,7 +24,7 @@ class Board:
         self.sources = dict(sources)
         """By `Agent.source`. The first is a local server."""
         self.listener: Callable[[], None] = lambda: None
-        self._alerts = Alerts()
+        self.alerts = Alerts(tmux, settings, self.sources, lambda: self.listener())
         self._alerting = BackgroundTask(self._alert, self._crashed)
         self._crash: Exception | None = None
         self._filled = threading.Event()
@@ -55,6 +53,7 @@ class Board:
     def stop(self) -> None:
         self.listener = lambda: None
         self._alerting.stop()
+        self.alerts.stop()
         for source in self.sources.values():
             source.stop()
 
@@ -114,11 +113,7 @@ class Board:
         self.listener()
 
     def _alert(self) -> float | None:
-        rows = {row.agent.key: row for row in self.rows()}
-        due = self._alerts.due([row.agent for row in rows.values()], lambda agent: rows[agent.key])
-        if self.role is not Role.ONLOOKER and (ours := [row for row in due if self.source_of(row.agent).leads]):
-            announce(self.tmux, ours, self.settings.notify)
-        return _ALERT_STEP if self._alerts.pending else None
+        return None if self.role is Role.ONLOOKER else self.alerts.take(self.views())
 
     def _crashed(self, error: Exception) -> None:
         self._crash = error

@@ -14,6 +14,7 @@ from ait.capture.agent import Agent
 from ait.concerns import Concern, Status
 from ait.config import Settings
 from ait.errors import AitError
+from ait.monitor.alerts.words import Words, masked_words
 from ait.recap.values import Recap
 from ait.shadow.advice.forward import ConcernKeeper, StoredConcerns
 from ait.store import Advice, Store
@@ -87,6 +88,9 @@ class Source(ConcernKeeper, Protocol):
 
     def task_and_plan(self, agent: Agent) -> str:
         """As Markdown."""
+
+    def masked_words(self, agent: Agent, detail: str) -> Words:
+        """Its row's line and its worst concern, fit to leave the machine."""
 
 
 class LocalSource:
@@ -183,6 +187,9 @@ class LocalSource:
 
     def mark_read(self, agent: Agent, ending_id: str) -> None:
         self._store.attention.mark_read(conversation_id(agent), ending_id)
+
+    def masked_words(self, agent: Agent, detail: str) -> Words:
+        return masked_words(self._tmux, self._store, agent, detail)
 
     def task_and_plan(self, agent: Agent) -> str:
         from ait.capture.repo.files import split_front_matter

@@ -112,7 +112,7 @@ def test_a_notification_carries_the_facts_and_not_the_false_claim(desk, tmux, ho
     tmux.wait_for_text(monitor, "1 working")
     fail(agent)
     wait_for((home / "given").exists)
-    assert (home / "given").read_text().endswith("claude has finished: shop ✗ 1 failed · ✗ 1 concern\n")
+    assert "claude has finished: shop ✗ 1 failed · ✗ 1 concern\nhigh: Says" in (home / "given").read_text()
 
 
 def test_with_a_current_record_no_transcript_is_read(tmux, failed, monkeypatch):

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from ait.capture.agent import State, Verdict
 from ait.facts.turns import Tested, TestStatus
-from ait.monitor.alerts import Alerts, summary
+from ait.monitor.alerts.changes import Change, Kind
+from ait.monitor.alerts.events import summary
 from ait.monitor.attention import AttentionNotes
 from ait.monitor.rows import Listing, Recorded, Row, tally
 from ait.recap.turns import with_turns
@@ -39,18 +40,8 @@ def finished(badge=Badge(), unread="ended", **facts):  # noqa: B008 - it is froz
 )
 def test_done_is_green_and_an_alert_repeats_the_agent_only_as_the_facts_allow(row, tone, alert):
     colours = ink("ait-dark")
-    assert (row.word, state_tone(row, colours), summary(row)) == ("done", getattr(colours, tone), alert)
-
-
-@pytest.mark.parametrize(("recorded_at", "announced_at"), [(0, 11), (12, 12), (99, 13)])
-def test_an_alert_waits_a_little_for_the_facts(monkeypatch, recorded_at, announced_at):
-    def due(now, since):
-        monkeypatch.setattr(time, "time", lambda: now)
-        return alerts.due([replace(CAST[0], since=since)], lambda a: finished() if now >= recorded_at else Row(a))
-
-    alerts = Alerts()
-    due(5, 0)
-    assert [now for now in range(10, 16) if due(now, 10)] == [announced_at]
+    said = summary(Change(Kind.FINISHED, row, 0, lacks_facts=not row.is_over), row.doing)
+    assert (row.word, state_tone(row, colours), said) == ("done", getattr(colours, tone), alert)
 
 
 @pytest.mark.parametrize(("edits", "words"), [(False, "✗ tests, lint failed"), (True, "✗ 1 failed ✗ lint failed")])

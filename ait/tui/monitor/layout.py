@@ -91,6 +91,8 @@ class MonitorLayout(MainPage):
         for warning in warnings - self._warned:
             self.ait.say(warning, "error")
         self._warned = warnings
+        for warning in self.board.alerts.new_warnings() if self.board.seen else ():
+            self.ait.say(warning, "error")
 
     def rearrange(self, rows: Sequence[Row] | None = None) -> None:
         place = self.listing.index
