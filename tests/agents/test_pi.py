@@ -99,6 +99,12 @@ def test_two_that_start_together_are_not_told_apart_by_time(run, home):
     assert ids(one, two) == [None, None]
 
 
+def test_a_new_session_of_a_resumed_pi_is_not_given_to_one_that_is_still_unused(run, home):
+    resumed, unused = run("pi", age=500), run("pi", age=100)
+    session(home, "a", unused.started + 10)
+    assert ids(resumed, unused) == [None, None]
+
+
 def test_a_folder_of_sessions_in_the_settings(run, home):
     agent = run("pi", age=100)
     write(home / ".pi/agent/settings.json", '{"sessionDir": "~/chats"}')

@@ -15,6 +15,8 @@ from ait.capture.sessions.candidates import Candidates, SessionFinder, excerpt, 
 from ait.capture.sessions.environment import own_path, variable
 from ait.capture.transcript.decoding import first_value
 
+_START_SECONDS = 5.0
+"""A session has no file until it is used, so one that was made later may be the first that we see of an older pi."""
 _ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-(7[0-9a-f]{3}-[0-9a-f]{4})-[0-9a-f]{12}")
 
 
@@ -32,7 +34,9 @@ def _in_folder(folder: Path, agents: list[Sighting]) -> dict[str, Candidates]:
         if id := _ID.fullmatch(_id(file)):
             made[id[3]][file] = int(id[1] + id[2], 16) / 1000
     firsts = {maker: min(times.values()) for maker, times in made.items()}
-    makers = pair_by_start({agent.pane.id: agent.started for agent in agents}, firsts)
+    starts = {agent.pane.id: agent.started for agent in agents}
+    paired = pair_by_start(starts, firsts).items()
+    makers = {pane: maker for pane, maker in paired if firsts[maker] < starts[pane] + _START_SECONDS}
     claimed = {file for maker in makers.values() for file in made[maker]}
     found = {}
     for agent in agents:
