@@ -48,6 +48,9 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
             return AnswerPiece(text)
         case {"type": "assistant.reasoning_delta"}:
             return AnswerPiece(thinking=True)
+        case {"type": "assistant.message", "data": {"toolRequests": [_, *_]}}:
+            # It would refuse, and ask again without end.
+            return AnswerPiece(error="The model asked for a tool.")
         case {"type": "assistant.message", "data": dict(data)}:
             return AnswerPiece(model=data.get("model", ""), output_tokens=data.get("outputTokens", 0))
         case {"type": "assistant.turn_start", "data": {"turnId": str(turn)}} if turn != "0":

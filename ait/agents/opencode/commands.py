@@ -45,6 +45,8 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
             return AnswerPiece(
                 "", "", read, tokens.get("output", 0), part.get("cost"), done=True, limited=reason != "stop"
             )
+        case {"type": "step_finish", "part": {"reason": "tool-calls"}}:
+            return AnswerPiece(error="The model asked for a tool.")
         case {"type": "step_finish"}:
             # It would ask again at once, hundreds of times over.
             return AnswerPiece(error="The stream ended before the reply did.")

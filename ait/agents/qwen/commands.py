@@ -31,6 +31,8 @@ def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
         *("--safe-mode", "--max-tool-calls=0", f"--exclude-tools={','.join(sorted(_TOOLS))}"),
         *("--chat-recording=false", "--openai-logging=false", "--output-format=stream-json"),
         "--include-partial-messages",
+        # It leaves a marker in the user's home for each folder of logs that it hears of, so this one never changes.
+        f"--openai-logging-dir={scratch.parent / 'no-logs'}",
         *([f"--model={model}"] if model else account.repeat("--model")),
         *account.repeat(*_REPEATED),
     ]
@@ -57,6 +59,8 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
             return AnswerPiece(text)
         case {"event": {"delta": {"type": "thinking_delta"}}}:
             return AnswerPiece(thinking=True)
+        case {"event": {"content_block": {"type": "tool_use"}}}:
+            return AnswerPiece(error="The model asked for a tool.")
         case {"type": "system", "subtype": "init", "model": str(model)}:
             return AnswerPiece(model=model)
         case {"type": "system", "subtype": "retry", "data": {"preserveText": True}}:
