@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import islice, pairwise
+from itertools import islice
 
 from ait.capture.repo import files
 from ait.capture.repo.git import Git, GitError, Repo, locate, repo_around
@@ -14,6 +14,7 @@ from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolR
 from ait.facts.commands import reading, shell
 from ait.facts.commands.shell import Command
 from ait.patterns import regex
+from ait.privacy.credential_options import without_credentials
 
 _WORD = regex(r"""[^\s"'`()<>=:,|;&\0]+""")
 # What looks like `cd` or a printer with its arguments, at the start of a line, a command or a quoted text.
@@ -48,7 +49,7 @@ def in_call(call: ToolCall, result: ToolResult | None, cwd: str) -> set[str]:
 
 def in_command(script: str, cwd: str) -> set[str]:
     """The files that a shell command prints, and the private ones that it might."""
-    return {match for path in set(_Trace(cwd).of_script(script)) for match in _expanded(path)}
+    return {match for path in set(_Trace(cwd).of_script(without_credentials(script))) for match in _expanded(path)}
 
 
 def written(script: str, cwd: str) -> dict[str, list[str]]:
@@ -151,8 +152,8 @@ class _Trace:
                 self._enter(target[0])
 
     def _private(self, text: str) -> Iterator[str]:
-        for before, word in pairwise(["", *_WORD.findall(text)]):
-            if before != "--env-file" and _names_private_file(word):
+        for word in _WORD.findall(text):
+            if _names_private_file(word):
                 yield os.path.join(self._folder, word)
 
     def _enter(self, folder: str) -> None:

@@ -25,7 +25,7 @@ _BY_NAME = regex(
     r"|security find-\w+-password|secret-tool (?:lookup|search)|keyring get|git credential(?:-\w+)? (?:fill|get)"
     r"|aws .*(?:sts (?:assume-role|get-session)|--with-decryption"
     r"|kms decrypt)|doppler secrets(?! (?:set|delete|upload))"
-    r"|(?:kubectl|oc) config view.* --raw|heroku config(?: -|$)"
+    r"|(?:kubectl|oc) (?:.* )?config view.* --raw|heroku config(?: -|$)"
     r"|pulumi .*--show-secrets|gh auth status.* (?:-t|--show-token)"
     r"|(?:git|npm|pnpm|yarn) config (?:get )?(?:--\S+ ){0,3}\S*(?i:token|password|pass)$"
     r"|(?:\S+ )?rails credentials:show|wg genkey|age-keygen$|openssl rand|pwgen\b)"

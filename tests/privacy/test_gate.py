@@ -146,3 +146,34 @@ def test_env_files_anywhere_give_their_secrets_and_not_their_names(repo):
     expected = f"[masked secret] [masked secret] {code}"
     assert Redactor(agent_in(repo.root)).clean(f"tangerine marmalade {code}") == expected
     assert at_rest.masked(f"tangerine marmalade {code}", known_secrets(agent_in(repo.root))) == expected
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ssh -i key.pem host uptime",
+        'ssh -p 2222 -o BatchMode=yes -i "$HOME/.ssh/id_ed25519" deploy@host "systemctl status app"',
+        "rsync -e 'ssh -i ~/.ssh/id_rsa' -a dist/ host:/srv",
+        "scp -o IdentityFile=key.pem app.tar host:",
+        "curl --cacert ca.pem --cert client.pem --key client.pem https://api.test",
+        "KUBECONFIG=~/.kube/config kubectl get pods",
+        "ansible-playbook --private-key key.pem --vault-password-file .vault_pass site.yml",
+        "docker run --env-file=.env app",
+    ],
+)
+def test_a_file_that_only_logs_a_command_in_hides_no_output(repo, command):
+    assert shown(Redactor(agent_in(repo.root)), command, "up 3 days") == "up 3 days"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ssh -i key.pem host cat .env",
+        "ssh -i key.pem host base64 -i server.pem",
+        "ssh -i key.pem host true; cat key.pem",
+        "export KUBECONFIG=~/.kube/config; cat $KUBECONFIG",
+        "kubectl --kubeconfig ~/.kube/config config view --raw",
+    ],
+)
+def test_printing_one_beside_that_is_still_withheld(repo, command):
+    assert shown(Redactor(agent_in(repo.root)), command, "tangerine") == WITHHELD
