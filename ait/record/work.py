@@ -2,12 +2,12 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent
+from ait.capture.agent import Agent, Session
 from ait.capture.repo import own_changes
 from ait.capture.repo.authorship import Authorship, Span
 from ait.capture.repo.changes import Changes
@@ -16,17 +16,19 @@ from ait.facts.roles import is_scratch
 from ait.facts.turns import Turn
 from ait.record.advancing import advance
 from ait.store import Store
+from ait.store.agents import FROM_RECORD
 
 
 def agents_work(store: Store, agent: Agent) -> Changes:
     """The files that it changed, by edit or by command, committed or not. Other changed files are only named.
 
-    It advances the record first. A resumed agent's work reaches back to the start of its conversation.
+    It advances the record first. A resumed agent's work reaches back to the start of its conversation, and
+    a `/clear` does not end it.
     """
-    turns = store.records.turns(advance(store, agent).conversation) if agent.session else []
     started = agent.process.started if agent.process else None
     if not agent.session:
         return _without_transcript(agent.cwd, started)
+    turns = [turn for conversation in _conversations(store, agent) for turn in store.records.turns(conversation)]
     edited = (_place(agent.cwd, file.path) for turn in turns for file in turn.files)
     spans = [(start, end or math.inf) for turn in turns for start, end in turn.write_spans]
     author = Authorship(edited, spans + _spans_of(filter(_lacks_edits, turns)))
@@ -39,6 +41,16 @@ def agents_work(store: Store, agent: Agent) -> Changes:
     folders = dict.fromkeys(_place(agent.cwd, folder) for turn in turns for folder in turn.folders)
     since = min((turn.began for turn in turns if turn.began), default=started)
     return own_changes.collect(agent.cwd, author, since, folders, author_in)
+
+
+def _conversations(store: Store, agent: Agent) -> Iterator[str]:
+    """Those that it has left are read to their end too, since nothing may have watched their last turns."""
+    current = advance(store, agent).conversation
+    for record in store.records.conversations():
+        if record.key == agent.key and record.conversation != current:
+            session = Session(agent.name, record.session, record.transcript, FROM_RECORD)
+            yield advance(store, replace(agent, session=session)).conversation
+    yield current
 
 
 def _spans_of(turns: Iterable[Turn]) -> list[Span]:

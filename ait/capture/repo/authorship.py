@@ -45,6 +45,10 @@ class Authorship:
         index = bisect_right(self._spans, (time + early, math.inf))
         return index > 0 and time <= self._spans[index - 1][1] + CLOCK_TICK
 
+    def ran_before(self, time: float) -> bool:
+        """Whether a command had already ended by then."""
+        return self.ran_commands and self._spans[0][1] + CLOCK_TICK < time
+
     def wrote(self, file: str, *, moves: bool) -> bool:
         """Whether one of its commands wrote or deleted the file, or with `moves`, may have renamed it."""
         try:
@@ -63,6 +67,12 @@ class Authorship:
             return False
 
 
+def is_package_folder(folder: str) -> bool:
+    name = os.path.basename(folder)
+    marks = _PACKAGE_MARKS + (_VENDOR_MARKS if name == "vendor" else ())
+    return name in PACKAGE_FOLDERS or any(os.path.lexists(f"{folder}/{mark}") for mark in marks)
+
+
 def package_folders(root: Path, paths: Iterable[str]) -> dict[str, str]:
     """For those of `paths` that a package manager or a cache put there, the folder that it keeps."""
 
@@ -70,11 +80,6 @@ def package_folders(root: Path, paths: Iterable[str]) -> dict[str, str]:
     def keeper(folder: str) -> str:
         if not folder:
             return ""
-        above, _, name = folder.rpartition("/")
-        if outer := keeper(above):
-            return outer
-        marks = _PACKAGE_MARKS + (_VENDOR_MARKS if name == "vendor" else ())
-        kept = name in PACKAGE_FOLDERS or any(os.path.lexists(f"{root}/{folder}/{mark}") for mark in marks)
-        return folder if kept else ""
+        return keeper(folder.rpartition("/")[0]) or (folder if is_package_folder(f"{root}/{folder}") else "")
 
     return {path: folder for path in paths if (folder := keeper(path.rpartition("/")[0]))}

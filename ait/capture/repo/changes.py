@@ -101,7 +101,7 @@ class Reader:
         for path, action, patch in changed:
             source = action.removeprefix("renamed from ")
             if patch is None:
-                self._leave_out(git.root / path, "binary, or over 1 MB")
+                self.leave_out(git.root / path, "binary, or over 1 MB")
             else:
                 origins = found.origins[path]
                 earlier = since and _size_and_time(git.root / path)[1] < since and "committed" not in origins
@@ -114,23 +114,23 @@ class Reader:
         for path, reason in sorted(reasons.items()):
             # Unlike an ignored file, it is part of the project, and may be all of the work, as a notebook is.
             missed = reason == FILTERED and not is_binary(git.root / path)
-            (self._miss if missed else self.left_out.append)(LeftOut(self.name(git.root / path), reason))
+            (self.miss if missed else self.left_out.append)(LeftOut(self.name(git.root / path), reason))
 
     def read_whole(self, files: Sequence[str]) -> None:
         """For files in no repository, of which there is no earlier state."""
         for file in map(Path, self._admit(files)):
             if is_private(file):
-                self._leave_out(file, "private")
+                self.leave_out(file, "private")
             elif self._has_room(file):
                 self._add_whole(file, "not in git", "as it stands now")
 
     def name_packages(self, root: Path, folders: Iterable[str]) -> None:
         for folder, count in Counter(folders).items():
-            self._leave_out(root / folder, f"{counted(count, 'file')} of packages or a cache")
+            self.leave_out(root / folder, f"{counted(count, 'file')} of packages or a cache")
 
     def fail(self, root: Path, error: GitError) -> None:
         what = "all changes" if root == self._root else f"all changes in {self.name(root)}"
-        self._miss(LeftOut(what, str(error)))
+        self.miss(LeftOut(what, str(error)))
 
     def name(self, file: Path) -> str:
         return os.path.relpath(file, self._root)
@@ -139,7 +139,7 @@ class Reader:
         admitted = paths[: self._files_left]
         self._files_left -= len(admitted)
         if over := len(paths) - len(admitted):
-            self._miss(LeftOut(counted(over, "more file"), f"past the limit of {MAX_FILES}"))
+            self.miss(LeftOut(counted(over, "more file"), f"past the limit of {MAX_FILES}"))
         return admitted
 
     def _has_room(self, file: Path) -> bool:
@@ -151,7 +151,7 @@ class Reader:
         if re.search(_LOCK_FILE, file.name) or is_binary(file):  # No review would have read it anyway.
             self.left_out.append(left)
         else:
-            self._miss(left)
+            self.miss(left)
         return False
 
     def _add_whole(self, file: Path, origin: str, action: str, since: float | None = None) -> None:
@@ -160,14 +160,14 @@ class Reader:
             self.files.append(FileChange(self.name(file), origin, _untracked(file), action, earlier))
         except UnreadableError as error:
             if isinstance(error.__cause__, OSError):
-                self._miss(LeftOut(self.name(file), error.reason))
+                self.miss(LeftOut(self.name(file), error.reason))
             else:
-                self._leave_out(file, error.reason)
+                self.leave_out(file, error.reason)
 
-    def _leave_out(self, file: Path, reason: str) -> None:
+    def leave_out(self, file: Path, reason: str) -> None:
         self.left_out.append(LeftOut(self.name(file), reason))
 
-    def _miss(self, left: LeftOut) -> None:
+    def miss(self, left: LeftOut) -> None:
         self.left_out.append(left)
         self.unread.append(str(left))
 

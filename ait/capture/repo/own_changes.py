@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ait.capture.repo import files, status
+from ait.capture.repo import files, outside_git, restored, status
 from ait.capture.repo.authorship import CLOCK_TICK, Authorship, package_folders
 from ait.capture.repo.changes import MAX_FILES, Changes, LeftOut, Reader
 from ait.capture.repo.git import Git, GitError, Repo, locate, names, repo_around
@@ -14,6 +14,7 @@ from ait.capture.repo.status import Status
 from ait.text import counted, one_line
 
 NOT_ITS_WORK = "not changed by the agent"
+STASHED = "stashed and restored by the agent, which hides who changed it"
 MAX_REPOSITORIES = 40
 _MOST_NAMED = 30
 
@@ -33,7 +34,8 @@ def collect(
         return Changes(unread=(one_line(f"the agent's folder {cwd} is gone" if cwd else "its folder is unknown"),))
     home = locate(cwd)
     search = _Search(home.root if home else files.real(Path(cwd)), author, since, elsewhere or (lambda _: author))
-    search.run(list(filter(None, [home, *map(locate, folders)])))
+    written = outside_git.Written() if home else outside_git.search(files.real(Path(cwd)), author)
+    search.run(list(filter(None, [home, *map(locate, [*folders, *written.repositories])])), written)
     return search.reader.changes(home)
 
 
@@ -50,7 +52,7 @@ class _Search:
         for file in sorted(author.edited):
             self._edited[around(os.path.dirname(file))].append(file)
 
-    def run(self, worked_in: list[Repo]) -> None:
+    def run(self, worked_in: list[Repo], written: outside_git.Written) -> None:
         queue = list(dict.fromkeys([*worked_in, *filter(None, self._edited)]))
         for repo in queue:
             if repo in queue[MAX_REPOSITORIES:]:
@@ -66,7 +68,11 @@ class _Search:
                 worked_in += found
                 queue += (inner for inner in dict.fromkeys(found) if inner not in queue)
         loose = (file for file in self._edited[None] if Path(file).is_relative_to(self._root))
-        self.reader.read_whole(list(filter(os.path.lexists, loose)))
+        wanted = dict.fromkeys([*filter(os.path.lexists, loose), *written.files])
+        self.reader.read_whole(list(wanted))
+        for file in [file for file in written.ignored if file not in wanted][:_MOST_NAMED]:
+            self.reader.leave_out(Path(file), "ignored")
+        self.reader.unread += filter(None, [written.unread])
         self.reader.left_out += (LeftOut(self.reader.name(file), NOT_ITS_WORK) for file in self._others[:_MOST_NAMED])
         if len(self._others) > _MOST_NAMED:
             self.reader.left_out.append(LeftOut(counted(len(self._others) - _MOST_NAMED, "more file"), NOT_ITS_WORK))
@@ -81,6 +87,11 @@ class _Search:
         rest = sorted(found.origins.keys() - {*edited, *packages, *(path for path in nested if path.endswith("/"))})
         commits = status.commits_by_path(git, found.commits)
         by_command = self._by_command(git, found, rest, commits)
+        uncommitted = [path for path in by_command if found.origins[path] != ["committed"]]
+        borrowed, unknown = restored.sort_out(git, uncommitted[:MAX_FILES], self._author_in(git))
+        by_command = [path for path in by_command if path not in borrowed and path not in unknown]
+        for path in sorted(unknown):
+            self.reader.miss(LeftOut(self.reader.name(repo.root / path), STASHED))
         own = [path for path in edited if path in found.origins] + sorted(by_command, key=found.is_untracked)
         self.reader.read(git, found, own)
         self.reader.name_packages(repo.root, packages.values())
@@ -89,15 +100,18 @@ class _Search:
         its_commits = {commit for path in own for commit in commits.get(path, ())}
         self.reader.commits += (commit.subject for commit in found.commits if commit in its_commits)
         swept = {path for path in commits if any(self._author.was_running(commit.time) for commit in commits[path])}
-        others = sorted(set(rest).difference(by_command))
+        others = sorted(set(rest).difference(by_command, unknown))
         self._others += (repo.root / path for path in others if found.origins[path] != ["committed"] or path in swept)
         if whole and self._author.ran_commands:
             yield from self._reachable(git, [path for path in nested if path not in packages])
 
+    def _author_in(self, git: Git) -> Authorship:
+        return self._author if git.root.is_relative_to(self._root) else self._elsewhere(git.root)
+
     def _by_command(
         self, git: Git, found: Status, paths: list[str], commits: dict[str, list[status.Commit]]
     ) -> list[str]:
-        author = self._author if git.root.is_relative_to(self._root) else self._elsewhere(git.root)
+        author = self._author_in(git)
 
         def is_own(path: str) -> bool:
             file, times = f"{git.root}/{path}", [commit.time for commit in commits.get(path, ())]

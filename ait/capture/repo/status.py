@@ -3,9 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
+from ait.capture.repo.files import MAX_FILE_BYTES
 from ait.capture.repo.git import Git, names
 from ait.text import one_line
 
@@ -61,14 +63,26 @@ def commits_by_path(git: Git, commits: Sequence[Commit]) -> dict[str, list[Commi
 
 def moved_here(git: Git, status: Status, paths: Sequence[str]) -> set[str]:
     """Those of the untracked `paths` that hold exactly what a deleted file held."""
-    paths = [path for path in paths if path.isprintable() and path[0] != '"' and os.path.isfile(git.root / path)]
     if not paths:
         return set()
     gone = git.run_unfiltered("diff-index", "--raw", "--diff-filter=D", "--ignore-submodules=all", status.base, "--")
-    held = {line.split()[2] for line in gone.splitlines()}
+    held = {line.split()[2].decode() for line in gone.splitlines()}
+    return {path for path, content in hashes(git, paths if held else ()).items() if content in held}
+
+
+def hashes(git: Git, paths: Sequence[str]) -> dict[str, str]:
+    """The id that git gives to the content of each file that can be read and is not too large for a review."""
+    paths = [path for path in paths if path.isprintable() and path[0] != '"' and _is_small_file(git.root / path)]
     listed = b"\n".join(map(os.fsencode, paths))
-    hashes = git.run("hash-object", "--no-filters", "--stdin-paths", stdin=listed).split() if held else []
-    return {path for path, content in zip(paths, hashes, strict=False) if content in held}
+    found = git.run_unfiltered("hash-object", "--stdin-paths", stdin=listed).decode().split() if paths else []
+    return dict(zip(paths, found, strict=False))
+
+
+def _is_small_file(file: Path) -> bool:
+    try:
+        return file.is_file() and os.access(file, os.R_OK) and file.stat().st_size <= MAX_FILE_BYTES
+    except OSError:
+        return False
 
 
 def _history(git: Git, since: float | None) -> tuple[str, list[Commit]]:

@@ -163,3 +163,63 @@ def test_with_no_transcript_its_work_is_what_was_written_since_it_started(shop):
     unknown = shop.work(session=None)
     assert not unknown.files
     assert unknown.unread
+
+
+def test_outside_git_what_its_commands_wrote_is_read_too(shop):
+    shutil.rmtree(shop.cwd / ".git")
+    Repository(shop.cwd / "inner").commit({"a.py": "a\n"})
+    shop.execute("mkdir build node_modules; for f in made.py build/out node_modules/x inner/a.py; do seq 3 > $f; done")
+    shop.repo.write("notes.md", "CANARY\n")
+    found = shop.work()
+    assert (sent(found), named(found), found.unread) == ({"made.py", "inner/a.py"}, {"build/out": "ignored"}, ())
+
+
+def test_a_home_folder_is_not_searched_and_so_is_not_all_read(shop, monkeypatch):
+    shutil.rmtree(shop.cwd / ".git")
+    monkeypatch.setenv("HOME", str(shop.cwd))
+    shop.execute("seq 3 | split - .history")
+    found = shop.work()
+    assert (sent(found), len(found.unread)) == (set(), 1)
+
+
+@pytest.mark.parametrize(
+    ("users", "agents"),
+    [
+        ("true", f"{GIT} stash -u && {GIT} stash pop"),
+        (f"{GIT} stash -u", f"{GIT} stash pop"),
+        (f"{GIT} stash -u", f"{GIT} stash apply && git add -A"),
+        ("branch", "git checkout side -- notes.md draft.md"),
+        ("branch", f"{GIT} merge --no-commit --no-ff side"),
+        ("branch", f"{GIT} merge --squash side"),
+    ],
+)
+def test_the_users_work_stays_theirs_when_git_rewrites_it(shop, users, agents):
+    theirs = dict.fromkeys(("notes.md", "draft.md"), "CANARY\n")
+    if users == "branch":
+        shop.repo.git("checkout", "-b", "side")
+        shop.repo.commit(theirs)
+        shop.repo.git("checkout", "-")
+    else:
+        for name, text in theirs.items():
+            shop.repo.write(name, text)
+        subprocess.run(users, shell=True, cwd=shop.cwd, check=True, capture_output=True)
+    shop.execute(f"{agents} && seq 3 | sort -o app.py && git add app.py")
+    found = shop.work()
+    assert (sent(found), named(found), found.unread) == ({"app.py"}, dict.fromkeys(theirs, NOT_ITS_WORK), ())
+
+
+def test_what_a_command_may_have_written_before_a_stash_is_neither_sent_nor_called_read(shop):
+    shop.write("old.py", "new\n")
+    shop.execute("python3 -m this | split -l 99 - x")
+    shop.execute(f"{GIT} stash -u && {GIT} stash pop")
+    found = shop.work()
+    assert (sent(found), found.unread) == ({"old.py"}, (f"xaa ({own_changes.STASHED})",))
+
+
+def test_work_from_before_a_clear_is_still_its_work(shop):
+    shop.work()
+    shop.write("app.py", "b\n")
+    shop.clear()
+    shop.prompt("Carry on.")
+    shop.write("old.py", "new\n")
+    assert sent(shop.work()) == {"app.py", "old.py"}
