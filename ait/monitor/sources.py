@@ -135,7 +135,10 @@ class LocalSource:
         return ShadowOffer(
             ShadowChoice(self._settings.model, self._settings.persona),
             tuple(Offered(model.name, model.note, model.usable) for model in models.catalogue(self._settings)),
-            tuple(Offered(cli, f"{plugins.label(cli)} itself, read-only") for cli in agent_shadow.installed()),
+            tuple(
+                Offered(cli, why_not or f"{plugins.label(cli)} itself, read-only", not why_not)
+                for cli, why_not in agent_shadow.obstacles(self._settings, agent).items()
+            ),
             tuple(Offered(name, persona.description) for name, persona in catalogue.personas.items()),
             tuple(Offered(name, skill.description) for name, skill in catalogue.skills.items()),
         )

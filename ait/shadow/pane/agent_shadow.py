@@ -2,12 +2,16 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ait import models
 from ait.capture import plugins
+from ait.capture.agent import Agent
+from ait.config import Settings
 from ait.errors import AitError
 from ait.models import accounts, versions
 from ait.models.invocation import Account, Launch, ShadowCommand, Shadowing
@@ -22,6 +26,24 @@ _OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM")
 
 def installed() -> list[str]:
     return [cli for cli in accounts.installed() if cli in accounts.shadow_commands()]
+
+
+def obstacles(settings: Settings, agent: Agent) -> dict[str, str]:
+    """For each installed CLI, why it cannot shadow this agent, or nothing. It asks some for their version."""
+    clis = installed()
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(clis, pool.map(partial(_obstacle, settings, agent), clis), strict=True))
+
+
+def _obstacle(settings: Settings, agent: Agent, cli: str) -> str:
+    try:
+        # The chooser goes on to name a model, and with it the account.
+        choice = models.resolve(replace(settings, model=f"cli/{cli}"), agent)
+        assert choice and choice.account
+        _check_version(cli, choice.account, accounts.shadow_commands()[cli])
+    except AitError as error:
+        return str(error)
+    return ""
 
 
 def command(order: Handoff, scratch: Path) -> Launch:

@@ -50,7 +50,7 @@ class _Steps:
         entries = [
             MenuItem(_UNSET, "default", "each agent's own CLI and account"),
             *(MenuItem(model.name, model.name, model.note, model.usable) for model in offer.models),
-            *(MenuItem(_FULL_AGENT + cli.name, _FULL_AGENT + cli.name, cli.note) for cli in offer.clis),
+            *(MenuItem(_FULL_AGENT + cli.name, _FULL_AGENT + cli.name, cli.note, cli.usable) for cli in offer.clis),
             *(MenuItem(name, name, _NOT_HELD, False) for name in _not_held(offer)),
         ]
         current = offer.default.model or _UNSET

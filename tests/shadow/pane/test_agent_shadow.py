@@ -46,3 +46,10 @@ def test_the_agents_own_cli_is_not_started_on_another_account_unasked(machine, t
     machine.write("shop/.claude/settings.local.json", '{"env": {"ANTHROPIC_AUTH_TOKEN": "work"}}')
     with pytest.raises(AitError, match="ANTHROPIC_AUTH_TOKEN"):
         agent_shadow.command(Handoff(machine.start("claude"), Settings(), "claude", None, True), tmp_path)
+
+
+def test_the_chooser_learns_why_a_cli_would_not_start(machine):
+    for cli, version in (("codex", "0.99.0"), ("opencode", "2.0.1"), ("claude", "9.0.0")):
+        machine.install(cli).write_text(f"#!/bin/sh\necho {version}\n")
+    found = agent_shadow.obstacles(Settings(), machine.transcript_of("claude"))
+    assert (found["claude"], "too old" in found["codex"], "opencode 2" in found["opencode"]) == ("", True, True)
