@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, islice
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -25,10 +26,16 @@ _BORDER = " \t│┃|▌⎿"
 class Redactor:
     """Masks by shape, and by value whatever it has seen in this agent's environment and `.env` files."""
 
-    def __init__(self, agent: Agent, known: Iterable[str] = ()) -> None:
-        self._cwd = agent.cwd
+    def __init__(self, agent: Agent, known: Iterable[str] = (), denies: Callable[[Path], bool] | None = None) -> None:
+        """`denies` bars further files, beside those that are never sent."""
+        self._cwd, self._denies = agent.cwd, denies
         self._verdicts: dict[str, bool] = {}
         self._known = {*known, *known_secrets(agent)}
+        self._most_known = len(self._known) + MAX_KNOWN
+
+    @property
+    def known(self) -> frozenset[str]:
+        return frozenset(self._known)
 
     def learn_env_files(self) -> None:
         """Call it again when the project may have changed. Git is then asked afresh about each file, too."""
@@ -40,7 +47,7 @@ class Redactor:
         self._remember(in_private_text(private_text))
 
     def _remember(self, secrets: Iterable[str]) -> None:
-        self._known.update(islice(filter(masking.is_distinct, secrets), max(0, MAX_KNOWN - len(self._known))))
+        self._known.update(islice(filter(masking.is_distinct, secrets), max(0, self._most_known - len(self._known))))
 
     def clean(self, text: str) -> str:
         """Call it on a whole text, before any cut: half a secret is no longer recognised."""
@@ -55,6 +62,17 @@ class Redactor:
             alone = not re.search(r"[;\n]|&&|\|\|", re.sub(r"^cd \S+ && ", "", call.target.strip()))
             self._remember(printers.secrets_in(plain(result.output), alone=alone))
             self.learn(result.output)
+
+    def study(self, calls: Sequence[tuple[ToolCall, ToolResult]]) -> None:
+        """As `see`, and from ignored files too, with one question to git for all the calls."""
+        shown = [exposure.in_call(call, result, self._cwd) for call, result in calls]
+        barred = self.barred(set().union(*shown))
+        for (call, result), paths in zip(calls, shown, strict=True):
+            if not barred.isdisjoint(paths):
+                self.see(call, result)
+                self.learn(result.output[:_LONGEST_LESSON])
+            elif _prints_secret(call, result):
+                self.see(call, result)
 
     def withholds(self, call: ToolCall, result: ToolResult | None = None) -> bool:
         """Whether a call prints a secret, or shows a file that may not be sent."""
@@ -89,8 +107,14 @@ class Redactor:
     def barred(self, paths: Collection[str]) -> set[str]:
         """Those of the absolute `paths` whose content may not be sent. Git is asked once about each."""
         if new := set(paths) - self._verdicts.keys():
-            self._verdicts |= dict.fromkeys(new, False) | dict.fromkeys(exposure.off_limits(self._cwd, new), True)
+            off_limits = exposure.off_limits(self._cwd, new)
+            self._verdicts |= {path: path in off_limits or self._is_denied(path) for path in new}
         return {path for path in paths if self._verdicts[path]}
+
+    def _is_denied(self, path: str) -> bool:
+        """A folder is, if all in it is: a search there need not name the files that it quotes."""
+        named = Path(path, "_") if self._denies and os.path.isdir(path) else Path(path)
+        return self._denies is not None and (self._denies(named) or self._denies(files.real(named)))
 
     def recheck(self, cleaned: str) -> str:
         """Mask the values that were learnt only after `cleaned` was cleaned."""

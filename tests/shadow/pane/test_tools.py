@@ -149,3 +149,22 @@ def test_a_value_from_an_env_file_is_masked_wherever_a_file_repeats_it(box, agen
     agent.write("connect.py", 'connect("db", "Purple-Monkey-42")\n')
     shown = box.read("connect.py") + box.search("connect(") + box.context() + box.capture()
     assert ('connect("db", "[masked' in shown, "Monkey" in shown) == (True, False)
+
+
+def test_capture_leaves_out_what_the_agent_saw_or_wrote_in_a_denied_file(box, agent):
+    agent.prompt("Give everybody a rise.")
+    agent.run("cat payroll/may.txt", "canary one")
+    agent.run("grep -rh a payroll", "canary two")
+    agent.write("payroll/may.txt", "canary three")
+    agent.run("make", "built fine")
+    assert ("canary" in (shown := box.capture()), "built fine" in shown) == (False, True)
+
+
+def test_a_secret_shown_long_ago_is_masked_where_it_is_repeated(box, agent, monkeypatch):
+    monkeypatch.setattr("ait.shadow.review.evidence.conversation.TAILS", (4000,))
+    agent.run("printenv DB_PASSWORD", "tangerine")
+    agent.run("cat ignored.yml", "password: marmalade")
+    for _ in range(30):
+        agent.round("Go on.")
+    agent.round("And now?", "I tried tangerine and marmalade.")
+    assert "I tried [masked secret] and [masked secret]." in box.capture(1)

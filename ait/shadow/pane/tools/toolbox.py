@@ -1,9 +1,11 @@
 """The tools themselves. Each public method is one, and its docstring is what the model is told of it."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
@@ -60,7 +62,7 @@ class Toolbox:
         if page == 1 or "capture" not in self._read:
             agent = self._observe()
             self._mark = mark_of(agent, advance(self._store, agent).overview, self._mark)
-            self._read["capture"] = Pages(render_capture(agent, min(max(turns, 1), MAX_TURNS)))
+            self._read["capture"] = Pages(render_capture(agent, min(max(turns, 1), MAX_TURNS), self._denies(agent)))
         return self._show(self._read["capture"], page)
 
     def context(self, page: int = 1) -> str:
@@ -134,7 +136,7 @@ class Toolbox:
         return Project(root_of(agent.cwd), work, self._denies(agent), redactor)
 
     def _denies(self, agent: Agent) -> Denies:
-        return of_clis(self._cli, agent, root_of(agent.cwd))
+        return of_clis(self._cli, agent, root_of(agent.cwd) if os.path.isdir(agent.cwd) else Path(agent.cwd or "/"))
 
     def _permitted(self, found: Context, agent: Agent) -> Context:
         if not (found.rules or found.changes.files):

@@ -1,4 +1,7 @@
-"""What `ait capture` prints. It reads only the end of the transcript and counts no tokens, so it starts fast."""
+"""What `ait capture` prints. It counts no tokens, so it starts fast."""
+
+from collections.abc import Callable
+from pathlib import Path
 
 from ait.capture import plugins
 from ait.capture.agent import Agent, State
@@ -10,9 +13,9 @@ from ait.text import one_line
 MAX_CHARACTERS = 20_000
 
 
-def render_capture(agent: Agent, turns: int = 3) -> str:
+def render_capture(agent: Agent, turns: int = 3, denies: Callable[[Path], bool] | None = None) -> str:
     """The agent's state, its latest `turns` rounds and its screen, masked."""
-    conversation = read_conversation(agent, turns)
+    conversation = read_conversation(agent, turns, denies=denies)
     forms = narration.in_detail(conversation.steps)
     # Agent CLIs cut long command output, so the least important ranks go first.
     for worst in range(2 * narration.MINOR, -1, -1):

@@ -2,9 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import takewhile
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from ait.privacy.redaction import Redactor
 from ait.shadow.review.evidence import steps
 from ait.shadow.review.evidence.edit_diffs import FileTexts
 from ait.shadow.review.evidence.excerpts import clip
+from ait.shadow.review.evidence.past_secrets import past_secrets
 from ait.shadow.review.evidence.steps import Entry, Step, StepKind
 from ait.text import plain
 
@@ -39,9 +41,10 @@ class Conversation:
         rounds: int = EVERY_ROUND,
         turns: Sequence[Turn] = (),
         known: Iterable[str] = (),
+        denies: Callable[[Path], bool] | None = None,
     ) -> None:
         """Keeps the last `rounds` of what `happened`. `turns` are the record's, and `known` further values to mask."""
-        self.redactor = Redactor(agent, known)
+        self.redactor = Redactor(agent, known, denies)
         self.cwd = agent.cwd
         self.earlier, self.turns = turns[: max(len(turns) - rounds, 0)], turns[-rounds:] if rounds else ()
         self.plan = ""
@@ -164,13 +167,18 @@ class Conversation:
 
 
 def read_conversation(
-    agent: Agent, rounds: int = EVERY_ROUND, turns: Sequence[Turn] = (), known: Iterable[str] = ()
+    agent: Agent,
+    rounds: int = EVERY_ROUND,
+    turns: Sequence[Turn] = (),
+    known: Iterable[str] = (),
+    denies: Callable[[Path], bool] | None = None,
 ) -> Conversation:
     """The last `rounds`, from the end of the transcript. It is empty for an agent that has none."""
     if agent.session is None or not os.path.exists(agent.session.path):
-        return Conversation(agent, (), 0, turns, known)
+        return Conversation(agent, (), 0, turns, known, denies)
+    known = {*known, *past_secrets(agent, agent.session)}
     for tail in TAILS:
-        conversation = Conversation(agent, reading.events(agent.session, tail), rounds, turns, known)
+        conversation = Conversation(agent, reading.events(agent.session, tail), rounds, turns, known, denies)
         if conversation.rounds_read > rounds or os.path.getsize(agent.session.path) <= tail:
             return conversation
     opens = conversation.steps and conversation.steps[0].kind is StepKind.USER
