@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent, Session
+from ait.capture.agent import Agent
 from ait.capture.repo import own_changes
 from ait.capture.repo.authorship import Authorship, Span
 from ait.capture.repo.changes import Changes
@@ -15,8 +15,8 @@ from ait.facts.open_turn import MAX_FILES
 from ait.facts.roles import is_scratch
 from ait.facts.turns import Turn
 from ait.record.advancing import advance
+from ait.record.left import as_agent
 from ait.store import Store
-from ait.store.agents import FROM_RECORD
 
 
 def agents_work(store: Store, agent: Agent) -> Changes:
@@ -48,8 +48,7 @@ def _conversations(store: Store, agent: Agent) -> Iterator[str]:
     current = advance(store, agent).conversation
     for record in store.records.conversations():
         if record.key == agent.key and record.conversation != current:
-            session = Session(agent.name, record.session, record.transcript, FROM_RECORD)
-            yield advance(store, replace(agent, session=session)).conversation
+            yield advance(store, as_agent(record)).conversation
     yield current
 
 

@@ -67,8 +67,9 @@ def _loose_commits(git: Git) -> dict[str, float]:
     times = {}
     for line in git.run("cat-file", "--batch-check", stdin=_lines([*loose])).decode().splitlines():
         if " commit " in line:
+            name = line.partition(" ")[0]
             with suppress(OSError):
-                times[name] = loose[name := line.partition(" ")[0]].stat().st_mtime
+                times[name] = loose[name].stat().st_mtime
     return times
 
 
