@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +19,7 @@ from ait.capture.transcript.progress import Progress
 from ait.config import Settings
 from ait.errors import AitError
 from ait.hooks import install as hooks
+from ait.monitor import checkup
 from ait.monitor.alerts.trial import try_notifiers
 from ait.shadow import skills
 from ait.shadow.review.prompt import tokens
@@ -36,7 +37,7 @@ class Note(Struct, frozen=True):
 
 
 def examine(
-    tmux: Tmux, check_keys: Callable[[dict[str, str]], object], *, test_alert: bool = False
+    tmux: Tmux, check_keys: Callable[[dict[str, str]], object], hosts: Sequence[str] = (), *, test_alert: bool = False
 ) -> Iterator[tuple[str, Note]]:
     """Each topic's notes, as they become known."""
     settings = Settings()
@@ -67,6 +68,7 @@ def examine(
         "clipboard": lambda: _clipboard(settings),
         "alerts": lambda: (Note("ok" if ok else "fail", text) for ok, text in try_notifiers(settings, send=test_alert)),
         "agents": find_agents,
+        "hosts": lambda: (Note(*note) for note in checkup.notes(tmux, settings, hosts)),
         "versions": _versions,
         "model": lambda: _models(settings, agents),
         "skills": lambda: _skills(settings),

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ait.cli.options import socket_option
+from ait.cli.options import host_option, named_hosts, socket_option
 from ait.errors import AitError
 from ait.text import plain
 
@@ -29,6 +29,8 @@ COMMANDS = {
     "doctor": "Check the set-up, and say how to fix it.",
     "demo": "Take a tour with replayed agents.",
 }
+_UNLISTED = ("remote",)
+"""Run by ait itself."""
 
 
 class _Commands(click.Group):
@@ -36,7 +38,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in (*COMMANDS, *_UNLISTED):
             return None
         command: click.Command = import_module(f"ait.cli.{cmd_name}").command
         return command
@@ -44,7 +46,7 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+        if args[0] not in (*COMMANDS, *_UNLISTED) and not ctx.resilient_parsing:
             from ait.config import nearest
 
             raise AitError(f"There is no command {args[0]!r}. Did you mean {nearest(args[0], COMMANDS)!r}?")
@@ -73,6 +75,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ait-shadow")
 @socket_option
+@host_option
 @click.pass_context
 def app(ctx: click.Context) -> None:
     """See which coding agent in tmux needs you, and catch what it gets wrong.
@@ -81,3 +84,7 @@ def app(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand is None:
         ctx.invoke(import_module("ait.cli.monitor").command)
+    elif named_hosts():
+        options = import_module(f"ait.cli.{ctx.invoked_subcommand}").command.params
+        if not any(option.name == "host" for option in options):
+            raise AitError(f"`ait {ctx.invoked_subcommand}` works only on this machine. Run it on the host itself.")

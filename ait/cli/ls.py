@@ -6,32 +6,40 @@ from unicodedata import east_asian_width
 import click
 
 from ait import config
-from ait.cli.options import chosen_tmux, json_option, print_json, socket_option
-from ait.monitor.one_look import Look, look
+from ait.cli.options import (
+    chosen_places,
+    host_option,
+    json_option,
+    print_json,
+    report_failures,
+    socket_option,
+)
+from ait.monitor.everywhere import survey
 from ait.monitor.rows import Row
 from ait.recap.wording import overlap_in_words
 from ait.text import counted, duration, one_line
-from ait.tmux.server import NoServerError
 
 
 @click.command("ls")
 @json_option
 @socket_option
+@host_option
 def command(as_json: bool) -> None:
     """List the agents of all tmux sessions, with their states and the status of their tests."""
-    why_none = "No agent is running in tmux."
-    try:
-        found = look(chosen_tmux(), config.load())
-    except NoServerError as error:
-        found, why_none = Look([]), str(error)
-    if not found.rows:
-        click.echo(why_none, err=True)
-    elif found.warning:
-        click.echo(f"ait: {one_line(found.warning)}", err=True)
+    settings = config.load()
+    found = survey(chosen_places(settings), settings)
+    if found.no_server or not (found.rows or found.failures):
+        click.echo(found.no_server or "No agent is running in tmux.", err=True)
+    for source, warning in found.warnings.items():
+        click.echo(f"ait: {one_line(f'{source}: {warning}' if source else warning)}", err=True)
     if as_json:
-        print_json([_as_json(row, has_store=not found.warning) for row in found.rows])
-        return
-    rows = [_cells(row) for row in found.rows]
+        print_json([_as_json(row, has_store=row.agent.source not in found.warnings) for row in found.rows])
+    else:
+        _print_table([_cells(row) for row in found.rows])
+    report_failures(found.failures)
+
+
+def _print_table(rows: list[tuple[str, ...]]) -> None:
     widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True) if width)
@@ -46,8 +54,9 @@ def _cells(row: Row) -> tuple[str, ...]:
         "unchecked" if row.problem else "",
         overlap_in_words(row.overlaps),
     ]
+    pane = f"{one_line(agent.source)}:{agent.pane.id}" if agent.source else agent.pane.id
     return (
-        *(agent.pane.id, agent.name, agent.verdict.state, duration(time.time() - agent.since)),
+        *(pane, agent.name, agent.verdict.state, duration(time.time() - agent.since)),
         *(agent.project, agent.branch, row.tests, row.size, ", ".join(filter(None, notes)), one_line(row.doing)),
     )
 
@@ -73,7 +82,8 @@ def _as_json(row: Row, *, has_store: bool) -> dict[str, object]:
         "project": agent.project,
         "branch": agent.branch,
         "task": agent.task,
-        "host": None,
+        "host": row.host or None,
+        "socket": None if row.host else agent.source or None,
         "tests": row.overview.tests.status if is_recorded else None,
         "asks": row.asks or None,
         "unread": row.unread if is_known else None,

@@ -9,7 +9,12 @@ import click
 
 from ait import config
 from ait.capture.panes.listing import MONITOR_KIND
-from ait.cli.options import chosen_board, require_terminal, socket_option
+from ait.cli.options import (
+    chosen_board,
+    host_option,
+    require_terminal,
+    socket_option,
+)
 from ait.monitor.feed import Role
 from ait.tmux.server import Tmux, TmuxError
 
@@ -19,6 +24,7 @@ popup_option = click.option("--popup", is_flag=True, help="Quit after a jump, as
 @click.command("monitor")
 @popup_option
 @socket_option
+@host_option
 def command(popup: bool) -> None:
     """Show the agents of all tmux sessions, with a live preview and advice. Press ? for the keys."""
     run("monitor", popup)

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from ait.errors import AitError
+from ait.text import one_line
 
 if TYPE_CHECKING:
     from ait.config import Settings
     from ait.monitor.board import Board
     from ait.monitor.feed import Role
+    from ait.monitor.places import Places
     from ait.tmux.server import Tmux
 
 
@@ -25,6 +27,14 @@ socket_option = click.option(
     multiple=True,
     callback=_remember,
     help="The tmux server. Default: the one in $TMUX, else tmux's own default.",
+)
+host_option = click.option(
+    "--host",
+    metavar="NAME",
+    expose_value=False,
+    multiple=True,
+    callback=_remember,
+    help="Also show the agents of this machine, named as for ssh. It can be repeated.",
 )
 pane_option = click.option("--pane", metavar="ID", help="The agent's pane, such as %3. `ait ls` lists them.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -46,11 +56,30 @@ def chosen_tmux() -> "Tmux":
     return first
 
 
+def named_hosts() -> list[str]:
+    """Those that `--host` names, before or after the command."""
+    return list(click.get_current_context().meta.get("host", ()))
+
+
+def chosen_places(settings: "Settings") -> "Places":
+    from ait.monitor.places import Places, chosen_hosts
+
+    return Places(chosen_servers(), chosen_hosts(named_hosts(), settings))
+
+
+def report_failures(failures: dict[str, str]) -> None:
+    """After the output, say which hosts are missing from it. A script must not take it for the whole."""
+    for host, failure in failures.items():
+        click.echo(f"ait: {host}: {one_line(failure)}", err=True)
+    if failures:
+        raise click.exceptions.Exit(2)
+
+
 def chosen_board(settings: "Settings", role: "Role") -> "Board":
     """Over all the sources that the command line and the settings name. It is not started yet."""
     from ait.monitor.board import Board
 
-    return Board.of(chosen_servers(), settings, role)
+    return Board.of(chosen_places(settings), settings, role)
 
 
 def require_terminal() -> None:

@@ -7,8 +7,20 @@ import time
 import click
 
 from ait import config
-from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
+from ait.cli.options import (
+    chosen_places,
+    chosen_tmux,
+    host_option,
+    json_option,
+    named_hosts,
+    pane_option,
+    print_json,
+    report_failures,
+    socket_option,
+)
+from ait.config import Settings
 from ait.errors import AitError
+from ait.monitor.places import Places
 from ait.recap.as_json import as_json as agent_as_json
 from ait.recap.lines import Tone, lines
 from ait.recap.since import parse_since
@@ -33,6 +45,7 @@ _STYLES = {
 @click.option("--since", metavar="TIME", help="Only turns that ended after this: 2h, 30m, 1d, 09:00 or an ISO date.")
 @json_option
 @socket_option
+@host_option
 def command(file: str | None, pane: str | None, since: str | None, as_json: bool) -> None:
     """Say what agents were asked, and what they did and verified. No model is called.
 
@@ -40,18 +53,30 @@ def command(file: str | None, pane: str | None, since: str | None, as_json: bool
     """
     if file is not None and pane is not None:
         raise AitError("Give a transcript FILE or --pane ID, but not both.")
+    if file is not None and named_hosts():
+        raise AitError("A transcript FILE is read on this machine. Give --pane ID with --host.")
     start = None if since is None else parse_since(since, time.time())
     if file is not None:
         _print(Recap((of_file(file, start),), start), as_json, of_one=True)
         return
-    from ait.monitor import recaps
-    from ait.store import Store
+    from ait.monitor.everywhere import gather
 
-    recap = recaps.gather(chosen_tmux(), config.load(), pane, start)
-    _print(recap, as_json, of_one=pane is not None)
+    settings = config.load()
+    places = chosen_places(settings) if pane is None else _place_of_the_pane(settings)
     # What goes to a script has not been read by anybody.
-    if sys.stdout.isatty() and not as_json:
-        recaps.mark_read(Store(), recap)
+    recap, failures = gather(places, settings, pane, start, read=sys.stdout.isatty() and not as_json)
+    if recap.agents or pane is None:
+        _print(recap, as_json, of_one=pane is not None)
+    report_failures(failures)
+
+
+def _place_of_the_pane(settings: Settings) -> Places:
+    """A pane is on this machine, unless `--host` says otherwise."""
+    if len(names := set(named_hosts())) > 1:
+        raise AitError("A pane is on one machine. Give --host once.")
+    if names:
+        return Places([], [host for host in chosen_places(settings).hosts if host.name in names])
+    return Places([chosen_tmux()])
 
 
 def _print(recap: Recap, as_json: bool, *, of_one: bool) -> None:

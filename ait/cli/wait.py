@@ -8,7 +8,7 @@ import click
 from ait import config
 from ait.capture.agent import State
 from ait.cli.headless import SignalError, Troubles, running
-from ait.cli.options import chosen_board, json_option, socket_option
+from ait.cli.options import chosen_board, host_option, json_option, socket_option
 from ait.errors import AitError
 from ait.monitor.alerts.changes import Kind
 from ait.monitor.alerts.events import event_of
@@ -26,6 +26,7 @@ AGENT_ENDED, TIMED_OUT = 3, 124
 @click.option("--timeout", metavar="SECONDS", type=click.FloatRange(min=0), help="Default: no limit.")
 @json_option
 @socket_option
+@host_option
 @click.pass_context
 def command(ctx: click.Context, pane: str | None, until: str, timeout: float | None, as_json: bool) -> None:
     """Block until an agent is in one of these states, and print a line about it.

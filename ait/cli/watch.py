@@ -13,7 +13,7 @@ import click
 
 from ait import config
 from ait.cli.headless import SignalError, Troubles, running
-from ait.cli.options import chosen_board, json_option, socket_option
+from ait.cli.options import chosen_board, host_option, json_option, socket_option
 from ait.monitor.alerts.events import Event
 from ait.monitor.feed import Role
 from ait.text import counted
@@ -24,6 +24,7 @@ _STDOUT = 1
 @click.command("watch")
 @json_option
 @socket_option
+@host_option
 def command(as_json: bool) -> None:
     """Be a monitor with no screen: print a line for each event, give the alerts, and run the automatic reviews.
 

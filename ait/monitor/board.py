@@ -1,17 +1,20 @@
 """The agents of one or more sources in one list, and the alerts about them. It needs no screen."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from typing import Self
+from collections.abc import Callable, Mapping
+from typing import Self, cast
 
 from ait.capture.agent import Agent
 from ait.capture.panes.listing import Pane
 from ait.config import Settings
+from ait.errors import AitError
 from ait.monitor.alerts.dispatch import Alerts
 from ait.monitor.background import BackgroundTask
 from ait.monitor.feed import Feed, Role, View
 from ait.monitor.local_server import LocalServer
+from ait.monitor.places import Places
 from ait.monitor.rows import Row
+from ait.recap.values import AgentRecap, Recap
 from ait.tmux.server import Tmux
 
 
@@ -33,10 +36,14 @@ class Board:
             source.listener = self._changed
 
     @classmethod
-    def of(cls, servers: Sequence[Tmux], settings: Settings, role: Role = Role.MONITOR) -> Self:
-        named = {str(tmux.socket) if index else "": tmux for index, tmux in enumerate(servers)}
-        sources: dict[str, Feed] = {name: LocalServer(tmux, settings, role, name) for name, tmux in named.items()}
-        return cls(servers[0], settings, sources, role)
+    def of(cls, places: Places, settings: Settings, role: Role = Role.MONITOR) -> Self:
+        servers = places.named_servers.items()
+        sources: dict[str, Feed] = {name: LocalServer(tmux, settings, role, name) for name, tmux in servers}
+        if places.hosts:
+            from ait.monitor.remote.host import RemoteHost
+
+            sources |= {host.name: cast(Feed, RemoteHost(host, role)) for host in places.hosts}
+        return cls(places.servers[0], settings, sources, role)
 
     def start(self) -> None:
         """Wait briefly for the first list. Beside the import of Textual it would starve for Python's lock."""
@@ -94,6 +101,23 @@ class Board:
         if row.unread_ending:
             source.mark_read(row.agent, row.unread_ending)
             source.refresh()
+
+    def recap(self) -> Recap:
+        """Everybody's last day. It blocks. Among several sources, one that fails is listed as an error."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        from ait.monitor.everywhere import merged
+
+        def of(name: str) -> Recap:
+            try:
+                return self.sources[name].recap(None)
+            except AitError as error:
+                if len(self.sources) == 1:
+                    raise
+                return Recap((AgentRecap(name or "this machine", state="error", detail=str(error)),))
+
+        with ThreadPoolExecutor(len(self.sources)) as pool:
+            return merged(pool.map(of, self.sources))
 
     def refresh(self) -> None:
         for source in self.sources.values():

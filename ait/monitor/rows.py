@@ -12,7 +12,7 @@ from ait.recap.wording import size_of, tests_in_words
 from ait.record.overlaps import Overlap
 from ait.store import Badge, Overview, Review, ReviewOutcome
 
-WORDS = ("waiting", "error", "done", "working", "idle", "suspended", "unknown")
+WORDS = ("waiting", "error", "done", "working", "idle", "suspended", "unknown", "stale")
 """A row's state, the most urgent first."""
 _NOT_YET_READ = Overview()
 
@@ -90,6 +90,8 @@ class Row(Struct, frozen=True):
 
     @property
     def word(self) -> str:
+        if self.cut_off:
+            return "stale"
         if self.agent.suspended:
             return "suspended"
         state = self.agent.verdict.state

@@ -13,7 +13,7 @@ _OF_A_CONCERN = ("check", "priority", "region", "body", "line", "evidence", "tur
 def as_json(recap: AgentRecap) -> dict[str, object]:
     return {
         "agent": recap.agent,
-        "host": None,
+        "host": recap.host or None,
         "pane": recap.pane,
         "state": {"done": "idle", "suspended": "unknown"}.get(recap.state, recap.state) or None,
         "detail": recap.detail,

@@ -85,7 +85,7 @@ def _state(agent: AgentRecap) -> Piece:
 
 def _name(agent: AgentRecap) -> Piece:
     place = " ".join(filter(None, [agent.project, agent.branch]))
-    who = " ".join(filter(None, [agent.agent, agent.pane]))
+    who = " ".join(filter(None, [agent.agent, agent.pane, agent.host and f"on {agent.host}"]))
     return one_line(f"{place} ({who})" if place else who), Tone.STRONG
 
 

@@ -41,6 +41,8 @@ class AgentRecap(Struct, frozen=True):
     seconds_blocked: tuple[float, ...] = ()
     """For each of `turns`."""
     problem: str = ""
+    host: str = ""
+    """Empty on this machine."""
 
     @property
     def tokens(self) -> int:

@@ -108,13 +108,17 @@ def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: In
     bar = Text("▌" if selected else " ", ink.accent)
     tone = state_tone(row, ink)
     title = Text.assemble(
-        bar, ink.chip(row.word, tone, _CHIP), " ", ("◆ " if pinned else "", ink.accent), (agent.project, ink.strong),
+        bar, ink.chip(row.word, tone, _CHIP), " ", ("◆ " if pinned else "", ink.accent),
+        (_source(row, width), ink.accent), (agent.project, ink.dim if row.cut_off else ink.strong),
         " ", (agent.task or agent.branch, ink.dim),
     )  # fmt: skip
     work, gap = [_tests(row, ink), Text(row.size, ink.dim)], Text("  ")
     signs = joined([_shadow_mark(row, ink), _badge(row, ink), Text(f"{age:>3}", ink.dim)], Text(" "))
     marks = Text.assemble(joined([*(work if width >= _ROOMY else ()), signs], gap), " ")
-    doing = Text(one_line(row.doing), tone if row.word in ("waiting", "error") else ink.warn if row.asks else ink.dim)
+    was = f"was {agent.verdict.state}{row.doing and ': '}" if row.cut_off else ""
+    doing = Text(
+        one_line(was + row.doing), tone if row.word in ("waiting", "error") else ink.warn if row.asks else ink.dim
+    )
     facts = [f"{one_line(agent.pane.session, max(4, width // 6))}:{agent.pane.window_index}", *_transcript_facts(row)]
     # What the agent asks matters more than these, except for the place, which tells agents in one folder apart.
     room = width - _CHIP - 6 - min(doing.cell_len, max(28, width // 2))
@@ -131,6 +135,12 @@ def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: In
     if _height(row, width) == 3:
         lines += (line(Text.assemble(bar, _third_line(row, [] if width >= _ROOMY else work, width - 2, ink)), width),)
     return tuple(each.apply_style(ink.selected) for each in lines) if selected else lines
+
+
+def _source(row: Row, width: int) -> str:
+    """Its host or its socket, where the list has several sources."""
+    name = row.agent.source.rpartition("/")[2].rpartition("@")[2]
+    return f"{one_line(name, max(8, width // 5))}:" if name else ""
 
 
 def _third_line(row: Row, work: list[Text], width: int, ink: Ink) -> Text:

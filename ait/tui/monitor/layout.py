@@ -19,6 +19,7 @@ from ait.tui.main_page import MainPage
 from ait.tui.monitor.advice_panel import AdvicePanel
 from ait.tui.monitor.agent_list import AGE_STEP, AgentList, count_tone
 from ait.tui.monitor.preview import Preview
+from ait.tui.monitor.troubles import Troubles
 
 WIDE = 110
 NARROW = 60
@@ -33,6 +34,7 @@ class MonitorLayout(MainPage):
         self.listing = Listing()
         self.typing_to: Row | None = None
         self.header = Bar(self._draw_header)
+        self.troubles = Troubles()
         self.agents = AgentList(self.listing, self._draw_empty, self.clicked)
         self.preview = Preview()
         self.advice = AdvicePanel()
@@ -47,6 +49,7 @@ class MonitorLayout(MainPage):
 
     def compose(self) -> ComposeResult:
         yield self.header
+        yield self.troubles
         yield self._body
         yield self._footer
 
@@ -113,6 +116,7 @@ class MonitorLayout(MainPage):
     def show(self) -> None:
         """Bring everything but the list up to date. Each part is drawn only if what it shows has changed."""
         board, listing, row = self.board, self.listing, self.listing.selected
+        self.troubles.show(dict(list(self._views.items())[1:]))
         self._lay_out()
         board.select(row.agent if row else None, preview=self.preview.display)
         if row:
@@ -120,7 +124,7 @@ class MonitorLayout(MainPage):
             self.preview.show(row, view.preview, typing=self.typing_to is not None, stalled=bool(view.trouble))
             key, advice = view.advice
             self.advice.show(row, advice if key == row.agent.key else Advice(), view.warning, self.key_for("shadow"))
-        states = [(view.dollars, view.trouble) for view in self._views.values()]
+        states = [(view.dollars, view.trouble, view.rows is None) for view in self._views.values()]
         if self._differs("bars", listing.everyone, states, row, self.offered()):
             self.header.redraw()
             self._footer.redraw()
@@ -181,12 +185,13 @@ class MonitorLayout(MainPage):
         spent = sum({view.dollars for view in self._views.values()})  # Servers on one machine share a store.
         spend = f" · {dollars(spent)} today" if spent else ""
         model = one_line(self.ait.settings.model or "the agent's own model")
-        right = Text(f"shadows: {model}{spend}", ink.faint)
+        asked = ", ".join(name for name, view in self._views.items() if name and view.rows is None)
+        right = Text(f"asking {one_line(asked, 24)}…" if asked else f"shadows: {model}{spend}", ink.faint)
         return line(left, width, right if left.cell_len + right.cell_len + 2 <= width else None)
 
     def _draw_empty(self, width: int, ink: Ink) -> list[Strip]:
         first = next(iter(self._views.values()))
-        if first.rows is None:
+        if not self.listing.everyone and any(view.rows is None for view in self._views.values()):
             headline, advice = "Asking tmux…", ""
         elif self.listing.everyone:
             headline, advice = "No agent matches the filter.", "Esc clears it."

@@ -33,6 +33,7 @@ class Preview(Lines):
             self._screen = screen or ""
             self.redraw()
         where = one_line(f"{pane.session}:{pane.window_index} {pane.window_name}", 40)
+        where += f" on {one_line(agent.source)}" if agent.source else ""
         if typing:
             set_titles(self, f"TYPING: your keys go to {agent.name} in {where}")
             return

@@ -237,7 +237,7 @@ class MonitorScreen(MonitorLayout):
     async def do_kill(self) -> None:
         agent, pane = self.row.agent, self.row.agent.pane
         kill = partial(self._act, "killing an agent", partial(self.source.kill, agent))
-        where = f"{pane.session}:{pane.window_index}, pane {pane.id}"
+        where = f"{pane.session}:{pane.window_index}, pane {pane.id}{agent.source and f', on {agent.source}'}"
         text = f"Kill {agent.name} in {agent.project} ({where})? Its pane closes, and all that runs there ends."
         await self.app.push_screen(Question("Kill agent", one_line(text), kill))
 

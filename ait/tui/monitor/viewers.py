@@ -59,8 +59,7 @@ async def view_recap(app: AitApp, board: Board, agent: Agent | None) -> None:
             recap = board.source_of(agent).recap(agent)
             board.source_of(agent).mark_seen(agent)
         else:
-            recaps = [source.recap(None) for source in board.sources.values()]
-            recap = Recap(tuple(each for part in recaps for each in part.agents), recaps[0].since)
+            recap = board.recap()
         board.refresh()
         return recap
 
