@@ -47,7 +47,9 @@ class Scribe:
 
     def write(self, name, text):
         (self.cwd / name).write_text(text)
-        call = self.call("Write", file_path=str(self.cwd / name), content=text)
+        self.answer(self.call("Write", file_path=str(self.cwd / name), content=text))
+
+    def answer(self, call):
         self._write("user", message={"role": "user", "content": [{"type": "tool_result", "tool_use_id": call}]})
 
     def say(self, text):

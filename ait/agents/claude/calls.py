@@ -16,6 +16,7 @@ _NAMES = ArgumentNames(
     task=("prompt", "description"),
     old=("old_string",),
     new=("new_string", "new_source"),
+    everywhere=("replace_all",),
 )
 _KINDS = {
     **dict.fromkeys(("Bash", "PowerShell"), ToolKind.SHELL),

@@ -18,6 +18,7 @@ _NAMES = ArgumentNames(
     folder=("dir_path", "directory"),
     old=("old_string",),
     new=("new_string",),
+    everywhere=("allow_multiple",),
 )
 _KINDS = {
     "run_shell_command": ToolKind.SHELL,

@@ -20,6 +20,7 @@ NAMES = ArgumentNames(
     folder=("workdir",),
     old=("oldString",),
     new=("newString",),
+    everywhere=("replaceAll",),
     patch=("patchText",),
 )
 KINDS = {

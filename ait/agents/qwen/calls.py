@@ -17,6 +17,7 @@ _NAMES = ArgumentNames(
     folder=("directory",),
     old=("old_string",),
     new=("new_string", "new_source"),
+    everywhere=("replace_all",),
 )
 _KINDS = {
     **dict.fromkeys(("run_shell_command", "monitor"), ToolKind.SHELL),

@@ -62,6 +62,8 @@ class Edit(Struct, frozen=True, gc=False):
     whole: bool = False
     """`new` is the file's entire content."""
     deleted: bool = False
+    everywhere: bool = False
+    """Every occurrence of `old` in the file is replaced."""
 
 
 class ToolCall(_Event, frozen=True):

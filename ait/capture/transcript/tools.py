@@ -37,6 +37,8 @@ class ArgumentNames(Struct, frozen=True, kw_only=True):
     """Where a command runs."""
     old: tuple[str, ...] = ()
     new: tuple[str, ...] = ()
+    everywhere: tuple[str, ...] = ()
+    """The switch that replaces every occurrence."""
     patch: tuple[str, ...] = ()
 
     def target(self, kind: ToolKind) -> tuple[str, ...]:
@@ -120,6 +122,11 @@ def _edits(path: str, arguments: Arguments, names: ArgumentNames) -> tuple[Edit,
     if "content" in arguments:
         return (Edit(path, new=argument(arguments, "content"), whole=True),)
     return tuple(
-        Edit(path, argument(item, *names.old), argument(item, *names.new))
+        Edit(
+            path,
+            argument(item, *names.old),
+            argument(item, *names.new),
+            everywhere=any(map(item.get, names.everywhere)),
+        )
         for item in _tables(arguments, "edits") or [arguments]
     )

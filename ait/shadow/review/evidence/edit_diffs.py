@@ -33,7 +33,7 @@ class FileTexts:
         """The edit with its surroundings as they were then, if the agent had seen them."""
         texts = self._texts.pop(path, [])
         known = next((text for text in texts if edit.old and edit.old in text), None)
-        changed = [text.replace(edit.old, edit.new, 1) for text in texts if edit.old]
+        changed = [text.replace(edit.old, edit.new, -1 if edit.everywhere else 1) for text in texts if edit.old]
         remember(self._texts, path, [edit.new] if edit.whole else changed, _KEPT_FILES)
         return None if edit.whole or known is None else _placed(edit, known, edit.old)
 

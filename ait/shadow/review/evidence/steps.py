@@ -113,10 +113,14 @@ def _edits(call: ToolCall, entry: Entry, cwd: str, redactor: Redactor) -> Iterat
             step.status = "deleted"
         elif masked := redactor.edit(call, placed or edit_diffs.in_working_tree(edit, path, cwd)):
             step.shown = edit_diffs.diffs(masked.old, masked.new)
-            step.status = step.status or ("wrote the whole file" if edit.whole else "")
+            step.status = step.status or _reach(edit)
         else:
             step.withheld = True
         yield step
+
+
+def _reach(edit: Edit) -> str:
+    return "wrote the whole file" if edit.whole else "also at every other occurrence" if edit.everywhere else ""
 
 
 def _kind(call: ToolCall) -> StepKind:
