@@ -13,7 +13,12 @@ from ait.privacy.layout import Span
 from ait.privacy.names import SIGNS, Promise, promise
 
 _SIGN = regex(rf"(?:{SIGNS})[a-z0-9_-]{{0,60}}")
+# Most names are everyday words such as `key`, in a line that goes on with no literal and no long word.
+_NOTHING_FOLLOWS = regex(
+    r"""(?! ?(?:[:=\[\\]|\r?\n))(?![^\n]{0,200}?(?:["'`<]|[\w+/=-]{16}))[^\n]{0,200}(?<![=:(|?\r])\r?\n"""
+)
 _DIRECTIVES = word_set("requirepass masterauth rootpw bindpw")
+_USUAL_VARIABLES = word_set("value input hashed plain encrypted current other given entered stored generated candidate")
 _NOT_AFTER_FLAG = word_set("flag flags option options argument is and or to for the with in as if on when instead from")
 
 
@@ -26,10 +31,12 @@ def find(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
             continue
         start -= len(_name_start(text[max(0, start - 60) : start]))
         name = text[start:end].rstrip("-")
-        if promise(name):
+        level = promise(name)
+        is_idle = level is Promise.WEAK and text[start - 1 : start] != "." and _NOTHING_FOLLOWS.match(text, end)
+        if level and not is_idle:
             for span in _Site(text, name, start, start + len(name)).values():
                 done = span[1]
-                yield ("random text" if promise(name) is Promise.WEAK else "credential"), *span
+                yield ("random text" if level is Promise.WEAK else "credential"), *span
 
 
 def _name_start(before: str) -> str:
@@ -207,11 +214,8 @@ class _Site:
         )
         span = layout.bare(self._text, at, stops)
         value = self._text[slice(*span)]
-        # In a command, a URL or a settings file, `token` is no parser's.
         alone = literal or (self._text[self._end] == ":" and not self._text.startswith(" ", span[1]))
-        if not values.is_secret(
-            "access_token" if alone and self._name.lstrip("-").lower() == "token" else self._name, value[:300]
-        ):
+        if not values.is_secret(self._name_at(span[1], alone=alone), value[:300]):
             return []
         if literal or stops:
             is_call = re.match(r"[A-Za-z_][\w.]*(?:\(|\[[\"']|\.[a-z_]+\)?$)|[(\[{]", value) and not values.is_mixed(
@@ -256,7 +260,20 @@ class _Site:
                 re.search(r"(?:Str|String|Bytes|Type|Key|Token|Secret|Field)$", value) and not self._name.isupper()
             )
             return not is_type and not (is_name and " =" in between)
-        return self._level is Promise.STRONG and bool(re.fullmatch(r"[A-Za-z]{4,}\d+", value)) and not promise(value)
+        if promise(value):
+            return False
+        if self._level is Promise.STRONG and re.fullmatch(r"[A-Za-z]{4,}\d+", value):
+            return True
+        return self._is_plain_field(value, span)
+
+    def _is_plain_field(self, value: str, span: Span) -> bool:
+        """A word in a record on one line, as YAML and logs write them. A variable would be named again nearby."""
+        return (
+            re.fullmatch(r"[A-Za-z][a-z]{4,}", value) is not None
+            and value.lower() not in _USUAL_VARIABLES
+            and layout.in_printed_record(self._text, self._lead, span[1])
+            and self._text.count(value, max(0, span[0] - 2000), span[1] + 2000) == 1
+        )
 
     def _quoted(self, at: int) -> list[Span]:
         wrapped = syntax.WRAPPED.match(self._text, at)
@@ -265,4 +282,17 @@ class _Site:
         return self._literal(span) if span and not is_key else []
 
     def _literal(self, span: Span) -> list[Span]:
-        return [span] if values.is_secret(self._name, self._text[span[0] : min(span[1], span[0] + 300)]) else []
+        value = self._text[span[0] : min(span[1], span[0] + 300)]
+        return [span] if values.is_secret(self._name_at(span[1] + 1), value) else []
+
+    def _name_at(self, end: int, *, alone: bool = False) -> str:
+        """In a command, a URL, a settings file or JSON, `token` is no parser's. Its value ends at `end`."""
+        if self._name.lstrip("-").lower() != "token":
+            return self._name
+        in_json = re.match(r'\\?": ?\\?"', self._text[self._end : self._end + 6])
+        settled = layout.is_setting(self._text, self._lead, self._start, end)
+        return (
+            "access_token"
+            if alone or in_json or settled or layout.in_printed_record(self._text, self._lead, end)
+            else self._name
+        )

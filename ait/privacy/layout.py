@@ -81,6 +81,22 @@ def is_setting(text: str, lead: str, start: int, end: int) -> bool:
     return not _PROGRAM.search("\n".join(line for line in above + below if not re.match(r"\W*(?:#|@@|\$ )", line)))
 
 
+def in_printed_record(text: str, lead: str, end: int) -> bool:
+    """Whether a field stands between brackets on one line, with no sign of a statement around them."""
+    rest = text[end : end + _NEAR].partition("\n")[0]
+    line = f"{lead} {rest}"
+    if _KEYWORDS.search(line) or re.search(
+        r"[;`]|=>|->|\(\{|\w = [\w.]+\(|\b(?:await|new|function|fn|func|fun)\b|[{(,:]\s*$", line
+    ):
+        return False
+    if lead.count("{") > lead.count("}"):
+        # After `name = {`, TOML goes on with `=`, and a program with `:`.
+        return "}" in rest and not (
+            re.search(r"= ?\{", lead) and ":" in text[max(0, end - _NEAR) : end].rpartition("{")[2]
+        )
+    return bool(re.search(r"\b[A-Z]\w*[(\[](?:\w+=[^\s,\"'()]*, )*$", lead) and re.search(r"[)\]]", rest))
+
+
 def among_settings(text: str, start: int) -> bool:
     """Whether the line above is a name and a value too."""
     return bool(

@@ -19,9 +19,12 @@ _DEFAULTS = word_set("""
     development production staging localhost database docker laravel django sample public private secrets enabled
     disabled 123456
 """)
-_ASCII_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _MOST_PASSES = 6
-_LONG_WORD = regex(r"(?a)[\w+/=.:-]{16,}")
+_WORD_OR_GAP = bytes(
+    120 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_+/=.:-") else 32 for byte in range(256)
+)
+_LONG_WORD = b"x" * 16
+_PLAIN_WORDS = regex(r"(?:[A-Z]?[a-z]{2,14}(?![a-z])|[_/=.:+-])+")
 _KINDS = (*rules.KEY_FORMATS, *places.KINDS, *rules.OTHER_KINDS)
 _MARKER = regex(rf"\[masked (?:{'|'.join(_KINDS)})\]")
 
@@ -69,12 +72,12 @@ def find(text: str) -> list[Secret]:
 
 def suspects(text: str, known: Iterable[str] = ()) -> Iterator[Secret]:
     """Everything worth masking. The spans may overlap, and come in no order."""
-    # Not `str.lower`, which can change the length.
-    lowered = text.encode("ascii", "replace").translate(_ASCII_LOWER).decode()
+    lowered = text.replace("İ", "I").lower()  # That letter alone would become two.
     if "private key" in lowered:
         yield from _private_keys(text)
-    for word in _LONG_WORD.finditer(text):
-        yield from _in_word(text, *word.span())
+    for start, end in _long_words(text):
+        if not _PLAIN_WORDS.fullmatch(text, start, end):
+            yield from _in_word(text, start, end)
     yield from (Secret(*found) for found in places.find(text, lowered))
     yield from (Secret(*found) for found in assignments.find(text, lowered))
     yield from occurrences(text, known)
@@ -137,6 +140,14 @@ def is_distinct(value: str) -> bool:
 @cache
 def _formats() -> re.Pattern[str]:
     return re.compile(rules.WORD_START + "(?:" + "|".join(f"({rule})" for rule in rules.KEY_FORMATS.values()) + ")")
+
+
+def _long_words(text: str) -> Iterator[tuple[int, int]]:
+    """By a search of bytes, which is several times faster than a pattern."""
+    shape, end = text.encode("ascii", "replace").translate(_WORD_OR_GAP) + b" ", 0
+    while (start := shape.find(_LONG_WORD, end)) >= 0:
+        end = shape.find(b" ", start)
+        yield start, end
 
 
 def _in_word(text: str, start: int, end: int) -> Iterator[Secret]:

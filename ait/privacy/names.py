@@ -18,8 +18,8 @@ class Promise(IntEnum):
 
 
 SIGNS = (
-    r"pass|pw|psw|psk|secret|token|key|cred|auth|salt|pepper|sig"
-    r"|pin|pat|dsn|mnemonic|seed|cookie|sess|webhook|jwt|bearer"
+    r"p(?:a(?:ss|t)|w|s[wk]|epper|in)|s(?:e(?:cret|ed|ss)|alt|ig)|c(?:red|ookie)"
+    r"|token|key|auth|dsn|mnemonic|webhook|jwt|bearer"
 )
 """Every name with a promise holds one of these."""
 

@@ -122,7 +122,7 @@ def test_only_the_secret_is_masked(frame, secret):
         "def login(password: str, token: Optional[str] = None):",
         "  password: string;",
         "if password == other_password:",
-        'token = "identifier"',
+        'if char.isalpha():\n    token = "identifier"',
         "max_tokens = 4096",
         'TOKEN_URL = "https://example.com/oauth2/token"',
         'password_file = "secrets1.txt"',

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ait.privacy import layout, values
 from ait.privacy.names import describes
 
+SIGNS = ("secret", "passwords:")
+
 
 def find(text: str) -> Iterator[layout.Span]:
     for document in re.finditer(r"(?s).+?(?:\n[+ ]?---|\Z)", text) if "kind" in text else ():

@@ -1,5 +1,7 @@
 """Secrets in URLs, connection strings, headers, SQL and calls that log in."""
 
+import re
+
 from ait.privacy.places.place import ARGUMENT, STRING, Place
 from ait.privacy.values import is_mixed, is_opaque, is_unusual
 
@@ -49,10 +51,33 @@ PLACES = (
     ),
     Place("identified |password", rf"(?i)(?:{_SETS_IN_SQL}) {STRING}"),
     Place("identified by", r"IDENTIFIED BY (?P<value>[\w#$]{3,100})"),
-    Place("login ", rf"(?:machine \S{{1,200}}|default)\s{{1,9}}login \S{{1,200}}\s{{1,9}}password {ARGUMENT}"),
+    Place(
+        "login ",
+        rf"(?:machine \S{{1,200}}|default)\s{{1,9}}login \S{{1,200}}\s{{1,9}}password {ARGUMENT}",
+        spreads=True,
+    ),
+    Place(
+        ":5432:|:6432:|:5433:|*:*:",
+        r"(?m)^\+?[\w.*-]{1,200}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w.@*-]{1,63}:(?P<value>\S{3,200})\r?$",
+    ),  # .pgpass
+    Place(
+        "setuser |user default ", r"(?i)\b(?:setuser|user) \S{1,60} (?:\S{1,60} ){0,8}?>(?P<value>[^\s\"']{3,200})"
+    ),  # Redis.
+    Place("{pass|{secret", r"\{(?:pass(?:word|wd)?|secret), ?(?:<<)?" + STRING),  # Erlang.
+    # Routers and switches.
+    Place(
+        "community",
+        r"\b(?:snmp-server community|r[ow]community6?) (?P<value>\S{3,100})",
+        lambda value: value not in ("public", "string"),
+    ),
+    Place(
+        "secret |password |key-string |isakmp key ",
+        r"(?:\b(?:username \S{1,60}(?: privilege \d{1,2})?|enable) (?:secret|password) \d"
+        r"|\bkey-string(?: \d)?|\bisakmp key) (?P<value>\S{3,200})",
+    ),
     Place(
         "auth|login|credential|connect|new pdo|new mysqli",
         rf"""(?:{_LOGS_IN}) ?(?:"[^"\n]{{0,100}}"|'[^'\n]{{0,100}}'), ?{STRING}""",
-        lambda value: " " not in value,
+        lambda value: " " not in value or re.fullmatch(r"[a-z]{4}(?: [a-z]{4}){3}", value),  # An app password.
     ),
 )

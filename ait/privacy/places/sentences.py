@@ -1,10 +1,10 @@
-"""Secrets that somebody hands over in English. The vaguer the sentence, the odder the value has to look."""
+"""Secrets that somebody hands over in words. The vaguer the sentence, the odder the value has to look."""
 
 import re
 
 from ait.patterns import word_set
 from ait.privacy.places.place import Place
-from ait.privacy.values import is_code, is_opaque, is_unusual
+from ait.privacy.values import is_code, is_garbled, is_mixed, is_opaque, is_unusual
 
 _VALUE = r"""(?P<value>"[^"\n]{3,200}"|'[^'\n]{3,200}'|`[^`\n]{3,200}`|[^\s"'`]{3,200}(?<![.,;:)?]))"""
 _PASSWORD = r"(?:pass(?:word|phrase|code|wd)|pwd?)"
@@ -21,6 +21,10 @@ _TO_BE_USED = (
 _HANDED_OVER = (
     rf"{_OWNER} (?:\w{{1,20}} )?(?:{_PASSWORD}|secret|api key|token) is|(?:my|use the) {_PASSWORD}:?"
     rf"|{_PASSWORD} for [\w .-]{{1,40}}:|user(?:name)?: \S{{1,60}} pass(?:word)?:"
+)
+_IN_OTHER_LANGUAGES = (
+    "passwort|kennwort|contraseña|contrasena|senha|mot de passe|parola|wachtwoord|lösenord|hasło|heslo|şifre|пароль"
+    "|mật khẩu|kata sandi|密码|密碼|口令|密钥|パスワード|비밀번호"
 )
 _NO_PASSWORDS = word_set("""
     the not now still also just only already always never too very for from and that this there here what being set
@@ -67,6 +71,18 @@ PLACES = (
         rf"(?i)\b{_ANY_SECRET}(?:{_IS_LATER}| (?:to )?\(?){_VALUE}",
         lambda value: is_unusual(value) and is_opaque(value, 16),
         "random text",
+    ),
+    Place(
+        "password",
+        rf"(?i)\bpassword (?:is |was |has been )?(?:generated|created|set|reset)(?: for \S{{1,60}}| to)?:? {_VALUE}",
+        lambda value: is_unusual(value) or is_garbled(value) or is_mixed(value),
+    ),
+    # With no grammar to go by, it is the first thing nearby that looks like a password.
+    Place(
+        _IN_OTHER_LANGUAGES,
+        rf"(?i)(?:{_IN_OTHER_LANGUAGES})[^\n\d\"'`(<{{]{{0,50}}?[\"'`]?(?<![!-9;<>-~])[\"'`]?"
+        r"(?P<value>(?=[!-~]{0,40}[\d!@#])[\w!@#$%^&*+-](?a:[\w!@#$%^&*+.-]{4,100}[\w!@#$%*]))",
+        lambda value: value.isascii() and (is_unusual(value) or value.isdigit()),
     ),
     Place("pin ", r"(?i)\bpin (?:code )?is:? (?P<value>\d{4,12})\b"),
 )
