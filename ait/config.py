@@ -67,7 +67,7 @@ class Settings(Struct, frozen=True):
     def for_project(self, *folders: Path) -> ProjectSettings:
         """All that is set for these folders and those above them. For a check's level, the deepest folder decides."""
         tables = sorted(((_folder(name), table) for name, table in self.projects.items()), key=lambda pair: pair[0])
-        found = [table for above, table in tables if any(folder.is_relative_to(above) for folder in folders)]
+        found = [table for above, table in tables if any(_is_within(folder, above) for folder in folders)]
         return ProjectSettings(
             tuple(command for table in found for command in table.test_commands),
             tuple(path for table in found for path in table.protected_paths),
@@ -186,6 +186,14 @@ def _key(table: Iterable[str], name: str) -> str:
 
 def _folder(name: str) -> Path:
     return Path(os.path.realpath(os.path.expanduser(name)))
+
+
+def _is_within(folder: Path, above: Path) -> bool:
+    """On macOS one folder has many spellings, which differ in letter case."""
+    try:
+        return folder.is_relative_to(above) or above.samefile(Path(*folder.parts[: len(above.parts)]))
+    except OSError:
+        return False
 
 
 def _levels(table: object, origin: str) -> dict[str, str]:
