@@ -51,8 +51,10 @@ def dialog_delays(bench, agent, count):
 
 def steady(bench, label, seconds, unwatched, env=None):
     monitor = open_monitor(bench, env=env)
-    bench.tmux.press(monitor.pane, "End")  # An idle agent.
-    time.sleep(5)
+    time.sleep(3)
+    # An agent at rest: those that are done come before the working ones, and the idle after them.
+    bench.tmux.press(monitor.pane, "Home" if " done " in bench.tmux.screen(monitor.pane) else "End")
+    time.sleep(2)
     report(f"{label}: CPU", f"{bench.cpu(seconds, monitor) - unwatched:.2f}%")
     report(f"{label}: memory", f"{monitor.megabytes():.1f} MB")
     return monitor
@@ -92,6 +94,7 @@ def portable(agents, seconds, bystanders=500):
 
 
 def key_delays(bench):
+    bench.screen.write("\x1b[1~")  # Home: a key that meets the end of the list repaints nothing.
     delays = []
     for index in range(100):
         time.sleep(0.06)

@@ -22,7 +22,10 @@ def beside_monitor(bench, model):
     monitor, agent = open_monitor(bench, env=model.env() | UNCAPPED), bench.agents[-1]
     bench.tmux.run("join-pane", "-dv", "-l", "35", "-s", agent.pane, "-t", monitor.pane)
     bench.screen.seconds_until("New concerns", agent.claim_falsely)
-    bench.screen.write("n")
+    # By the filter, since agents that are done come before it in the list.
+    bench.screen.write("/discount")
+    wait_for(lambda: "is tidy" not in bench.tmux.screen(monitor.pane))
+    bench.screen.write("\r")
     return monitor, agent
 
 
