@@ -102,11 +102,20 @@ def key_delays(bench):
     return delays
 
 
+def read_everything(bench, monitor):
+    """An agent that is done moves down the list once it has been looked at, which would upset a walk."""
+    while " done " in bench.tmux.screen(monitor.pane).partition("\n")[0]:
+        for key in ("Home", *"jjjjj"):
+            bench.tmux.press(monitor.pane, key)
+            time.sleep(0.1)
+
+
 def keys(agents):
     with rig(agents) as bench, ModelServer() as model:
         model.reply(Say("Advice that **goes on**, word by word.\n\n" * 400, 120))
         monitor = open_monitor(bench, env=model.env())
         time.sleep(3)
+        read_everything(bench, monitor)
         report(f"{agents} agents: key to repaint", spread(key_delays(bench)))
         bench.screen.seconds_until("goes on", partial(bench.screen.write, "e"))
         # Each press comes back to the agent whose advice streams.
