@@ -116,7 +116,7 @@ class MonitorLayout(MainPage):
     def show(self) -> None:
         """Bring everything but the list up to date. Each part is drawn only if what it shows has changed."""
         board, listing, row = self.board, self.listing, self.listing.selected
-        self.troubles.show(dict(list(self._views.items())[1:]))
+        self.troubles.show({name: view for name, view in self._views.items() if name})
         self._lay_out()
         board.select(row.agent if row else None, preview=self.preview.display)
         if row:

@@ -1,4 +1,4 @@
-"""Under the header: each source but the first that is not answering, and why."""
+"""Under the header: each host or named server that is not answering, and why."""
 
 from collections.abc import Mapping
 
