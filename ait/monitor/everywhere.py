@@ -12,7 +12,7 @@ from ait.monitor.one_look import Look, look
 from ait.monitor.places import Places
 from ait.monitor.rows import Row
 from ait.recap.values import CLEARED, ENDED, AgentRecap, Recap
-from ait.tmux.server import NoServerError
+from ait.tmux.server import NoServerError, TmuxError
 
 if TYPE_CHECKING:
     from ait.monitor.remote.asking import Answer
@@ -25,7 +25,7 @@ class Survey(Struct):
     warnings: dict[str, str] = {}
     """By source, why its store could not be used."""
     failures: dict[str, str] = {}
-    """By host, why it could not be asked."""
+    """By source, why it could not be asked."""
 
 
 def survey(places: Places, settings: Settings, *, for_status: bool = False) -> Survey:
@@ -37,12 +37,17 @@ def survey(places: Places, settings: Settings, *, for_status: bool = False) -> S
 
             asked = asking(places.hosts, lambda link: look_there(link, not for_status), unattended=for_status)
             answers = links.enter_context(asked)
-        for name, tmux in places.named_servers.items():
+        for name, tmux in places.servers_to_ask.items():
             try:
                 here = look(tmux, settings, with_overlaps=not for_status)
             except NoServerError as error:
                 # With hosts, this machine may well run no tmux at all.
                 found.no_server = "" if places.hosts and not tmux.socket else str(error)
+                continue
+            except TmuxError as error:
+                if len(places.servers) + len(places.hosts) == 1:
+                    raise
+                found.failures[name or "tmux"] = str(error)
                 continue
             found.rows += (replace(row, agent=replace(row.agent, source=name)) for row in here.rows)
             found.warnings |= {name: here.warning} if here.warning and here.rows else {}
@@ -64,7 +69,7 @@ def gather(
     from ait.store import Store
 
     with asking(places.hosts, lambda link: link.call("gather", pane, since, read)) as asked:
-        here = [recaps.gather(tmux, settings, pane, since) for tmux in places.servers]
+        here = [recaps.gather(tmux, settings, pane, since) for tmux in places.servers_to_ask.values()]
         answers = list(asked)
     for recap in here if read else ():
         recaps.mark_read(Store(), recap)

@@ -1,6 +1,7 @@
 """The tmux servers and the hosts that the user has named."""
 
 import re
+import shutil
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -25,6 +26,11 @@ class Places(Struct, frozen=True):
         if both := named.keys() & {host.name for host in self.hosts}:
             raise AitError(f"{both.pop()!r} names both a socket and a host. Give the socket by its path.")
         return named
+
+    @property
+    def servers_to_ask(self) -> dict[str, Tmux]:
+        """With hosts, this machine needs no tmux of its own."""
+        return {} if self.hosts and not shutil.which("tmux") else self.named_servers
 
 
 def chosen_hosts(names: Sequence[str], settings: Settings) -> list[Host]:

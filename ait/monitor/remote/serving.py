@@ -1,6 +1,7 @@
 """The end of a link on the agents' machine. It lives as long as the link, and opens no port."""
 
 import os
+import re
 import select
 import threading
 import time
@@ -25,7 +26,7 @@ from ait.monitor.remote.changes import ChangeWriter, without_secrets
 from ait.monitor.remote.failures import NeedsUserError
 from ait.monitor.remote.wire import Message
 from ait.recap.values import Recap
-from ait.tmux.server import NoServerError, Tmux
+from ait.tmux.server import NoServerError, Tmux, TmuxError
 
 ABANDONED_AFTER = 60.0
 """Seconds of silence. sshd can take hours to notice that a laptop has gone."""
@@ -142,6 +143,16 @@ class RemoteEnd:
                 self._output.flush()
             except OSError:
                 pass  # The link has gone, and the end of the requests will tell.
+
+
+def adopt_environment(tmux: Tmux) -> None:
+    """sshd gives us next to none. The user's folders, programs and keys are in the one that tmux was started with."""
+    with suppress(TmuxError):
+        for name, value in re.findall(r"(?m)^(\w+)=(.*)$", tmux.run("show-environment", "-g")):
+            if name == "PATH":
+                os.environ[name] = os.pathsep.join([value, os.environ.get(name, os.defpath)])
+            elif not name.startswith("TMUX"):
+                os.environ.setdefault(name, value)
 
 
 def _explained(error: Exception) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import sys
 
 import pytest
@@ -37,8 +36,9 @@ def test_the_commands_cover_both_machines(desk, devbox):
 
 def test_a_monitor_works_there_as_here(desk, tmux, devbox, model_server):
     model_server.reply(REVIEW)
-    variables = shlex.join(f"{name}={value}" for name, value in model_server.env().items())
-    devbox.install(f'exec env {variables} {sys.executable} -m ait "$@"')
+    devbox.tmux.start("cat")
+    for name, value in model_server.env().items():
+        devbox.tmux.run("set-environment", "-g", name, value)
     agent = devbox.desk.agent()
     agent.claim_falsely()
     monitor = desk.monitor(env=THERE, until="✗ 1")
@@ -65,6 +65,14 @@ def test_a_monitor_works_there_as_here(desk, tmux, devbox, model_server):
 
     tmux.run("kill-pane", "-t", monitor)
     wait_for(lambda: not devbox.remote_ends())
+
+
+def test_a_script_waits_for_an_agent_there(desk, devbox):
+    agent = devbox.desk.agent()
+    agent.cue("ask", "make")
+    done = desk.ait("--host", "devbox", "wait", "--pane", agent.pane, "--until", "waiting", "--json")
+    event = json.loads(done.stdout)
+    assert (event["host"], event["pane"], "make" in event["detail"]) == ("devbox", agent.pane, True)
 
 
 @pytest.mark.parametrize("by", ["ssh", "another command"])
