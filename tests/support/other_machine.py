@@ -90,15 +90,15 @@ class Wire:
 class OtherMachine:
     """`folder` must be one that anybody can reach. `ssh NAME` leads here, for whoever has `folder/bin` on the PATH."""
 
-    def __init__(self, folder, name="devbox", delay=0.0, home=None, path="/usr/bin:/bin"):
-        self.name, self.home = name, home or folder / name
+    def __init__(self, folder, name="devbox", delay=0.0):
+        self.name, self.home = name, folder / name
         self.keys, sockets = folder / f"{name}-keys", folder / f"{name}-tmux"
         self.user = "guest" if os.getuid() == 0 else pwd.getpwuid(os.getuid()).pw_name
         uid = os.getuid() or NOBODY
         self._owned = [self.home, self.keys, sockets]
         for made in (self.home / ".local/bin", self.keys, sockets / f"tmux-{uid}", folder / "bin"):
             made.mkdir(0o700, parents=True, exist_ok=True)
-        path = f"{path}:{Path(shutil.which('tmux')).parent}"
+        path = f"/usr/bin:/bin:{Path(shutil.which('tmux')).parent}"
         self.environment = {"HOME": self.home, "TMUX_TMPDIR": sockets, "PATH": path, "LANG": "C.UTF-8"}
         self.install(f'exec {shlex.quote(sys.executable)} -P -m ait "$@"')
         self.tmux = _TheirTmux(str(sockets / f"tmux-{uid}/default"), self)
