@@ -30,9 +30,8 @@ class _Search(Struct, gc=False):
 
 
 class Finder:
-    def __init__(self, tmux: Tmux, settings: Settings, shadow: str | None = None) -> None:
-        """Shadows hold no agent, except the one in pane `shadow`: an agent shadow's supervisor reads its own pane."""
-        self._tmux, self._settings, self._shadow = tmux, settings, shadow
+    def __init__(self, tmux: Tmux, settings: Settings) -> None:
+        self._tmux, self._settings = tmux, settings
         self._searches: dict[str, _Search] = {}
 
     @processes.one_scan()
@@ -49,7 +48,7 @@ class Finder:
             search = self._searches[pane.id] = _Search(pane, now, known, last.problems if last else Problems(pane.id))
             search.suspended = _still_suspended(last) if last and last.pane.pid == pane.pid else ()
             with search.problems.guard(_SEARCHING):
-                ours = pane.id != self._shadow and discovery.is_shadow_or_monitor(pane)
+                ours = discovery.is_shadow_or_monitor(pane)
                 found = None if ours else discovery.identify(pane, self._settings)
                 stopped = [] if ours else [*search.suspended, *discovery.suspended(pane, self._settings, found)]
                 search.suspended = tuple({each.launcher: each for each in stopped}.values())

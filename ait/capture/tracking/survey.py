@@ -47,14 +47,11 @@ def look_at(tmux: Tmux, settings: Settings, pane: str, key: str = "") -> Agent:
 class Observer:
     """Looks at the agent in one pane. It remembers the other panes, so that looking again is cheap."""
 
-    def __init__(self, tmux: Tmux, settings: Settings, pane: str, key: str = "", *, shadow: bool = False) -> None:
-        """With a `key`, it sees that agent or none. Without, it sees the one in front, or else a suspended one.
-
-        A shadow's pane holds no agent, unless `shadow` says that it is the one meant.
-        """
+    def __init__(self, tmux: Tmux, settings: Settings, pane: str, key: str = "") -> None:
+        """With a `key`, it sees that agent or none. Without, it sees the one in front, or else a suspended one."""
         self._key = key
         self._pane = f"%{pane}" if pane.isdecimal() else pane
-        self._tracker = Tracker(tmux, settings, self._pane, shadow)
+        self._tracker = Tracker(tmux, settings, self._pane)
         self._lock = threading.Lock()
 
     def look(self) -> Agent:

@@ -31,7 +31,7 @@ _JOINING = "finding the transcript"
 
 
 class Tracker:
-    def __init__(self, tmux: Tmux, settings: Settings, only: str | None = None, shadow: bool = False) -> None:
+    def __init__(self, tmux: Tmux, settings: Settings, only: str | None = None) -> None:
         """With `only`, the other panes' agents are found but not read: a join is sure only if no rival claims it."""
         self.reader = listing.PaneReader(tmux)
         self.panes: list[Pane] = []
@@ -42,7 +42,7 @@ class Tracker:
         """The previewed pane's id, and its screen in colour."""
         self.glance = GLANCE
         self._only = only
-        self._finder = Finder(tmux, settings, only if shadow else None)
+        self._finder = Finder(tmux, settings)
         self._joiner = joining.Joiner(tmux)
         self._agents: dict[str, Agent] = {}
         self._changed: set[str] = set()
