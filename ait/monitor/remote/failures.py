@@ -14,7 +14,7 @@ from ait.text import one_line
 
 PAUSE = 900.0
 """Seconds between tries that only the user can make succeed. Servers ban an address after a few failed logins."""
-_REFUSED = re.compile("permission denied|host key|authentication|verification failed", re.IGNORECASE)
+_REFUSED = re.compile("permission denied|host key verification|authentication fail", re.IGNORECASE)
 
 
 class LinkError(AitError):
@@ -27,12 +27,14 @@ class NeedsUserError(LinkError):
 
 def why_it_ended(host: Host, code: int | None, complaints: str) -> LinkError:
     """For a link that never came up."""
-    last = next((line for line in map(one_line, reversed(complaints.splitlines())) if line), "")[:300]
+    # Only the end, since a server's banner comes the same way and may well speak of authentication.
+    ending = [line for line in map(one_line, complaints.splitlines()) if line][-2:]
+    last = ending[-1][:300] if ending else ""
     if code == MISSING:
         return NeedsUserError("ait is not installed there. Run `pipx install .` in a clone of ait on that machine.")
     if "no command 'remote'" in complaints:
         return too_old()
-    if _REFUSED.search(complaints):
+    if _REFUSED.search(" ".join(ending)):
         fix = f"Make `{login_command(host)}` work with no question, and then run `ait doctor`."
         return NeedsUserError(f"{last.rstrip('.')}. {fix}")
     return LinkError(last or f"`{login_command(host)}` ended without a word.")
