@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ait.privacy.layout import Span
-from ait.privacy.places import commands, manifests, protocols, sentences, tables
+from ait.privacy.places import commands, manifests, output, protocols, sentences, tables
 from ait.privacy.places.signs import Signs, joined, lines_with
 
-_PLACES = (*protocols.PLACES, *commands.PLACES, *sentences.PLACES)
+_PLACES = (*protocols.PLACES, *commands.PLACES, *sentences.PLACES, *output.PLACES)
 KINDS = tuple(dict.fromkeys(place.kind for place in _PLACES))
 
 
@@ -25,6 +25,8 @@ def find(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
             for within in [(0, len(text))] if place.spreads else near(place.signs):
                 yield from ((place.kind, *span) for span in place.find(text, within))
     yield from (("credential", *span) for span in tables.find(text, near(tables.SIGNS)))
+    if "insert into" in present:
+        yield from (("credential", *span) for span in tables.inserted(text))
     if not present.isdisjoint(manifests.SIGNS):
         yield from (("credential", *span) for span in manifests.find(text))
 

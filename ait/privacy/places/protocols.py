@@ -64,6 +64,29 @@ PLACES = (
         "setuser |user default ", r"(?i)\b(?:setuser|user) \S{1,60} (?:\S{1,60} ){0,8}?>(?P<value>[^\s\"']{3,200})"
     ),  # Redis.
     Place("{pass|{secret", r"\{(?:pass(?:word|wd)?|secret), ?(?:<<)?" + STRING),  # Erlang.
+    Place(
+        "> auth ",
+        rf"> (?i:auth) (?:\w{{1,60}} )?{ARGUMENT}(?=\r?\n|\Z)",
+        lambda value: value not in ("login", "status"),
+    ),
+    Place("stats auth|insecure-password", r"(?:stats auth [^\s:]{1,60}:|insecure-password )(?P<value>\S{3,200})"),
+    Place(": psk |: eap |: xauth ", rf": (?:PSK|EAP|XAUTH) {STRING}"),
+    Place(
+        ":587|:465|:25 |:993",
+        r":(?:587|465|25|993)[ \t]{1,40}[\w.@+-]{1,100}:(?P<value>[^\s/]{4,200})(?=\r?\n|\Z)",
+        lambda value: not value.isdigit(),
+    ),
+    Place(
+        "expect",
+        r"""expect[ (][^\n]{0,40}(?i:assword|assphrase)[^\n]{0,40}"""
+        r"""\s{1,40}[\w.]{0,20}send(?:line)?(?: -- |[ (])["'](?P<value>[^"'\\\n]{3,200})""",
+        spreads=True,
+    ),
+    Place(
+        "jwt.|wifi.",
+        rf"\b(?:jwt\.(?:sign|verify|encode|decode)|WiFi\.(?:begin|softAP))\("
+        rf"(?:\{{[^}}\n]{{0,200}}\}}|[^,\n]{{1,100}}), ?{STRING}",
+    ),
     # Routers and switches.
     Place(
         "community",

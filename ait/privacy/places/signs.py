@@ -9,7 +9,7 @@ from ait.patterns import regex
 from ait.privacy.layout import Span
 
 _LETTERS_ONLY = bytes(byte if chr(byte).isascii() and chr(byte).islower() else 32 for byte in range(256))
-_LINE_END = regex(r"\n(?<![\\:=(,]\n)(?<![\\:=(, ]\r\n)(?<! is\n)(?<! is \n)(?<![:=] \n)")
+_LINE_END = regex(r"\n(?<![\\:=(,]\n)(?<!:\n\n)(?<![\\:=(, ]\r\n)(?<! is\n)(?<! is \n)(?<![:=] \n)")
 _MOST_WORDS = 30_000
 _LEADS_IN = ("\\\n", "\\\r\n")
 
