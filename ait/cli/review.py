@@ -49,15 +49,15 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Review an agent or a transcript once. Inside a shadow it needs neither --pane nor --transcript.
+    """Review an agent or a transcript once. In a shadow's pane or an agent's own, it means that agent.
 
     The exit code is 0 when a model read all the work and its whole answer was understood, with or without concerns.
     Otherwise it is 2.
     """
     if ask is not None and not one_line(ask):
         raise AitError("The question is empty. Put it in quotes after --ask.")
-    settings = config.load(model=model, persona=persona)
-    agent = _agent(settings, pane, file, task)
+    agent = _agent(config.load(), pane, file, task)
+    settings = config.load(model=model, persona=persona)  # Only now, since the environment may have been the agent's.
     if model:
         models.resolve(settings, agent)  # A mistyped name is an error, not a review without a model.
     job = Job(agent, settings, ASKED, skill, ask or "", task).with_model()
@@ -92,15 +92,17 @@ def _agent(settings: config.Settings, pane: str | None, file: str | None, task: 
         raise AitError("Give --pane or --transcript, but not both.")
     if file is not None:
         return _recorded(file, task)
-    from ait.capture.panes import binding
     from ait.capture.tracking import survey
+    from ait.shadow.pane import caller
 
     tmux = chosen_tmux()
     try:
-        meant = binding.followed(tmux) if pane is None else (pane, "")
+        meant = caller.pane_meant(tmux, settings) if pane is None else (pane, "")
     except AitError as error:
         raise AitError(f"Say what to review, with --pane ID or --transcript FILE. {error}") from error
-    return survey.look_at(tmux, settings, *meant)
+    agent = caller.awaiting_review(survey.look_at(tmux, settings, *meant))
+    caller.leave_agent_environment(agent)
+    return agent
 
 
 def _recorded(file: str, task: str | None) -> Agent:

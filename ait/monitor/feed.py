@@ -20,6 +20,8 @@ class Role(Enum):
     """It has no screen, so it never sleeps. It gives the alerts if it leads."""
     ONLOOKER = auto()
     """It never sleeps, gives no alert, and takes the lead from nobody who would."""
+    REMOTE = auto()
+    """It watches for a monitor on another machine: as an onlooker, but it runs automatic reviews."""
 
 
 class View(Struct, frozen=True):
@@ -40,6 +42,7 @@ class View(Struct, frozen=True):
     """The trouble is only that tmux is not running."""
     warning: str = ""
     """What is wrong with the store."""
+    auto_review: bool = False
 
 
 class Feed(Source, Protocol):

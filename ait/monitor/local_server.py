@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from ait.capture.tracking.tracker import Tracker
 from ait.capture.tracking.watcher import Watcher
 from ait.config import Settings
 from ait.errors import AitError
+from ait.monitor import review_switch
 from ait.monitor.attention import AttentionNotes
 from ait.monitor.background import BackgroundTask
 from ait.monitor.feed import Role, View
@@ -23,8 +25,11 @@ from ait.monitor.overlap_view import OverlapView
 from ait.monitor.rows import Recorded, Row
 from ait.monitor.sources import LocalSource
 from ait.monitor.store_view import StoreView
-from ait.store import Badge, Store
+from ait.store import Badge, ReviewOutcome, Store
 from ait.tmux.server import NoServerError, Tmux, TmuxError
+
+if TYPE_CHECKING:
+    from ait.monitor.server_reviews import ServerReviews
 
 _UNRECORDED, _NO_BADGE = Recorded(), Badge()
 
@@ -53,6 +58,10 @@ class LocalServer(LocalSource):
         self._reading = BackgroundTask(self._read_store, self._crashed)
         self._recording = BackgroundTask(self._record, self._crashed)
         self._comparing = BackgroundTask(self._compare, self._crashed)
+        self._switch = review_switch.ReviewSwitch(settings)
+        self._reviews: ServerReviews | None = None
+        self._reviews_lock = threading.Lock()
+        self._socket_path = ""
         self._notes = AttentionNotes(self.store)
         self._store_files = FolderWatch(lambda _: self._reading.ask())
         self._record_some: Callable[[list[Agent]], float | None] | None = None
@@ -70,6 +79,12 @@ class LocalServer(LocalSource):
     def leads(self) -> bool:
         return self._leadership.leads
 
+    @property
+    def _has_duties(self) -> bool:
+        """Others rely on it, so it watches even while hidden."""
+        reviews = self._reviews
+        return self._leadership.leads or bool(reviews and reviews.has_post)
+
     def start(self) -> None:
         self._watching.start()
 
@@ -81,6 +96,8 @@ class LocalServer(LocalSource):
         self.listener = lambda: None
         for part in (self.watcher, self._reading, self._recording, self._comparing, self._store_files):
             part.stop()
+        if self._reviews:
+            self._reviews.stop()
         self._watching.join(0.5)
 
     def view(self) -> View:
@@ -94,22 +111,69 @@ class LocalServer(LocalSource):
             trouble=str(trouble or ""),
             no_server=isinstance(trouble, NoServerError),
             warning=self.warning,
+            auto_review=self._switch.on,
         )
 
     def _rows(self) -> tuple[Row, ...] | None:
         if (agents := self.agents) is None:
             return None
-        inputs = (agents, self.recorded, self.store_view.badges, self.store_view.unread, self.overlap_view.overlaps)
+        stored = self.store_view
+        # The records first: a review is queued before the record that made it due is shown.
+        recorded, due = self.recorded, stored.due | (self._reviews.queue.due if self._reviews else set())
+        inputs = (agents, recorded, due, stored.badges, stored.unread, self.overlap_view.overlaps)
         known, rows = self._joined
         if inputs != known:
-            rows = tuple(map(self._row_of, agents))
+            rows = tuple(self._row_of(a, recorded.get(a.key, _UNRECORDED), a.key in due) for a in agents)
             self._joined = (inputs, rows)
         return rows
 
-    def _row_of(self, agent: Agent) -> Row:
+    def _row_of(self, agent: Agent, recorded: Recorded, due: bool) -> Row:
         key, view = agent.key, self.store_view
         unread, overlaps = view.unread.get(key, ""), self.overlap_view.overlaps.get(key, ())
-        return Row(agent, self.recorded.get(key, _UNRECORDED), view.badges.get(key, _NO_BADGE), unread, overlaps)
+        return Row(agent, recorded, view.badges.get(key, _NO_BADGE), unread, overlaps, review_due=due)
+
+    def review(self, agent: Agent, skill: str | None, question: str) -> str:
+        self._switch.refresh()
+        return self._own_reviews().ask(agent, skill, question)
+
+    def cancel_review(self, agent: Agent) -> bool:
+        return self._own_reviews().queue.cancel(lambda job: job.agent.key == agent.key)
+
+    def auto_review_terms(self) -> str:
+        from ait.monitor.server_reviews import terms
+
+        self._switch.refresh()
+        return terms(self.agents or [], self._switch.settings)
+
+    def set_auto_review(self, on: bool) -> None:
+        try:
+            review_switch.turn(on)
+        finally:
+            self._follow_reviews(self.recorded)
+
+    def _own_reviews(self) -> "ServerReviews":
+        """Loaded when first needed, so that a monitor that never reviews pays nothing."""
+        from ait.monitor.server_reviews import ServerReviews
+
+        with self._reviews_lock:
+            if self._reviews is None:
+                self._reviews = ServerReviews(self.tmux, self.store, self._switch, self._queue_moved, self._crashed)
+            return self._reviews
+
+    def _queue_moved(self) -> None:
+        self._reading.ask()
+        self.listener()
+
+    def _follow_reviews(self, recorded: dict[str, Recorded]) -> None:
+        was_on, had_duties = self._switch.on, self._has_duties
+        self._switch.refresh()
+        if self.role is not Role.ONLOOKER and self._socket_path and (self._switch.on or self._reviews):
+            with suppress(AitError):  # The recorder meets the same trouble with the store, and shows it.
+                self._own_reviews().follow(self.agents or [], recorded, self._socket_path)
+        if self._has_duties and not had_duties:
+            self.watcher.refresh()
+        if self._switch.on != was_on:
+            self.listener()
 
     def set_seen(self, seen: bool) -> None:
         was, self._board_seen = self.seen, seen
@@ -154,9 +218,11 @@ class LocalServer(LocalSource):
             self.listener()
         if trouble:
             return
+        self._socket_path = tracker.reader.socket_path
         # Onlookers have a post of their own, since they give no alerts.
-        self._leadership.apply(tracker.reader.socket_path + (".onlookers" if self.role is Role.ONLOOKER else ""))
-        self.watcher.pace(seen=self.seen, asleep=not (self.seen or self._leadership.leads))
+        looks_on = self.role in (Role.ONLOOKER, Role.REMOTE)
+        self._leadership.apply(self._socket_path + (".onlookers" if looks_on else ""))
+        self.watcher.pace(seen=self.seen, asleep=not (self.seen or self._has_duties))
         if self._leadership.leads:
             self._leadership.wake_others(tracker.panes, changed and _states(before[0] or []) != _states(self.agents))
         if changed or time.monotonic() > self._background_at:
@@ -176,11 +242,17 @@ class LocalServer(LocalSource):
         # Only after the first read, so that what the checks find now counts as news.
         self._recording.start()
         self._comparing.start()
-        # Advice streams only while the agent has a shadow. Otherwise the sweep's look is soon enough.
-        self._store_files.watch({self.store.path.parent} if selected and selected.shadow and self.seen else set())
+        # Unless advice may be streaming, the sweep's look is soon enough.
+        streams = selected and self.seen and (selected.shadow or self._is_answering(selected))
+        self._store_files.watch({self.store.path.parent} if streams else set())
+
+    def _is_answering(self, agent: Agent) -> bool:
+        reviews = self.store_view.advice[1].reviews
+        return agent.key in self.store_view.due or any(review.outcome is ReviewOutcome.RUNNING for review in reviews)
 
     def _record(self) -> float | None:
-        if not (self.agents and (self.seen or self._leadership.leads)):
+        self._follow_reviews(self.recorded)
+        if not (self.agents and (self.seen or self._has_duties)):
             return None
         if self._record_some is None:
             from ait.monitor.recorder import Recorder
@@ -209,6 +281,7 @@ class LocalServer(LocalSource):
 
     def _advanced(self, recorded: dict[str, Recorded]) -> None:
         if recorded != self.recorded:
+            self._follow_reviews(recorded)
             self.recorded = recorded
             self._comparing.ask()
             self.listener()

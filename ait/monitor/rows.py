@@ -108,7 +108,7 @@ class Row(Struct, frozen=True):
     @property
     def advised(self) -> bool:
         """Known from the badge, so that a panel need not jump while the advice itself is being read."""
-        return self.badge != Badge()
+        return self.review_due or self.badge != Badge()
 
     @property
     def reviewing(self) -> bool:

@@ -48,7 +48,6 @@ class ShadowOffer(Struct, frozen=True):
     models: tuple[Offered, ...]
     clis: tuple[Offered, ...]
     personas: tuple[Offered, ...]
-    skills: tuple[Offered, ...]
 
 
 class Source(ConcernKeeper, Protocol):
@@ -64,6 +63,9 @@ class Source(ConcernKeeper, Protocol):
     def jump(self, agent: Agent) -> str | None:
         """Bring the agent into view. If no terminal shows its server, return the session to `attach` to."""
 
+    def jump_to_shadow(self, agent: Agent) -> str | None:
+        """As `jump`."""
+
     def kill(self, agent: Agent) -> None: ...
 
     def type_keys(self, agent: Agent, keys: Sequence[Keystroke]) -> None: ...
@@ -77,6 +79,21 @@ class Source(ConcernKeeper, Protocol):
         """Returns what happened, in words."""
 
     def close_shadow(self, agent: Agent) -> None: ...
+
+    def skills(self, agent: Agent) -> tuple[Offered, ...]:
+        """Those that a review of this agent can use."""
+
+    def review(self, agent: Agent, skill: str | None, question: str) -> str:
+        """Queue a review or a question, with no pane. With neither, the moment picks the skill. Returns words."""
+
+    def cancel_review(self, agent: Agent) -> bool:
+        """Whether this source was running one of the agent, or had one queued."""
+
+    def auto_review_terms(self) -> str:
+        """What automatic reviews would cost, and where they would send data."""
+
+    def set_auto_review(self, on: bool) -> None:
+        """For every monitor on the source's machine, now and later."""
 
     def changes(self, agent: Agent) -> str:
         """An overview, and then the patch of each file that it changed, under a line that starts with `▸`."""
@@ -109,6 +126,11 @@ class LocalSource:
 
         return control.jump(self._tmux, agent.pane.id)
 
+    def jump_to_shadow(self, agent: Agent) -> str | None:
+        from ait.tmux import control
+
+        return control.jump(self._tmux, agent.shadow or agent.pane.id)
+
     def attach(self, session: str) -> None:
         from ait.tmux import control
 
@@ -140,8 +162,13 @@ class LocalSource:
                 for cli, why_not in agent_shadow.obstacles(self._settings, agent).items()
             ),
             tuple(Offered(name, persona.description) for name, persona in catalogue.personas.items()),
-            tuple(Offered(name, skill.description) for name, skill in catalogue.skills.items()),
         )
+
+    def skills(self, agent: Agent) -> tuple[Offered, ...]:
+        from ait.shadow import skills
+
+        found = skills.load(Path(agent.cwd)).skills
+        return tuple(Offered(name, skill.description) for name, skill in found.items() if name != skills.ASK)
 
     def save_default(self, choice: ShadowChoice) -> str:
         config.save(model=choice.model, persona=choice.persona)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ait.capture.agent import Agent, Session
-from ait.store import Advice, Badge, Store
+from ait.store import Advice, Badge, Claim, Store
 from ait.store.agents import conversation_id
 
 
@@ -14,6 +14,8 @@ class StoreView:
         """By agent's key, the ending that the user has not read."""
         self.advice: tuple[str, Advice] = ("", Advice())
         """An agent's key, and the advice on it."""
+        self.due: set[str] = set()
+        """The keys of the agents that some process is about to review."""
         self.dollars = 0.0
         self.known_at_start: int | None = None
         """The newest concern that was there before this monitor, and so is no news."""
@@ -22,17 +24,18 @@ class StoreView:
 
     def refresh(self, agents: Sequence[Agent], selected: Agent | None) -> bool:
         """Read what may have changed, and say whether anything did."""
-        before = (self.badges, self.unread, self.advice, self.dollars)
+        before = (self.due, self.badges, self.unread, self.advice, self.dollars)
         written, keys = self._store.changed(), [(agent.key, agent.session) for agent in agents]
         if written or keys != self._keys:
             # In this order, an ending is never known before the concerns that came with it.
             unread = self._store.attention.unread(map(conversation_id, agents))
+            due = self._store.claims.keys(Claim.DUE)
             badges = self._store.badges(agent.key for agent in agents)
             if self.known_at_start is None:
                 self.known_at_start = max((badge.newest for badge in badges.values()), default=0)
-            self.badges, self._keys = badges, keys
+            self.badges, self.due, self._keys = badges, due, keys
             self.unread = {a.key: ending for a in agents if (ending := unread.get(conversation_id(a)))}
             self.dollars = self._store.spending.spend().dollars
         if selected and (written or selected.key != self.advice[0]):
             self.advice = (selected.key, self._store.advice(selected.key, selected.session_id, latest=1))
-        return before != (self.badges, self.unread, self.advice, self.dollars)
+        return before != (self.due, self.badges, self.unread, self.advice, self.dollars)

@@ -1,7 +1,14 @@
 """Where an agent stands, from its record and its state together."""
 
+from msgspec.structs import replace
+
 from ait.capture.agent import Agent, State
-from ait.store import Mark, Overview
+from ait.facts.turns import TestStatus
+from ait.store import Mark, Overview, Store
+from ait.store.agents import conversation_id
+
+CODE_REACH = 4
+"""So many turns back, a change to code still counts: a queued prompt leaves no pause in which to review it."""
 
 
 def mark_of(agent: Agent, overview: Overview, before: Mark | None = None) -> Mark:
@@ -18,6 +25,17 @@ def mark_of(agent: Agent, overview: Overview, before: Mark | None = None) -> Mar
     return Mark(
         agent.session.id, overview.line, overview.rounds, ended, calls, verdict.state, verdict.detail, verdict.plan
     )
+
+
+def with_code_change(mark: Mark, store: Store, agent: Agent, overview: Overview) -> Mark:
+    """`mark` with the latest change to code, if the agent and its sub-agents have come to an end by themselves."""
+    goes_on = overview.verdict is not None and overview.verdict.state is not State.IDLE
+    if mark.state is not State.IDLE or goes_on or not overview.ending_id:
+        return mark
+    for age, turn in enumerate(reversed(store.records.turns(conversation_id(agent), CODE_REACH))):
+        if turn.tests.status is not TestStatus.NO_CODE:
+            return replace(mark, code_line=turn.tests.line or turn.line, code_round=mark.ended - age)
+    return mark
 
 
 def _by_state(agent: Agent, before: Mark) -> Mark:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from ait.concerns import Concern, Status
 from ait.paths import state_dir
-from ait.store import concerns, reviews
+from ait.store import claims, concerns, reviews
 from ait.store.attention import Attention
+from ait.store.claims import Claim, Claims
 from ait.store.database import Database, StoreError
 from ait.store.event_log import EventLog
 from ait.store.records import Records
@@ -30,6 +31,7 @@ __all__ = [
     "Advice",
     "Badge",
     "CappedError",
+    "Claim",
     "LogEntry",
     "Mark",
     "Overview",
@@ -59,6 +61,7 @@ class Store:
         self.records = Records(self._database)
         self.attention = Attention(self._database)
         self.reviews = reviews.Reviews(self._database)
+        self.claims = Claims(self._database)
         self.spending = Spending(self._database)
         self.answers = Answers(self._database)
         self.log = EventLog(self._database)
@@ -98,6 +101,8 @@ class Store:
         """Whether anything was written, or a running review's process died, since the last call."""
         version = self._database.version()
         if (version,) != self._seen[:1]:
-            self._owners = self._database.read(reviews.owners)
+            self._owners = self._database.read(
+                lambda db: reviews.owners(db) + [owner for _, owner in claims.held(db, Claim.DUE)]
+            )
         before, self._seen = self._seen, (version, [reviews.is_alive(owner) for owner in self._owners])
         return before != self._seen

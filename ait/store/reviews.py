@@ -99,6 +99,10 @@ class Reviews:
     def get(self, number: int) -> Review | None:
         return next(iter(self._database.read(lambda db: _select(db, "id = ?", number))), None)
 
+    def verdict(self, key: str) -> Review | None:
+        """The agent's latest review as its badge has it."""
+        return self._database.read(lambda db: newest(db, [key])).get(key)
+
     def latest(self, key: str | None = None, limit: int = -1, after: int = 0) -> tuple[Review, ...]:
         """The latest reviews with an id above `after`, oldest first, of one agent or of all."""
         return self._database.read(lambda db: latest(db, key, limit, after))

@@ -66,6 +66,9 @@ MIGRATIONS = (
         id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
         number INTEGER NOT NULL, value TEXT NOT NULL, UNIQUE (conversation, number)
     );
+    CREATE TABLE claims (
+        key TEXT NOT NULL, kind TEXT NOT NULL, holder TEXT NOT NULL, pid INTEGER NOT NULL, start_stamp REAL NOT NULL
+    );
     ALTER TABLE agents ADD conversation TEXT NOT NULL DEFAULT '';
     ALTER TABLE agents ADD pid INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE agents ADD start_stamp REAL NOT NULL DEFAULT 0;

@@ -83,6 +83,10 @@ class Mark(Struct, frozen=True):
     state: State = State.UNKNOWN
     detail: str = ""
     plan: bool = False
+    code_line: int = 0
+    """Where the latest turn that changed code last edited or tested it. 0 unless the agent has finished its work."""
+    code_round: int = 0
+    """The value of `ended` when that turn ended."""
 
 
 class Review(Struct, frozen=True):

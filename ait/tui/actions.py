@@ -29,6 +29,7 @@ LAST = Action("last", ("end",), "Go to the bottom")
 PAGES = (Action("page_up", ("pageup",), "Scroll up a page"), Action("page_down", ("pagedown",), "Scroll down a page"))
 MOVES = (UP, DOWN, FIRST, LAST, *PAGES)
 CONCERNS = Action("concerns", ("c",), "Pick concerns to forward, reject or spin off", "concerns")
+FORWARD_ANSWER = Action("forward_answer", ("f",), "Forward the latest answer, after confirming")
 GENERAL = (
     Action("switch_theme", (), "Switch between the dark and the light theme"),
     Action("palette", ("ctrl+p", ":"), "Search all actions"),
@@ -37,14 +38,20 @@ GENERAL = (
 )
 
 MONITOR = (
-    Action("shadow", ("e",), "Open a shadow beside the agent", "shadow"),
+    Action("shadow", ("e",), "Open a shadow beside the agent, or go to the one that it has", "shadow"),
     CONCERNS,
     Action("jump", ("enter",), "Jump to the agent", "jump"),
     Action("next", ("n",), "Select the next agent that needs you", "next"),
+    Action("review_agent", ("v",), "Review the agent here, with the skill that suits the moment", "review"),
+    Action("ask_about", ("A",), "Ask a question about the agent", "ask"),
     Action("recap", ("r",), "View the agent's recap: what it was asked, did and verified", "recap"),
     Action("recap_all", ("R",), "View the recap of every agent's last day, ended ones too"),
     Action("filter", ("/",), "Filter the list", "filter"),
     Action("choose_shadow", ("E",), "Open a shadow, choosing its kind, model and persona", "choose"),
+    Action("review_with", ("s",), "Review the agent here, with a skill of your choice"),
+    FORWARD_ANSWER,
+    Action("review_all", ("V",), "Turn automatic reviews of every agent on or off", "auto"),
+    Action("cancel_review", (), "Cancel the review of the agent that this monitor runs"),
     Action("diff", ("d",), "View the agent's changes", "diff"),
     Action("task", ("t",), "View the agent's task and plan", "task"),
     Action("advice", ("a",), "View all advice on the agent"),
@@ -70,6 +77,8 @@ SHADOW = (
     Action("skill", ("s",), "Run a skill of your choice", "skill"),
     Action("pause", ("p",), "Pause or resume automatic reviews", "pause"),
     Action("receipts", ("i",), "Open or close the receipts: what was read and left out", "receipt"),
+    FORWARD_ANSWER,
+    Action("go_to_agent", ("g",), "Go to the agent, to paste"),
     Action("choose_persona", ("P",), "Change the persona"),
     *MOVES,
     *GENERAL,

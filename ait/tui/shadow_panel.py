@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.strip import Strip
 
 from ait.capture.agent import Agent
-from ait.shadow.advice.forward import StoredConcerns
+from ait.shadow.advice.forward import StoredConcerns, go_to_agent
 from ait.shadow.review import messages
 from ait.store import Advice, Review, ReviewOutcome, Store
 from ait.text import dollars, duration, one_line
@@ -35,6 +35,8 @@ KEPT_REVIEWS = 20
 
 
 class ShadowPanel(Scrolling, MainPage):
+    ACTIONS = actions.SHADOW
+
     def __init__(
         self, tmux: Tmux, store: Store, agent: Agent, new_scheduler: "Callable[[messages.Listener], Scheduler]"
     ) -> None:
@@ -136,11 +138,22 @@ class ShadowPanel(Scrolling, MainPage):
         needs_scheduler = action in ("review", "skill", "pause", "choose_persona", "confirm")
         return "The shadow is still starting." if needs_scheduler and self._scheduler is None else None
 
-    async def do_concerns(self) -> None:
+    async def do_concerns(self, answer: bool = False) -> None:
         from ait.tui.dialogs.picker import pick_concerns
 
         agent = (self._scheduler and self._scheduler.agent) or self._agent
-        await pick_concerns(self.ait, self._tmux, self._concerns, agent, self._is_stale())
+        jump_key = self.key_for("go_to_agent")
+        await pick_concerns(self.ait, self._tmux, self._concerns, agent, self._is_stale(), jump_key, answer=answer)
+
+    async def do_forward_answer(self) -> None:
+        await self.do_concerns(answer=True)
+
+    def do_go_to_agent(self) -> None:
+        async def go() -> None:
+            async with self.ait.deciding:  # What was confirmed is on the clipboard by the time the user is there.
+                await in_thread(lambda: go_to_agent(self._tmux, self._agent))
+
+        self.ait.in_background("going to the agent", go, changes=True)
 
     def do_ask(self) -> None:
         self.set_focus(self._question)

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from ait.store import Store
 from tests.lab import scenarios
 from tests.support.desk import Desk
 
@@ -79,3 +80,14 @@ def test_ctrl_z_does_not_freeze_an_agent_shadow(lab):
     lab.tmux.press(shadow, "C-z")
     lab.wait(shadow, lambda: "suspended" in lab.tmux.run("capture-pane", "-paq", "-t", shadow))
     lab.prompt(shadow, "say hello")
+
+
+def test_finished_work_is_reviewed_with_no_pane(lab, desk, agent):
+    tmux, pane = lab.tmux, lab.start(agent, *EDITING[agent])
+    monitor = desk.monitor(size=(200, 50), until="1 idle")
+    tmux.press(monitor, "V", "y")
+    tmux.wait_for_text(monitor, "auto review")
+    lab.prompt(pane, "fix the failing tests")
+    tmux.wait_for_text(monitor, scenarios.CONCERN, 120)
+    tmux.wait_for_text(monitor, "a turn changed code")
+    assert (desk.shadows(), Store().spending.spend().calls) == ({}, 1)

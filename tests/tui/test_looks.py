@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from ait.capture.agent import State
 from ait.concerns import Status
 from ait.config import Settings
 from ait.monitor.rows import Recorded
@@ -79,6 +80,53 @@ def test_forwarded_and_asking(snap_compare, size):
     assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size])
 
 
+@pytest.mark.parametrize("size", SIZES)
+def test_reviews_with_no_pane(snap_compare, size):
+    outcomes = ["running", "clean", "concerns", "partial", "failed", "capped", "clean"]
+    agents = [scenes.agent(n, "claude", f"shop-{n}", State.IDLE, "Done.") for n in range(1, len(outcomes) + 1)]
+    reviews = [replace(REVIEW, outcome=ReviewOutcome(outcome)) for outcome in outcomes]
+    reviews[-1] = replace(reviews[-1], mark=STALE.mark)
+    board = scenes.board(agents, REVIEWS["running"][0], (), settings=Settings(auto_review=True))
+    board.server.recorded = {
+        agent.key: Recorded(replace(scenes.RECORDED["key2"].overview, rounds=1)) for agent in agents
+    }
+    board.server.overlap_view.overlaps = {}
+    board.server.store_view.badges = {
+        agent.key: Badge(medium=int(review.outcome == "concerns"), review=review)
+        for agent, review in zip(agents, reviews, strict=True)
+    }
+    width, height = SIZES[size]
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=(width, max(height, 32)))
+
+
+@pytest.mark.parametrize("size", ["80x24", "mini"])
+def test_the_terms_of_automatic_reviews(snap_compare, size):
+    board = scenes.board(settings=Settings(model="ollama_chat/qwen3"))
+
+    async def act(pilot):
+        await pilot.pause()
+        await burst(pilot, "V")
+        await settled(pilot)
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size], run_before=act)
+
+
+@pytest.mark.parametrize("keys", ["", "f"], ids=["panel", "picker"])
+def test_an_answer(snap_compare, keys):
+    text = "No. A discount of 100% gives a total of 49, not 0.\n\nTry `total([50], 100)`."
+    answer = replace(REVIEW, outcome=ReviewOutcome.ANSWERED, skill="ask", trigger="you asked", text=text)
+    board = scenes.board(CAST[:1], replace(answer, question="Is a full discount right?"), CONCERNS[1:2])
+    board.server.store.advice = lambda *_: board.server.store_view.advice[1]
+
+    async def act(pilot):
+        await pilot.pause()
+        await burst(pilot, *keys)
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(board), terminal_size=SIZES["80x24"], run_before=act)
+
+
 def test_stalled(snap_compare):
     board = scenes.board(CAST[:2], FAILED, ())
     board.server.trouble = TmuxError("The tmux server did not answer within 5 s.")
@@ -101,6 +149,8 @@ def test_light_and_grouped(snap_compare):
         pytest.param(["i"], (80, 24), id="typing"),
         pytest.param(["/", *"cla"], (80, 24), id="filter"),
         pytest.param(["a"], (80, 24), id="advice"),
+        pytest.param(["A", *"Why?"], (80, 24), id="ask"),
+        pytest.param(["s"], (80, 24), id="skill"),
     ],
 )
 def test_dialog(snap_compare, keys, size):

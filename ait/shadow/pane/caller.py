@@ -3,10 +3,15 @@
 import os
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from ait.capture import plugins, processes
-from ait.capture.agent import Agent
-from ait.capture.panes import binding
+from ait.capture.agent import Agent, State, Verdict
+from ait.capture.panes import binding, listing
+from ait.capture.tracking.survey import survey
+from ait.config import Settings
 from ait.errors import AitError
+from ait.tmux.server import Tmux
 
 
 def calling_agent(agents: list[Agent]) -> Agent:
@@ -23,6 +28,27 @@ def calling_agent(agents: list[Agent]) -> Agent:
     if len(candidates) != 1:
         raise AitError("Cannot tell for sure which agent this was typed in. Name its pane with --pane; see `ait ls`.")
     return candidates[0]
+
+
+def pane_meant(tmux: Tmux, settings: Settings) -> tuple[str, str]:
+    """By a command that names none: the agent that this shadow follows, else the one in whose pane we run."""
+    with suppress(AitError):
+        own = binding.own_pane(listing.list_panes(tmux))
+        if not (own and own.shadow_target):
+            agents = survey(tmux, settings)
+            # At the shell of a pane whose agent is suspended, there is no other that could be meant.
+            here = [agent for agent in agents if own and agent.pane.id == own.id and agent.suspended]
+            return (here[0] if here and not _named_sessions() else calling_agent(agents)).pane.id, ""
+    return binding.followed(tmux)
+
+
+def awaiting_review(agent: Agent) -> Agent:
+    """If the agent ran us, its open turn ends in this command, which must not pass for a dialog or a hang."""
+    ran_us = _started_us(agent) or _named_sessions().get(agent.name) == agent.session_id
+    if not ran_us or agent.verdict.state not in (State.WORKING, State.WAITING):
+        return agent
+    detail = "It waits for this review, so its `ait review` has no result yet and its turn has no closing words."
+    return replace(agent, verdict=Verdict(State.WORKING, detail, "caller"))
 
 
 def leave_agent_environment(agent: Agent) -> None:

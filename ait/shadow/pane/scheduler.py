@@ -15,18 +15,17 @@ from ait.capture.transcript import reading
 from ait.config import Settings
 from ait.errors import AitError
 from ait.record.advancing import advance
-from ait.record.marks import mark_of
+from ait.record.marks import mark_of, with_code_change
 from ait.shadow.pane.final_summary import FinalSummary
 from ait.shadow.pane.triggers import Triggers
 from ait.shadow.pane.waker import POLL, Waker
 from ait.shadow.review.job import ASKED, Job
 from ait.shadow.review.messages import Changed, Finished, Listener, Message, Notice
-from ait.shadow.review.worker import Worker
-from ait.store import Advice, Mark, Overview, Review, ReviewOutcome, Store, StoreError
+from ait.shadow.review.worker import WARM, Worker
+from ait.store import Advice, Claim, Mark, Overview, Review, ReviewOutcome, Store, StoreError
 from ait.text import duration
 
-WARM = 60.0
-"""Seconds that an unused worker is kept."""
+OPENED = "the shadow opened"
 LEAST_GAP = 0.3
 """Seconds between two looks, however fast a transcript grows."""
 
@@ -79,7 +78,7 @@ class Scheduler:
 
     def start(self) -> None:
         if self.eager:
-            self._requests.appendleft(("the shadow opened", None, ""))
+            self._requests.appendleft((OPENED, None, ""))
         self._thread.start()
 
     def review(self, skill: str | None = None, question: str | None = None) -> None:
@@ -129,6 +128,9 @@ class Scheduler:
         if self._worker:
             self._worker.stop()
         self._waker.stop()
+        with suppress(StoreError):
+            for claim in Claim:
+                self._store.claims.hold(claim, ())
 
     def _look(self) -> float | None:
         """Observe the agent and check its work. Returns the seconds until the next look, or None if it is not seen."""
@@ -141,12 +143,13 @@ class Scheduler:
             return None
         before, overview = self._mark, Overview()
         try:
+            self._store.claims.hold(Claim.SCHEDULE, [agent.key])
             overview = advance(self._store, agent).overview
         except StoreError as error:
             self._warn(str(error))
         if overview.problems:
             self._warn(" ".join(overview.problems))
-        self.agent, mark = agent, mark_of(agent, overview, before)
+        self.agent, mark = agent, with_code_change(mark_of(agent, overview, before), self._store, agent, overview)
         self._mark = mark
         self._summary.note(agent, mark)
         self._waker.follow(reading.watch_paths(agent.session) if agent.session else (), self._store.path.parent)
@@ -157,10 +160,15 @@ class Scheduler:
     def _dispatch(self) -> None:
         if self.agent is None or self._busy_at is not None or self._stopped:
             return
-        order = partial(Job, self.agent, replace(self._settings, persona=self.persona), task=self._task)
+        order = partial(
+            Job, self.agent, replace(self._settings, persona=self.persona), task=self._task, mark=self._mark
+        )
         if self._requests:
+            if self._requests[0][0] == OPENED and self._is_reviewed_elsewhere(self.agent):
+                self._requests.popleft()
+                return
             self._submit(order(*self._requests.popleft()).with_model())
-        elif trigger := self._triggers.due(self._mark):
+        elif trigger := self._triggers.due_in(self._store, self.agent, self._mark):
             job = order(trigger.reason, trigger.skill, automatic=True).with_model()
             if not (hindrance := self._hindrance(job)):
                 self._submit(job)
@@ -169,6 +177,13 @@ class Scheduler:
         if self._worker and self._busy_at is None and time.monotonic() >= self._cool_at:
             self._worker.stop()
             self._worker = None
+
+    def _is_reviewed_elsewhere(self, agent: Agent) -> bool:
+        """Then the panel shows that review, in place of a second one of the same work."""
+        with suppress(StoreError):
+            review = self._store.reviews.verdict(agent.key)
+            return review is not None and review.outcome is ReviewOutcome.RUNNING
+        return False
 
     def _hindrance(self, job: Job) -> str:
         if self._paused:
@@ -182,6 +197,8 @@ class Scheduler:
         if not (self._worker and self._worker.submit(job)):
             self._worker = Worker(job, self._relay)
         self._busy_at = self._mark
+        with suppress(StoreError):
+            self._store.claims.hold(Claim.DUE, [] if job.question else [job.agent.key])
 
     def _relay(self, message: Message) -> None:
         if not self._stopped:
@@ -194,8 +211,10 @@ class Scheduler:
         if not self._results:
             return
         review, now = self._results.popleft(), time.monotonic()
-        self._triggers.record(self._busy_at or Mark(), review.outcome, now, asked=review.trigger == ASKED)
+        self._triggers.record_own(self._busy_at or Mark(), review, asked=review.trigger == ASKED)
         self._busy_at = None
+        with suppress(StoreError):
+            self._store.claims.hold(Claim.DUE, ())
         self._cool_at = now if review.outcome is ReviewOutcome.NO_MODEL else now + WARM
         if self._triggers.not_before > now and review.outcome not in (ReviewOutcome.NO_MODEL, ReviewOutcome.CANCELLED):
             with suppress(AitError):
@@ -207,8 +226,8 @@ class Scheduler:
         if self.agent is None:
             return
         advice = self._store.advice(self.agent.key, latest=1)
-        # A running review's text reaches the listener as deltas.
-        advice = replace(advice, reviews=tuple(replace(review, text="") for review in advice.reviews))
+        if self._busy_at is not None:  # The text of our own review reaches the listener as deltas.
+            advice = replace(advice, reviews=tuple(replace(review, text="") for review in advice.reviews))
         if advice != self._advice:
             self._advice = advice
             self._listener(Changed())

@@ -1,11 +1,14 @@
-"""When a shadow reviews by itself, and when it holds back."""
+"""When a shadow or a monitor reviews by itself, and when it holds back."""
+
+import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ait.capture.agent import State
+from ait.capture.agent import Agent, State
 from ait.config import Settings
 from ait.shadow import skills
-from ait.store import Mark, ReviewOutcome
+from ait.store import Mark, Review, ReviewOutcome, Store
 from ait.text import counted
 
 FIRST_BACK_OFF = 30.0
@@ -22,7 +25,7 @@ class Triggers:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._reviewed = self._tried = Mark()
-        self._failures = 0
+        self._failures = self._latest_id = 0
         self.not_before = 0.0
         """After a failure, no automatic review starts until this time."""
 
@@ -31,6 +34,9 @@ class Triggers:
         reviewed, tried = _baseline(self._reviewed, now), _baseline(self._tried, now)
         if now.plan and now.state is State.WAITING and (now.line != tried.line or not tried.plan):
             return Trigger("a plan awaits approval", skills.PLAN)
+        # A review made while that turn was still under way has not seen how it ended.
+        if now.code_line and (now.code_line > tried.line or now.code_round > tried.ended):
+            return Trigger("a turn changed code", skills.REVIEW)
         # At a dialog the suggestion would be help with the answer, but it is the work that is due.
         skill = skills.REVIEW if now.state is State.WAITING else None
         rounds, every = now.ended - reviewed.ended, self._settings.review_every
@@ -40,6 +46,34 @@ class Triggers:
         if many and calls >= many:
             return Trigger(f"{counted(calls, 'tool call')} in one turn", skill)
         return None
+
+    def due_in(self, store: Store, agent: Agent, now: Mark) -> Trigger | None:
+        """As `due`, but what another process has reviewed, or is reviewing, is not reviewed again."""
+        if self.due(now) is None:
+            return None
+        review = store.reviews.verdict(agent.key)
+        if review is None or review.id == self._latest_id:
+            return self.due(now)
+        if review.outcome is ReviewOutcome.RUNNING:
+            return None
+        self._latest_id = review.id
+        # One that was cancelled elsewhere, as by quitting its monitor, has left the work to us.
+        judged = review.outcome not in (ReviewOutcome.CANCELLED, ReviewOutcome.ANSWERED, ReviewOutcome.NO_MODEL)
+        is_news = review.mark.session == now.session and review.mark.line >= _baseline(self._tried, now).line
+        if judged and now.session and is_news:
+            # It may have read a little further than we have, which must not pass for a conversation begun again.
+            mark = replace(review.mark, line=min(review.mark.line, now.line))
+            self.record(mark, review.outcome, time.monotonic() - (time.time() - review.started))
+        return self.due(now)
+
+    def pass_over(self, mark: Mark) -> None:
+        """All up to `mark` needs no review."""
+        self._reviewed = self._tried = mark
+
+    def record_own(self, mark: Mark, review: Review, asked: bool) -> None:
+        if not review.question:
+            self._latest_id = review.id or self._latest_id
+        self.record(mark, review.outcome, time.monotonic(), asked)
 
     def record(self, mark: Mark, outcome: ReviewOutcome, clock: float, asked: bool = False) -> None:
         """Take note of how a review of the agent at `mark` went. `asked` is for one that the user asked for."""

@@ -1,4 +1,7 @@
-"""The order for one review, as it passes from a shadow to its worker."""
+"""The order for one review, as it passes from a shadow or a monitor to its worker."""
+
+import time
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,8 +11,8 @@ from ait.capture.agent import Agent
 from ait.config import Settings
 from ait.errors import AitError
 from ait.models.choice import HOW_TO_CHOOSE
-from ait.store import Review, ReviewKind
-from ait.text import plain
+from ait.store import Mark, Review, ReviewKind, ReviewOutcome, Store, StoreError
+from ait.text import one_line, plain
 
 ASKED = "you asked"
 
@@ -31,6 +34,8 @@ class Job(Struct, frozen=True):
     """Why there is no choice."""
     secrets: frozenset[str] = frozenset()
     """Values to mask, for when the agent's environment can no longer be read."""
+    mark: Mark = Mark()
+    """Where the agent stood when the review fell due, so that even one that cannot be prepared says what it tried."""
 
     def with_model(self) -> "Job":
         """The default model is the agent's own account, which can be looked up only while the agent lives."""
@@ -49,5 +54,13 @@ class Job(Struct, frozen=True):
             skill=plain(self.skill or ""),
             persona=plain(self.settings.persona),
             question=plain(self.question).strip(),
+            mark=self.mark,
             started=started,
         )
+
+    def failed(self, store: Store, reason: str) -> Review:
+        """Record that it could not begin."""
+        review = replace(self.review(time.time()), outcome=ReviewOutcome.FAILED, error=one_line(reason, 1000))
+        with suppress(StoreError):
+            review = store.reviews.finish(self.agent, store.reviews.begin(self.agent, review))
+        return review

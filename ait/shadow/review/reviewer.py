@@ -14,7 +14,6 @@ from ait.shadow.review.job import Job
 from ait.shadow.review.messages import Delta, Finished, Listener, Notice, Started
 from ait.shadow.review.preparation import NothingToReadError, PreparedReview, prepare
 from ait.store import Review, ReviewKind, ReviewOutcome, Store, StoreError
-from ait.text import one_line
 
 SHARE_EVERY = 0.2
 """Seconds between the writes that let a monitor show a running review."""
@@ -36,9 +35,7 @@ class Reviewer:
                 return replace(job.review(time.time()), outcome=ReviewOutcome.CANCELLED)
         except Exception as error:
             reason = log.fault("preparing a review", error)
-        failed = replace(job.review(time.time()), outcome=ReviewOutcome.FAILED, error=one_line(reason, 1000))
-        with suppress(StoreError):
-            failed = self._store.reviews.finish(job.agent, self._store.reviews.begin(job.agent, failed))
+        failed = job.failed(self._store, reason)
         listener(Finished(failed))
         return failed
 

@@ -1,4 +1,4 @@
-"""Runs reviews in a child process, so that a shadow never carries the tokenizer or litellm itself."""
+"""Runs reviews in a child process, so that no shadow or monitor carries the tokenizer or litellm itself."""
 
 import os
 import pickle
@@ -18,6 +18,8 @@ from ait.shadow.review.job import Job
 from ait.shadow.review.messages import Delta, Finished, Listener, Message, Started
 from ait.store import Review, ReviewOutcome
 
+WARM = 60.0
+"""Seconds that an unused worker is kept."""
 GRACE = 3.0
 """Seconds that an interrupted child has to record what it had."""
 SUMMARY_MARGIN = 30
@@ -121,7 +123,7 @@ def _interrupt(*_: object) -> None:
 
 
 def _receive(jobs: "queue.SimpleQueue[Job]") -> None:
-    """The pipe closes however the shadow ends, `kill -9` included."""
+    """The pipe closes however the parent ends, `kill -9` included."""
     with suppress(EOFError, pickle.UnpicklingError), open(0, "rb", closefd=False) as pipe:
         while True:
             jobs.put(pickle.load(pipe))

@@ -140,7 +140,10 @@ class AdviceLines:
         latest = advice.reviews[-1:]
         verdict = _verdict_lines(latest[0], stale, width, ink) if latest else []
         answer = next(iter(self._answers(latest, False, width, ink)), [])
-        return [*verdict, *open_concerns(advice.concerns, width, ink), *answer]
+        concerns = open_concerns(advice.concerns, width, ink)
+        if latest and (latest[0].question or latest[0].outcome is ReviewOutcome.ANSWERED):
+            return [*verdict, *answer, *([BLANK] if concerns else []), *concerns]  # It is what the user waits for.
+        return [*verdict, *concerns, *answer]
 
     def _answers(self, reviews: Sequence[Review], receipts: bool, width: int, ink: Ink) -> list[list[Strip]]:
         drawn = {}

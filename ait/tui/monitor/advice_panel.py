@@ -19,23 +19,18 @@ class AdvicePanel(Lines):
         self._content = (Advice(), False, "", "")
         self._scrolled_for: object = None
 
-    def show(self, row: Row, advice: Advice, warning: str, shadow_key: str) -> None:
+    def show(self, row: Row, advice: Advice, warning: str, review_key: str) -> None:
         review = next(iter(advice.reviews), None)
         streaming = review is not None and review.outcome is ReviewOutcome.RUNNING
         if self._scrolled_for != (row.agent.key, streaming):
             self._scrolled_for, self.tail = (row.agent.key, streaming), streaming
             self.go_to(self.max_scroll_y if streaming else 0)
         stale = review is not None and row.has_moved_on_from(review)
-        content = (advice, stale, warning or row.problem, _hint(row, shadow_key))
+        content = (advice, stale, warning or row.problem, _hint(row, review_key))
         if content != self._content:
             self._content = content
             self.redraw()
-        verdict = row.badge.review
-        state = [
-            "stale" if row.stale else "",
-            verdict.outcome.label if verdict and not verdict.outcome.complete else "",
-        ]
-        title = " · ".join(filter(None, ["Advice", concern_count(advice), *state]))
+        title = " · ".join(filter(None, ["Advice", concern_count(advice), *_caveats(row)]))
         set_titles(self, title, one_line(review.receipt.model) if review else "")
 
     def _draw_advice(self, width: int, ink: Ink) -> list[Strip]:
@@ -49,8 +44,20 @@ class AdvicePanel(Lines):
         return lines or [BLANK, *wrapped(Text(hint, ink.dim), width)]
 
 
-def _hint(row: Row, shadow_key: str) -> str:
+def _caveats(row: Row) -> list[str]:
+    """Why the advice is not the last word on the agent's work."""
+    if row.reviewing:
+        return ["reviewing"]
+    if (review := row.badge.review) is None:
+        return []
+    is_whole = review.outcome.complete and review.outcome is not ReviewOutcome.PARTIAL
+    return ["stale" if row.stale else "", "" if is_whole else review.outcome.label]
+
+
+def _hint(row: Row, review_key: str) -> str:
     """What to say when there is no advice. It must not read as an all-clear unless the checks have run."""
+    if row.reviewing:
+        return "A review is about to start…"
     if row.advised:
         return ""
     if row.agent.session is None:
@@ -59,4 +66,4 @@ def _hint(row: Row, shadow_key: str) -> str:
         checks = "Reading its transcript…" if row.recorded.overview is None else "No fact check is open."
     if row.agent.shadow:
         return f"{checks} Its shadow has not spoken yet."
-    return f"{checks} Press {shadow_key} for a second opinion." if shadow_key else checks
+    return f"{checks} Press {review_key} for a second opinion." if review_key else checks

@@ -113,7 +113,7 @@ def _lines(row: Row, selected: bool, pinned: bool, age: str, width: int, ink: In
         " ", (agent.task or agent.branch, ink.dim),
     )  # fmt: skip
     work, gap = [_tests(row, ink), Text(row.size, ink.dim)], Text("  ")
-    signs = joined([_shadow_mark(row, ink), _badge(row, ink), Text(f"{age:>3}", ink.dim)], Text(" "))
+    signs = joined([_review_mark(row, width, ink), _badge(row, ink), Text(f"{age:>3}", ink.dim)], Text(" "))
     marks = Text.assemble(joined([*(work if width >= _ROOMY else ()), signs], gap), " ")
     was = f"was {agent.verdict.state}{row.doing and ': '}" if row.cut_off else ""
     doing = Text(
@@ -165,16 +165,19 @@ def _badge(row: Row, ink: Ink) -> Text:
     return Text(f"✗ {count}" if count else "", ink.strong + (ink.bad if row.badge.high else ink.warn))
 
 
-def _shadow_mark(row: Row, ink: Ink) -> Text:
+def _review_mark(row: Row, width: int, ink: Ink) -> Text:
     """The latest review's outcome in a word, so that failed and stale never look like clean."""
-    if not row.agent.shadow:
-        return Text()
-    outcome = row.badge.review.outcome if row.badge.review else None
-    if outcome in (ReviewOutcome.CLEAN, ReviewOutcome.CONCERNS) and row.stale:
-        return Text("◐ stale", ink.dim)
-    if outcome is None or outcome in (ReviewOutcome.CONCERNS, ReviewOutcome.ANSWERED, ReviewOutcome.NO_MODEL):
-        return Text("◐", ink.accent)
-    return Text(f"◐ {outcome.label}", outcome_tone(outcome, ink))
+    sign, word, badge = "◐" if row.agent.shadow else "○", row.review_word, row.badge
+    outcome = ReviewOutcome.RUNNING if row.reviewing else badge.review.outcome if badge.review else None
+    if outcome is ReviewOutcome.NO_MODEL and not row.agent.shadow:
+        word = outcome.label  # A shadow says so in its pane.
+    if word == "concerns" and not (badge.standing or badge.low):
+        return Text(f"{sign} reviewed", ink.dim)  # The user has dealt with them all.
+    if word == "concerns" and (badge.high or badge.medium) and width < _ROOMY:
+        return Text(sign, ink.accent)  # The count beside it says as much.
+    if not (word and outcome):
+        return Text(sign if row.agent.shadow else "", ink.accent)
+    return Text(f"{sign} {word}", ink.dim if word == "stale" else outcome_tone(outcome, ink))
 
 
 def _transcript_facts(row: Row) -> list[str]:

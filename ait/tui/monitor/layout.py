@@ -123,14 +123,19 @@ class MonitorLayout(MainPage):
             view = self._views[row.agent.source]
             self.preview.show(row, view.preview, typing=self.typing_to is not None, stalled=bool(view.trouble))
             key, advice = view.advice
-            self.advice.show(row, advice if key == row.agent.key else Advice(), view.warning, self.key_for("shadow"))
+            advice = advice if key == row.agent.key else Advice()
+            self.advice.show(row, advice, view.warning, self.key_for("review_agent"))
         states = [(view.dollars, view.trouble, view.rows is None) for view in self._views.values()]
         if self._differs("bars", listing.everyone, states, row, self.offered()):
             self.header.redraw()
             self._footer.redraw()
         total = len(listing.everyone)
         count = f"{len(listing.rows)} of {total}" if listing.query else str(total or "")
-        notes = (listing.query and f"/{listing.query}", listing.grouping and f"by {listing.grouping}")
+        notes = (
+            listing.query and f"/{listing.query}",
+            listing.grouping and f"by {listing.grouping}",
+            "auto review" if any(view.auto_review for view in self._views.values()) else "",
+        )
         set_titles(self.agents, f"Agents {count}".strip(), " · ".join(filter(None, notes)))
 
     def _differs(self, part: object, *inputs: object) -> bool:

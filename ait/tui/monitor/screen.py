@@ -30,9 +30,11 @@ from ait.tui.monitor.typing_mode import TypingMode
 if TYPE_CHECKING:
     from textual.widgets import Input
 
+    from ait.tui.monitor.reviewing import Reviewing
+
 _ON_AN_AGENT = {
     "shadow", "choose_shadow", "close_shadow", "concerns", "jump", "diff", "task", "advice", "type", "pin", "kill",
-    "recap",
+    "recap", "review_agent", "review_with", "ask_about", "forward_answer", "cancel_review",
 }  # fmt: skip
 
 
@@ -178,11 +180,14 @@ class MonitorScreen(MonitorLayout):
 
         self.ait.in_background(doing, work, changes=True)
 
-    def do_jump(self) -> None:
+    def do_jump(self, to_shadow: bool = False) -> None:
         row, source = self.row, self.source
+        go = source.jump_to_shadow if to_shadow else source.jump
 
         async def jump() -> None:
-            if session := await in_thread(lambda: source.jump(row.agent)):
+            async with self.ait.deciding:  # What was confirmed is on the clipboard by the time the user is there.
+                pass
+            if session := await in_thread(lambda: go(row.agent)):
                 self._lend_terminal(lambda: source.attach(session))
             with suppress(AitError):  # A store that cannot be used has its own message, and the jump has worked.
                 await in_thread(lambda: self.board.mark_read(row))
@@ -202,7 +207,10 @@ class MonitorScreen(MonitorLayout):
             suspended.close()
 
     def do_shadow(self) -> None:
-        self._open_shadow(self.row.agent, None)
+        if self.row.agent.shadow:
+            self.do_jump(to_shadow=True)
+        else:
+            self._open_shadow(self.row.agent, None)
 
     async def do_choose_shadow(self) -> None:
         from ait.tui.monitor.shadow_choice import choose_shadow
@@ -216,8 +224,33 @@ class MonitorScreen(MonitorLayout):
     def do_close_shadow(self) -> None:
         self._act("closing a shadow", partial(self.source.close_shadow, self.row.agent))
 
-    async def do_concerns(self) -> None:
-        await pick_concerns(self.ait, self.board.tmux, self.source, self.row.agent, self.row.stale)
+    async def do_concerns(self, answer: bool = False) -> None:
+        row, jump_key = self.row, self.key_for("jump")
+        await pick_concerns(self.ait, self.board.tmux, self.source, row.agent, row.stale, jump_key, answer=answer)
+
+    async def do_forward_answer(self) -> None:
+        await self.do_concerns(answer=True)
+
+    def do_review_agent(self) -> None:
+        self._reviewing().review(self.row.agent)
+
+    async def do_review_with(self) -> None:
+        await self._reviewing().choose_skill(self.row.agent)
+
+    async def do_ask_about(self) -> None:
+        await self._reviewing().ask(self.row.agent)
+
+    def do_cancel_review(self) -> None:
+        self._reviewing().cancel(self.row.agent)
+
+    async def do_review_all(self) -> None:
+        row = self.listing.selected
+        await self._reviewing().switch(self.source if row else next(iter(self.board.sources.values())))
+
+    def _reviewing(self) -> "Reviewing":
+        from ait.tui.monitor.reviewing import Reviewing
+
+        return Reviewing(self.ait, self.board, self._act)
 
     async def do_diff(self) -> None:
         await viewers.view_changes(self.ait, self.source, self.row.agent)

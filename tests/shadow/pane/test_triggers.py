@@ -63,3 +63,13 @@ def test_the_wait_doubles_up_to_a_limit_and_ends_with_a_success(outcome):
         triggers.record(after(1), result, 0)
         waits.append(triggers.not_before)
     assert waits == [30, 60, 120, 240, 480, 900, 900, 0, 30]
+
+
+def test_a_turn_that_changed_code_is_reviewed_once_and_talk_waits_for_the_third_round():
+    marks = [after(rounds, code_line=5, code_round=1) for rounds in (1, 2, 3, 4)]
+    assert fired(marks) == ["a turn changed code", None, None, "3 rounds ended"]
+
+
+def test_a_review_in_mid_turn_does_not_stand_for_the_end_of_that_turn():
+    marks = [after(0, line=8, calls=25, state=State.WORKING), after(1, code_line=5, code_round=1)]
+    assert fired(marks) == ["25 tool calls in one turn", "a turn changed code"]
