@@ -11,7 +11,7 @@ from ait.shadow.advice.forward import ANSWER_PREAMBLE, PREAMBLE
 from ait.store import Claim, ReviewOutcome
 from tests.shadow.pane.test_scheduler import workers
 from tests.support.model_server import advice
-from tests.support.model_steps import Hang
+from tests.support.model_steps import Drip, Hang
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -57,7 +57,7 @@ def test_one_key_reviews_every_agent_once_and_another_monitor_turns_it_off(desk,
     wait_for(lambda: tmux.screen(first).count("○ clean") == 2, PATIENCE, lambda: tmux.screen(first))
     assert (len(model.requests), len(workers_of(tmux, first, second)), desk.shadows()) == (2, 1, {})
 
-    model.reply(Hang())
+    model.reply(Drip())
     change(agents[1], "percent=2", "percent=4")
     wait_for(lambda: len(model.requests) == 3, PATIENCE)
     tmux.press(second, "V")

@@ -28,7 +28,10 @@ def shown(app):
     ("call", "keys"),
     [
         ("jump", ["enter"]),
-        ("open_shadow", "e"),
+        ("jump_to_shadow", "e"),
+        ("review", "v"),
+        ("skills", "s"),
+        ("auto_review_terms", "V"),
         ("shadow_offer", "E"),
         ("close_shadow", "X"),
         ("kill", "xy"),
