@@ -21,6 +21,7 @@ from ait.tui.drawing.theme import Ink
 AGE_STEP = 10
 """Ages move in steps of so many seconds, since each step is a repaint."""
 _CHIP = len("waiting")
+_TIGHT = 48
 _ROOMY = 72
 """From this width on, the tests and the size of the change fit on a row's first line."""
 
@@ -173,7 +174,7 @@ def _review_mark(row: Row, width: int, ink: Ink) -> Text:
         word = outcome.label  # A shadow says so in its pane.
     if word == "concerns" and not (badge.standing or badge.low):
         return Text(f"{sign} reviewed", ink.dim)  # The user has dealt with them all.
-    if word == "concerns" and (badge.high or badge.medium) and width < _ROOMY:
+    if word == "concerns" and (badge.high or badge.medium) and width < _TIGHT:
         return Text(sign, ink.accent)  # The count beside it says as much.
     if not (word and outcome):
         return Text(sign if row.agent.shadow else "", ink.accent)

@@ -41,7 +41,7 @@ class Reviewing:
 
     async def ask(self, agent: Agent) -> None:
         title = one_line(f"Ask · {agent.name} in {agent.project}")
-        note = "A model reads the agent's work and the recent advice. The agent sees nothing."
+        note = "A model reads the work and the recent advice. The agent is not told."
         await self._app.push_screen(LinePrompt(title, "Your question", note, partial(self.review, agent, None)))
 
     async def switch(self, source: Feed) -> None:
