@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -159,3 +160,12 @@ def test_history_follows(review, agent, model, tmp_path):
         finally:
             process.terminate()
     assert output.read_text().count("# 1. review") == 1
+
+
+def test_a_transcript_that_was_written_here_is_not_clean_once_its_folder_is_gone(ait, agent):
+    own = Path.home() / ".claude/projects/shop" / agent.path.name
+    own.parent.mkdir(parents=True)
+    shutil.copy(agent.path, own)
+    shutil.rmtree(agent.cwd)
+    done = ait("review", "--transcript", own)
+    assert (done.exit_code, "is gone" in done.stderr) == (2, True)

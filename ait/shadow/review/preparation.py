@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -81,9 +82,9 @@ def prepare(store: Store, job: Job) -> PreparedReview:
         return prepare(store, job)  # Rounds are counted from the end, so a new prompt shifts them.
     skill = catalogue.skill(named or suggest(agent, conversation))
     persona = catalogue.persona(job.settings.persona)
-    # A transcript from another machine holds its edits, and there is nothing else of its work to read.
-    elsewhere = agent.session and agent.session.how == "file" and not os.path.isdir(agent.cwd)
-    fetched = context.fetch(agent, conversation, job.task, None if elsewhere else agents_work(store, agent))
+    fetched = context.fetch(
+        agent, conversation, job.task, None if _worked_elsewhere(agent) else agents_work(store, agent)
+    )
     if not (turns or conversation.steps or agent.screen.strip() or fetched.changes.files):
         raise NothingToReadError("There is nothing to review yet: no conversation, no screen and no changes.")
     if job.kind is ReviewKind.SUMMARY and agent.session and not any(turn.prompt for turn in turns):
@@ -130,6 +131,16 @@ def budget_of(job: Job) -> int:
     """The setting, or less for a model with a small window, which must hold its answer too."""
     window = job.choice.window if job.choice else None
     return min(job.settings.budget, window * 3 // 4) if window else job.settings.budget
+
+
+def _worked_elsewhere(agent: Agent) -> bool:
+    """A transcript from another machine holds its edits, and there is nothing else of its work to read.
+
+    One that lies in a hidden folder of our home was written here by its CLI, so a missing folder is lost work.
+    """
+    if agent.session is None or agent.session.how != "file" or os.path.isdir(agent.cwd):
+        return False
+    return not os.path.realpath(agent.session.path).startswith(os.path.join(os.path.realpath(Path.home()), "."))
 
 
 def _rounds_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Skill) -> int:
