@@ -44,7 +44,7 @@ class RemoteEnd:
 
     @cached_property
     def _server(self) -> LocalServer:
-        return LocalServer(self._tmux, self._settings, Role.ONLOOKER)
+        return LocalServer(self._tmux, self._settings, Role.REMOTE)
 
     def serve(self, requests: int) -> None:
         """Until the file `requests` ends, or falls silent."""

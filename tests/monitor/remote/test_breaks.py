@@ -1,7 +1,5 @@
 """A link that hangs, is cut, or is refused."""
 
-import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -108,16 +106,3 @@ def test_of_several_monitors_one_alerts_and_a_hidden_one_hangs_up(devbox, watch,
         wait_for(lambda: [row.word for row in other.view().rows] == ["waiting"])
     finally:
         other.stop()
-
-
-@pytest.mark.parametrize("ahead", [7200, -7200])
-def test_a_host_with_another_time_of_day_has_the_right_ages_and_alerts(devbox, watch, ahead):
-    code = f"import time; t = time.time; time.time = lambda: t() + {ahead}; import ait.__main__ as m; m.main()"
-    devbox.install(f'exec {sys.executable} -c "{code}" "$@"')
-    agent = devbox.desk.agent()
-    board = watch()
-    shows(board, shop="idle")
-    asked = time.time()
-    agent.cue("ask", "make")
-    wait_for(lambda: board.given() == [("shop", "waiting")])
-    assert asked - 60 < board.rows()[0].agent.since <= time.time()

@@ -3,11 +3,13 @@
 import json
 import shlex
 import sys
+import time
 
 import msgspec
 import pytest
 from msgspec.structs import replace
 
+from ait.capture.agent import State, Verdict
 from ait.capture.processes import Process
 from ait.config import Host, Settings
 from ait.errors import AitError
@@ -126,3 +128,14 @@ def test_a_named_host_keeps_its_command_and_gets_a_terminal_only_to_attach():
 def test_a_command_that_cannot_use_a_host_says_so():
     done = run_ait("--host", "box", "skills")
     assert (done.returncode, "works only on this machine" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("ahead", [7200, -7200])
+def test_a_hosts_times_are_put_on_our_clock_and_go_back_as_they_came(tmp_path, watch, ahead):
+    now = time.time()
+    there = replace(CAST[0], since=now + ahead - 600, verdict=Verdict(State.IDLE, since=now + ahead - 600))
+    messages = [replace(message, clock=now + ahead) for message in (HELLO, showing(View((Row(there),))))]
+    board = watch(printing(tmp_path, *messages))
+    (row,) = wait_for(board.rows)
+    assert now - 601 < row.agent.since < time.time() - 599
+    assert values.to_send(row.agent.verdict, board.sources["box"]._link.ahead)["since"] == there.verdict.since

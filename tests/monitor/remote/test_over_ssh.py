@@ -128,3 +128,15 @@ def test_a_missing_or_old_ait_comes_with_the_command_to_run(devbox, script, advi
     done = run_ait("ls", "--json", "--host", "devbox")
     assert (done.returncode, done.stdout) == (2, "[]\n")
     assert advice in done.stderr
+
+
+def test_a_host_reviews_finished_work_by_its_own_settings(devbox, watch, model_server):
+    model_server.reply(REVIEW)
+    agent = devbox.desk.agent()
+    for name, value in (model_server.env() | {"AIT_AUTO_REVIEW": "true"}).items():
+        devbox.tmux.run("set-environment", "-g", name, value)
+    board = watch()
+    wait_for(lambda: board.views()["devbox"].auto_review and board.rows()[0].recorded.overview, explain=board.views)
+    agent.claim_falsely()
+    wait_for(lambda: board.rows()[0].badge.standing == 2, explain=board.views)
+    assert not board.views()[""].auto_review
