@@ -8,7 +8,7 @@ import click
 from ait import config
 from ait.capture.agent import State
 from ait.cli.headless import SignalError, Troubles, running
-from ait.cli.options import chosen_board, host_option, json_option, socket_option
+from ait.cli.options import chosen_board, host_option, json_option, named_hosts, socket_option
 from ait.errors import AitError
 from ait.monitor.alerts.changes import Kind
 from ait.monitor.alerts.events import event_of
@@ -37,7 +37,7 @@ def command(ctx: click.Context, pane: str | None, until: str, timeout: float | N
     if timeout is not None and math.isnan(timeout):
         raise AitError("--timeout takes a number of seconds.")
     board = chosen_board(config.load(), Role.ONLOOKER)
-    awaiting = Awaiting(states, *_place(board, pane, ctx.meta.get("host", ())))
+    awaiting = Awaiting(states, *_place(board, pane))
     try:
         with running(board):
             change = wait(board, awaiting, timeout, Troubles(board).report)
@@ -58,7 +58,7 @@ def _state(word: str) -> State:
         raise AitError(f"There is no state {word!r}. --until takes any of {', '.join(State)}.") from None
 
 
-def _place(board: Board, pane: str | None, named_hosts: list[str]) -> tuple[str | None, list[str]]:
+def _place(board: Board, pane: str | None) -> tuple[str | None, list[str]]:
     """The pane's id, and the sources that it may be on. A bare id means the `--host` given, else this machine."""
     if pane is None:
         return None, list(board.sources)
@@ -68,4 +68,4 @@ def _place(board: Board, pane: str | None, named_hosts: list[str]) -> tuple[str 
     if host and host not in board.sources:
         raise AitError(f"The host {host!r} is not watched. Give it with --host too.")
     local = [name for name, source in board.sources.items() if isinstance(source, LocalServer)]
-    return pane, [host] if host else list(dict.fromkeys(named_hosts)) or local
+    return pane, [host] if host else list(dict.fromkeys(named_hosts())) or local

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ait import config
 from ait.capture import plugins, processes
 from ait.capture.agent import Agent
+from ait.capture.screen.open_dialog import DialogMark
 from ait.concerns import Concern, Status
 from ait.config import Settings
 from ait.errors import AitError
@@ -69,6 +70,9 @@ class Source(ConcernKeeper, Protocol):
     def kill(self, agent: Agent) -> None: ...
 
     def type_keys(self, agent: Agent, keys: Sequence[Keystroke]) -> None: ...
+
+    def answer(self, agent: Agent, keys: Sequence[Keystroke], mark: DialogMark) -> int:
+        """Type each key only while that dialog is on its screen. Returns how many were sent."""
 
     def shadow_offer(self, agent: Agent) -> ShadowOffer: ...
 
@@ -147,6 +151,12 @@ class LocalSource:
 
         _require_in_front(agent)
         control.type_keys(self._tmux, agent.pane.id, agent.pane.pid, [(key.text, key.named) for key in keys])
+
+    def answer(self, agent: Agent, keys: Sequence[Keystroke], mark: DialogMark) -> int:
+        from ait.monitor.answering import answer
+
+        _require_in_front(agent)
+        return answer(self._tmux, agent, [(key.text, key.named) for key in keys], mark)
 
     def shadow_offer(self, agent: Agent) -> ShadowOffer:
         from ait import models

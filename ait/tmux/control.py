@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ait.errors import AitError
 from ait.tmux.action_server import ActionServer
@@ -41,13 +41,18 @@ def kill(tmux: Tmux, pane: str, pid: int) -> None:
     ActionServer(tmux).pane(pane).kill()
 
 
-def type_keys(tmux: Tmux, pane: str, pid: int, keys: Sequence[tuple[str, bool]]) -> None:
+def type_keys(
+    tmux: Tmux, pane: str, pid: int, keys: Sequence[tuple[str, bool]], may_send: Callable[[], bool] = lambda: True
+) -> bool:
     """Pass on keys that the user typed in typing mode: text, or a tmux key name where the flag is set.
 
     This is the only code that sends anything to a pane. It does without libtmux, which would need a paste in a file.
+    `may_send` is asked at the last moment, and its answer is returned.
     """
     if _require(tmux, pane, pid, "#{pane_synchronized}") == "1":
         raise AitError("synchronize-panes is on in that window, so other panes would get these keys too.")
+    if not may_send():
+        return False
     for key, named in keys:
         if named:
             tmux.run("send-keys", "-t", pane, key)
@@ -57,6 +62,7 @@ def type_keys(tmux: Tmux, pane: str, pid: int, keys: Sequence[tuple[str, bool]])
             # A bracketed paste, so that a line break in it does not submit the prompt.
             buffer = f"ait-{os.getpid()}"
             tmux.run_all([("load-buffer", "-b", buffer, "-"), ("paste-buffer", "-dp", "-b", buffer, "-t", pane)], key)
+    return True
 
 
 def _require(tmux: Tmux, pane: str, pid: int, also: str = "") -> str:

@@ -48,14 +48,25 @@ def test_from_a_false_claim_to_the_clipboard(lab, desk, agent):
 
 def test_a_dialog_is_shown_and_can_be_answered_in_typing_mode(lab, desk, agent):
     tmux, pane = lab.tmux, lab.start(agent, *ASKING.get(agent, []))
-    monitor = desk.monitor(until="1 idle")
+    monitor = desk.monitor(size=(80, 24), until="1 idle")
     lab.submit(pane, "run the migration")
     tmux.wait_for_text(monitor, "1 waiting")
     lab.wait(pane, lambda: "migrate.py" in json.loads(lab.ait("ls", "--json").stdout)[0]["detail"])
     lab.wait_until_answerable(agent, pane)
-    tmux.press(monitor, "i", "Enter", "C-]")
-    tmux.wait_for_text(monitor, "1 working")
+    tmux.press(monitor, "i")
+    lab.wait(monitor, lambda: all(text in tmux.screen(monitor) for text in ("TYPING", "migrate.py")))
+    there_and_back = ("Right", "Left") if agent == "opencode" else ("Down", "Up")
+    tmux.press(monitor, *there_and_back, "Enter")
+    tmux.wait_for_text(monitor, "ANSWERED")
     tmux.wait_for_text(monitor, "│▌ done")
+
+
+def test_wait_returns_after_the_turn_of_a_prompt_that_was_only_just_sent(lab, agent):
+    pane = lab.start(agent, *EDITING[agent])
+    lab.enter(pane, "fix the failing tests")
+    done = lab.ait("wait", "--pane", pane, "--until", "idle,waiting", "--json")
+    event = json.loads(done.stdout)
+    assert (done.returncode, event["event"], event["concerns"]) == (0, "finished", 1), event
 
 
 def test_a_shadow_asked_for_in_the_second_of_two_agents_follows_that_one(lab, desk, agent):

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from ait.text import plain
 from ait.tui.drawing.markdown import markdown
 from ait.tui.drawing.theme import ink
-from ait.tui.monitor.preview import screen_lines
+from ait.tui.monitor.screen_lines import screen_lines
 
 INK = ink("ait-dark")
 PIECES = [
@@ -47,7 +47,7 @@ def rows(strips):
 
 @given(outside_text, st.integers(8, 60))
 def test_nothing_but_text_that_fits_comes_out(text, width):
-    for strip in [*markdown(text, width, INK), *screen_lines(text, width, 10)]:
+    for strip in [*markdown(text, width, INK), *screen_lines(text, width, 10)[0]]:
         assert strip.text == plain(strip.text)
         assert cell_len(strip.text) <= width
         assert not any(segment.style and segment.style.link for segment in strip)
@@ -82,7 +82,7 @@ def test_backticks_that_open_no_fence_do_not_hide_a_later_one():
 
 
 def test_a_colour_carries_over_to_the_next_line():
-    second = screen_lines("\x1b[31mred\nstill\x1b[39m plain", 20, 5)[1]
+    second = screen_lines("\x1b[31mred\nstill\x1b[39m plain", 20, 5)[0][1]
     assert [(segment.text, segment.style.color and segment.style.color.number) for segment in list(second)[:2]] == [
         ("still", 1),
         (" plain", None),
@@ -90,4 +90,4 @@ def test_a_colour_carries_over_to_the_next_line():
 
 
 def test_a_gap_is_closed_before_words_are_cut():
-    assert rows(screen_lines("old\nlast words" + "\n" * 30 + "❯ \n\n\n", 20, 3)) == ["last words", "", "❯"]
+    assert rows(screen_lines("old\nlast words" + "\n" * 30 + "❯ \n\n\n", 20, 3)[0][-3:]) == ["last words", "", "❯"]

@@ -13,6 +13,7 @@ from ait.store import Advice, Badge, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.app import AitApp
 from ait.tui.shadow_panel import ShadowPanel
+from tests.capture.screen.recordings import recordings
 from tests.tui import scenes
 from tests.tui.scenes import CAST, CONCERNS, FAILED, RECAP, REVIEW
 from tests.tui.typist import burst
@@ -186,3 +187,12 @@ def test_no_concerns(snap_compare):
         await settled(pilot)
 
     assert snap_compare(scenes.monitor(scenes.board()), terminal_size=SIZES["80x24"], run_before=act)
+
+
+@pytest.mark.parametrize("size", ["80x24", "mini"])
+def test_answering(snap_compare, size):
+    asking = (s for s in recordings() if (s["agent"], s["state"]) == ("codex", "waiting"))
+    shot = next(s for s in asking if s["version"] == "0.116.0" and "$ python3 migrate" in s["screen"])
+    board = scenes.board()
+    board.server.preview = ("%2", shot["screen"])
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), ["i"], SIZES[size])

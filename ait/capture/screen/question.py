@@ -25,7 +25,7 @@ def describe(rows: Sequence[ScreenRow], dialog: ScreenDialog) -> str:
     if dialog.rule == "yes-or-no":
         lines = [rows[i] for i in paragraph(rows, dialog.at)[-3:]]
         return re.split(r"(?<=\?) ", joined(lines), maxsplit=1)[0]
-    body = _body(rows, dialog.at)
+    body = rows_above(rows, dialog.at)
     if command := _command(body):
         return f"Run: {command}"
     texts = [row for row in body if not row.edge and any(map(str.isalpha, row.text))]
@@ -56,7 +56,7 @@ def _title(texts: Sequence[ScreenRow]) -> str:
     return joined(texts[start : start + 2])
 
 
-def _body(rows: Sequence[ScreenRow], at: int) -> Sequence[ScreenRow]:
+def rows_above(rows: Sequence[ScreenRow], at: int) -> Sequence[ScreenRow]:
     """The dialog's rows above its answers."""
     start = at = min(at, len(rows))
     while start > 0 and not (start < len(rows) and rows[start].side and rows[start].apart):

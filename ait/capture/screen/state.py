@@ -39,12 +39,12 @@ def decide(
     agent: str, screen: str, title: str, status: Verdict | None = None, transcript: Verdict | None = None
 ) -> Verdict:
     """`screen` is `capture-pane` output. `status` is from the agent's status file, or from a hook."""
-    seen = read(screen, _style(agent))
+    seen = read(screen, style_of(agent))
     # A title outlives an agent that was killed.
     titled = None if seen.rule == "screen:shell-prompt" else from_title(agent, title)
     if transcript and transcript.state is State.ERROR:
         transcript = replace(transcript, detail=failure.describe(transcript.detail))
-    verdict = _strongest(_style(agent), seen, titled, status, transcript)
+    verdict = _strongest(style_of(agent), seen, titled, status, transcript)
     # A transcript names the running tool, where a spinner has only a verb.
     is_vague = seen.state is State.WORKING and len(seen.detail.split()) < 2
     sources = (transcript, seen, status) if is_vague else (seen, transcript, status)
@@ -88,21 +88,21 @@ def reason(rule: str) -> str:
 
 def is_live(agent: str, screen: str) -> bool:
     """Whether the agent still draws this cleaned screen. Many shells' prompts have the same mark as an agent's."""
-    verdict = read(screen, _style(agent))
+    verdict = read(screen, style_of(agent))
     may_be_shell = verdict.state is not State.WAITING and screen.rpartition("\n")[2].startswith(("❯", "➜", "λ"))
     return verdict.state is not State.UNKNOWN and not may_be_shell
 
 
 def title_signals(agent: str) -> bool:
     """Whether its title alone shows that it works, and most of the times that it waits."""
-    return any(state is State.WAITING for _, state in _style(agent).titles)
+    return any(state is State.WAITING for _, state in style_of(agent).titles)
 
 
 def from_title(agent: str, title: str) -> Verdict | None:
-    states = (state for pattern, state in _style(agent).titles if re.match(pattern, title))
+    states = (state for pattern, state in style_of(agent).titles if re.match(pattern, title))
     return next((Verdict(state, rule="title") for state in states), None)
 
 
 @cache
-def _style(agent: str) -> Style:
+def style_of(agent: str) -> Style:
     return plugins.part(agent, "screen", Style) or Style()

@@ -47,7 +47,7 @@ class Spells:
         if agent.verdict.state is not spell.state or agent.since > spell.told:
             del self._spells[agent.key]
             return row
-        spell.unseen &= not agent.pane.visible
+        spell.unseen &= not agent.pane.in_sight
         return replace(row, agent=replace(agent, since=spell.since, unseen=spell.unseen))
 
     def mark_seen(self, key: str) -> None:

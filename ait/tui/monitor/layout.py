@@ -33,6 +33,8 @@ class MonitorLayout(MainPage):
         self.board, self.mini = board, mini
         self.listing = Listing()
         self.typing_to: Row | None = None
+        self.is_answering = False
+        """The preview then has all the room, for the dialog."""
         self.header = Bar(self._draw_header)
         self.troubles = Troubles()
         self.agents = AgentList(self.listing, self._draw_empty, self.clicked)
@@ -145,7 +147,7 @@ class MonitorLayout(MainPage):
 
     def _lay_out(self) -> None:
         (width, height), row = self.app.size, self.listing.selected
-        wide = width >= WIDE and not self.mini
+        wide = width >= WIDE and not (self.mini or self.is_answering)
         advised = row is not None and row.advised
         typing = self.typing_to is not None
         has_preview = not self.mini and width >= NARROW
@@ -155,9 +157,12 @@ class MonitorLayout(MainPage):
         show_advice = wide or (advised and not typing and not asking)
         show_preview = typing or (has_preview and (room_for_both or not show_advice))
         lines = self.agents.lines_needed(width - 3) + 2
-        if not self._differs("layout", width, height, lines, bool(row), advised, show_advice, show_preview):
+        if not self._differs(
+            "layout", width, height, lines, bool(row), advised, show_advice, show_preview, self.is_answering
+        ):
             return
         self._body.set_class(wide, "wide")
+        self.agents.display = not self.is_answering
         self.advice.display, self.preview.display = show_advice, show_preview
         self._side.display = row is not None and (self.advice.display or self.preview.display)
         self.advice.styles.height = "1fr" if advised else 5

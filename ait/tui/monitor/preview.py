@@ -1,25 +1,34 @@
-"""An agent's screen in its own colours. Colours are all that is kept of its escape sequences."""
+"""The bottom of the selected agent's screen. It knows whether all of a dialog there has been shown."""
 
-import re
-from functools import lru_cache
+import time
 
-from rich.ansi import AnsiDecoder
-from rich.color import Color
-from rich.style import Style
 from textual.strip import Strip
 
+from ait.capture.screen.open_dialog import OpenDialog, open_dialog
 from ait.monitor.rows import Row
-from ait.text import one_line, plain
-from ait.tui.drawing.lines import BLANK, Lines, cropped, set_titles
+from ait.text import one_line
+from ait.tui.drawing.lines import BLANK, Lines, set_titles
 from ait.tui.drawing.theme import Ink
-
-_COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
+from ait.tui.monitor.screen_lines import screen_lines
 
 
 class Preview(Lines):
     def __init__(self) -> None:
         super().__init__(self._draw_screen, id="preview", classes="panel")
+        self.key = ""
+        """The agent whose screen it holds."""
+        self.dialog = OpenDialog()
+        self.is_shown_whole = False
+        """All of the dialog has been drawn, at once or page by page."""
+        self.is_too_tall = False
+        self.replaced_at = float("-inf")
+        """When the dialog before this one was last on view, on the monotonic clock."""
+        self._last_dialog = ("", "", self.replaced_at)
         self._screen = ""
+        self._lift = 0
+        self._titles = ("", "")
+        self._notice = ("", "")
+        self._is_typing = False
 
     def show(self, row: Row, captured: tuple[str, str] | None, *, typing: bool, stalled: bool) -> None:
         """`captured` is a pane's id and its screen."""
@@ -29,57 +38,57 @@ class Preview(Lines):
         # The new agent's screen is milliseconds away. Until then the old one stays, under its own title.
         if screen is None and captured and not (typing or stalled):
             return
-        if (screen or "") != self._screen:
-            self._screen = screen or ""
-            self.redraw()
+        key, was_lifted, self._is_typing = agent.key if screen else "", self._lift, typing
+        self._lift *= typing
+        if (key, screen or "", self._lift) != (self.key, self._screen, was_lifted):
+            self._take(key, agent.name, screen or "")
         where = one_line(f"{pane.session}:{pane.window_index} {pane.window_name}", 40)
         where += f" on {one_line(agent.source)}" if agent.source else ""
-        if typing:
-            set_titles(self, f"TYPING: your keys go to {agent.name} in {where}")
-            return
         context = row.context
         facts = [one_line(row.overview.model), context and f"context {context}"] if agent.session else ["no transcript"]
-        set_titles(self, " · ".join(filter(None, [agent.name, where, agent.branch])), " · ".join(filter(None, facts)))
+        if typing:
+            self._titles = (f"TYPING: your keys go to {agent.name} in {where}", "")
+        else:
+            title = " · ".join(filter(None, [agent.name, where, agent.branch]))
+            self._titles, self._notice = (title, " · ".join(filter(None, facts))), ("", "")
+        self._show_titles()
+
+    def notice(self, title: str = "", subtitle: str = "") -> None:
+        """For the rest of typing mode. A toast would cover the dialog."""
+        self._notice = (title, subtitle)
+        self._show_titles()
+
+    def turn_pages(self, pages: int) -> None:
+        """Up, through a dialog that is too tall."""
+        self._lift = max(0, self._lift + pages * max(1, self.size.height - 1))
+        self.redraw()
+
+    def turn_to_end(self) -> None:
+        self.turn_pages(-self._lift)
+
+    def _take(self, key: str, agent: str, screen: str) -> None:
+        dialog = open_dialog(agent, screen)
+        if (key, dialog.mark.subject) != (self.key, self.dialog.mark.subject):
+            self.is_shown_whole, self._lift = False, 0
+        if key == self.key and self.dialog.mark.subject:
+            self._last_dialog = (key, self.dialog.mark.subject, time.monotonic())
+        last_key, last_subject, until = self._last_dialog
+        if key == last_key and dialog.mark.subject not in ("", last_subject):
+            self.replaced_at = until
+        self.key, self.dialog, self._screen = key, dialog, screen
+        self.redraw()
+
+    def _show_titles(self) -> None:
+        more = "The dialog goes on above" + (": pgup shows it" if self._is_typing else "")
+        subtitle = self._notice[1] or (more if self.is_too_tall and not self.is_shown_whole else self._titles[1])
+        set_titles(self, self._notice[0] or self._titles[0], subtitle)
 
     def _draw_screen(self, width: int, ink: Ink) -> list[Strip]:
+        height = self.size.height
+        lines, needed = screen_lines(self._screen, width, height, self.dialog.line)
+        self.is_too_tall, self._lift = needed > height, min(self._lift, max(0, needed - height))
+        self.is_shown_whole |= bool(self.key) and self.display and needed <= height + self._lift
+        self._show_titles()
+        lines = lines[: len(lines) - self._lift][-height:]
         # Always as many lines, since a change in their number would lay out the whole monitor again.
-        lines = screen_lines(self._screen, width, self.size.height)
-        return lines + [BLANK] * (self.size.height - len(lines))
-
-
-def screen_lines(screen: str, width: int, height: int) -> list[Strip]:
-    """As much of the bottom of the screen as fits."""
-    style, lines = Style.null(), []
-    for row in screen.split("\n"):
-        strip, style = _decoded(row, style, width)
-        lines.append(strip)
-    while lines and lines[-1] is BLANK:
-        lines.pop()
-    # A full-screen agent leaves a gap between its last words and its prompt, which would be all that we showed.
-    for index in reversed(range(1, len(lines))):
-        if len(lines) > height and lines[index] is BLANK and lines[index - 1] is BLANK:
-            del lines[index]
-    return lines[-height:]
-
-
-@lru_cache(maxsize=256)
-def _decoded(row: str, style: Style, width: int) -> tuple[Strip, Style]:
-    """Colours carry over from one line to the next, so a line is known by its text and the style that it starts in."""
-    decoder = AnsiDecoder()
-    decoder.style = style
-    parts = _COLOUR.split(row)
-    parts[::2] = map(plain, parts[::2])
-    text = decoder.decode_line("".join(parts))
-    text.spans = [span._replace(style=_on_our_ground(span.style)) for span in text.spans]
-    text.expand_tabs(8)
-    return cropped(text, width) if text.plain.strip() else BLANK, decoder.style
-
-
-def _on_our_ground(style: Style | str) -> Style:
-    """Where the agent asks for the terminal's default colours, it gets the theme's."""
-    assert isinstance(style, Style)
-    ink, ground = (None if colour is None or colour.is_default else colour for colour in (style.color, style.bgcolor))
-    if ground and not ink:
-        # The terminal's own text colour suited that ground, but the theme's may not.
-        ink = Color.parse("#15151a" if sum(ground.get_truecolor()) > 420 else "#f2f2f5")
-    return style.without_color + Style.from_color(ink, ground)
+        return lines + [BLANK] * (height - len(lines))

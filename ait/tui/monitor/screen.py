@@ -24,6 +24,7 @@ from ait.tui.background import in_thread
 from ait.tui.dialogs.dialog import Interruption, Question
 from ait.tui.dialogs.picker import pick_concerns
 from ait.tui.monitor import viewers
+from ait.tui.monitor.answering_mode import AnsweringMode, is_on_dialog
 from ait.tui.monitor.layout import MonitorLayout
 from ait.tui.monitor.typing_mode import TypingMode
 
@@ -275,9 +276,18 @@ class MonitorScreen(MonitorLayout):
         await self.app.push_screen(Question("Kill agent", one_line(text), kill))
 
     def do_type(self) -> None:
-        self.typing_to = self.row
-        self._typing = TypingMode(self.ait, self.board, self.row.agent)
+        self.typing_to, self.is_answering = self.row, is_on_dialog(self.row, self.preview)
+        if self.is_answering:
+            self.app.clear_notifications()  # They would cover the dialog.
+            self._typing = AnsweringMode(self.ait, self.board, self.row.agent, self.preview, self.do_stop_typing)
+        else:
+            self._typing = TypingMode(self.ait, self.board, self.row.agent)
         self.show()
+
+    def show(self) -> None:
+        super().show()
+        if isinstance(self._typing, AnsweringMode) and self.listing.selected:
+            self._typing.follow(self.row)
 
     def typing_ended(self) -> None:
         self.do_stop_typing()
@@ -285,7 +295,9 @@ class MonitorScreen(MonitorLayout):
         self.app.push_screen(Interruption("Typing mode ended", text))
 
     def do_stop_typing(self) -> None:
-        self._typing = self.typing_to = None
+        if isinstance(self._typing, AnsweringMode):
+            self._typing.leave()
+        self._typing, self.typing_to, self.is_answering = None, None, False
         self.show()
 
     def do_demo(self) -> None:
