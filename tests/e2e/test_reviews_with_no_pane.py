@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from ait import config
+from ait.paths import state_dir
 from ait.shadow.advice.forward import ANSWER_PREAMBLE, PREAMBLE
 from ait.store import Claim, ReviewOutcome
 from tests.shadow.pane.test_scheduler import workers
@@ -80,6 +81,22 @@ def test_quitting_cancels_the_review_and_the_next_monitor_takes_it_up(desk, tmux
     wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
     tmux.wait_for_text(other, "○ clean", PATIENCE)
     assert [review.outcome for review in store.reviews.latest()] == [ReviewOutcome.CANCELLED, ReviewOutcome.CLEAN]
+
+
+def test_watch_reviews_too_and_its_finished_event_carries_the_verdict(desk, tmux, model, monkeypatch):
+    monkeypatch.setenv("AIT_AUTO_REVIEW", "true")
+    model.reply(advice("Fine."))
+    agent = desk.agent()
+    watch = tmux.start(*AIT, "watch", "--json", size=(900, 20))
+    wait_for(lambda: list(state_dir("run").glob("reviewer-*")), PATIENCE)
+    agent.cue("prompt", "Think.")
+    agent.cue("ask", "make")
+    tmux.wait_for_text(watch, "waiting")
+    agent.cue("resume")
+    agent.cue("edit", "cart.py", "percent=0", "percent=1")
+    agent.cue("finish", "Changed.")
+    tmux.wait_for_text(watch, '"clean"', PATIENCE)
+    assert len(model.requests) == 1
 
 
 def test_a_shadow_makes_the_one_call_and_its_pause_holds(desk, tmux, model, store, monkeypatch):

@@ -58,6 +58,7 @@ class Scheduler:
         self._worker: Worker | None = None
         self._busy_at: Mark | None = None
         self._cool_at = 0.0
+        self._awaited = 0
         self._advice: Advice | None = None
         self._said: set[str] = set()
         self._paused = self._stopped = False
@@ -165,7 +166,6 @@ class Scheduler:
         )
         if self._requests:
             if self._requests[0][0] == OPENED and self._is_reviewed_elsewhere(self.agent):
-                self._requests.popleft()
                 return
             self._submit(order(*self._requests.popleft()).with_model())
         elif trigger := self._triggers.due_in(self._store, self.agent, self._mark):
@@ -179,10 +179,15 @@ class Scheduler:
             self._worker = None
 
     def _is_reviewed_elsewhere(self, agent: Agent) -> bool:
-        """Then the panel shows that review, in place of a second one of the same work."""
+        """The opening review waits for one that another process runs, and is dropped if that one completes."""
         with suppress(StoreError):
             review = self._store.reviews.verdict(agent.key)
-            return review is not None and review.outcome is ReviewOutcome.RUNNING
+            if review and review.outcome is ReviewOutcome.RUNNING:
+                self._awaited = review.id
+                return True
+            if review and review.id == self._awaited and review.outcome.complete:
+                self._requests.popleft()
+                return True
         return False
 
     def _hindrance(self, job: Job) -> str:

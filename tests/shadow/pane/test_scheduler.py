@@ -4,6 +4,7 @@ import sys
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from ait import config
 from ait.capture import processes
@@ -12,7 +13,7 @@ from ait.concerns import Status
 from ait.shadow.pane import scheduler, triggers
 from ait.shadow.pane.final_summary import FinalSummary
 from ait.shadow.review.messages import Changed, Delta, Finished, Notice, Started
-from ait.store import Mark, ReviewKind, ReviewOutcome
+from ait.store import Mark, Review, ReviewKind, ReviewOutcome
 from ait.tmux.server import TmuxError
 from tests.support.model_server import advice
 from tests.support.model_steps import Fail, Hang
@@ -170,6 +171,16 @@ def test_no_summary_when_paused_or_for_an_agent_that_did_nothing(open_shadow, ag
     shadow.finish()
     held(store, "No summary")
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(("outcome", "first"), [("clean", "you asked"), ("cancelled", "the shadow opened")])
+def test_the_opening_review_gives_way_to_one_that_runs_elsewhere(open_shadow, agent, store, outcome, first):
+    other = store.reviews.begin(agent.observed(), Review())
+    shadow = open_shadow()
+    wait_for(lambda: shadow._awaited)
+    shadow.review(question="Why?")
+    store.reviews.finish(agent.observed(), replace(other, outcome=ReviewOutcome(outcome)))
+    assert shadow.ended(1).trigger == first
 
 
 def test_the_opening_review_waits_for_a_stalled_tmux(open_shadow, agent):
