@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.e2e.test_main_job import REVIEW
 from tests.support.inbox import Inbox
 from tests.support.waiting import wait_for
 
@@ -218,3 +219,17 @@ def test_wait_tells_an_end_from_a_time_out_and_does_not_hang_on_a_turn_that_is_o
 def test_wait_names_what_is_wrong(desk, words, complaint):
     done = desk.ait("wait", *words)
     assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
+
+
+def test_watch_reviews_finished_work_and_its_one_alert_carries_the_verdict(
+    desk, inbox, watch, model_server, monkeypatch
+):
+    model_server.reply(REVIEW)
+    for name, value in (model_server.env() | {"AIT_AUTO_REVIEW": "true"}).items():
+        monkeypatch.setenv(name, value)
+    agent = desk.agent()
+    process = watch("--json")
+    agent.claim_falsely()
+    finished = next_event(process)
+    assert (finished["event"], finished["review"], finished["concerns"]) == ("finished", "concerns", 2)
+    assert "review: concerns" in wait_for(lambda: inbox.messages)[0]["message"]
