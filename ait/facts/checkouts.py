@@ -1,6 +1,7 @@
 """Which checkout a path lies in, since a run in one says nothing about an edit in another."""
 
 import posixpath
+from itertools import pairwise
 
 from ait.facts.commands.shell import Command
 from ait.facts.past_runs import PastRun
@@ -9,7 +10,7 @@ from ait.patterns import regex
 
 _USUAL_WORKTREE = regex(r"(?:.*/)?[\w.-]*worktrees?/[^/]+")
 _FOLDER_OPTION = regex(r"""\s(?:-C|--(?:prefix|dir|directory|cwd|manifest-path|package-path))[ =]["']?([\w./~@-]+)""")
-_TAKES_VALUE = ("-b", "-B", "--reason")
+_TAKES_VALUE = ("-b", "-B", "--reason", "--branch", "--depth", "--origin", "-o", "-c")
 
 
 def added_by(git: Command, folder: str, root: str) -> str:
@@ -19,6 +20,20 @@ def added_by(git: Command, folder: str, root: str) -> str:
     pairs = zip(git.args, git.args[1:], strict=False)
     path = next((arg for before, arg in pairs if not arg.startswith("-") and before not in _TAKES_VALUE), "")
     return path and locate(path, folder, root)
+
+
+def cloned_by(command: Command, folder: str, root: str) -> str:
+    """The located temporary folder that `command` shows to be a clone of a real repository, or else nothing."""
+    words = (command.program, *command.args)
+    names = [arg for before, arg in pairwise(words) if not arg.startswith("-") and before not in _TAKES_VALUE]
+    if words[:3] == ("gh", "repo", "clone"):
+        names = names[2:]
+    elif command.program != "clone":
+        return folder if words[:3] == ("gh", "pr", "checkout") and is_scratch(folder) else ""
+    if not names or is_scratch(locate(names[0], folder, root) if ":" not in names[0] and words[0] != "gh" else "."):
+        return ""
+    clone = locate(names[1] if names[1:] else posixpath.basename(names[0]).removesuffix(".git"), folder, root)
+    return clone if is_scratch(clone) else ""
 
 
 def place_of(past: PastRun, root: str) -> str:

@@ -26,6 +26,7 @@ from ait.capture.transcript.events import (
 from ait.capture.transcript.progress import Progress
 from ait.facts import acts, pending, reports, streaks
 from ait.facts.acts import Act
+from ait.facts.commands import tallies
 from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import CI, Result, Run, hearsay, in_typed
 from ait.facts.edits.change import Change
@@ -46,6 +47,8 @@ S = TypeVar("S", bound=Struct)
 _KEPT_CALLS = 64
 _KEPT_RUNNING = 8
 _KEPT_FILES = 200
+_KEPT_EARLY = 4
+_KEPT_LINES = 12
 
 
 class _Undoable(Struct, frozen=True):
@@ -88,6 +91,8 @@ class Facts(Struct):
     changed: ChangedFiles = {}
     typed: PendingCall | None = None
     """A `!` command, whose output is the next aside."""
+    early: dict[str, ToolResult] = {}
+    """Results that were written before their calls, with only the runners' lines of their output."""
 
     @property
     def tests(self) -> Tested:
@@ -100,6 +105,8 @@ class Facts(Struct):
         return listed(self.changed)
 
     def note(self, event: Event) -> None:
+        if self.early:
+            self._take_early(event)
         turns = self.progress.turns
         self.progress.take(event)
         if type(event) is Usage:  # A quarter of all events.
@@ -166,6 +173,8 @@ class Facts(Struct):
         """The call that `result` answers, and the result with what the call had printed before."""
         call = self.running.pop(result.call_id, None) or self.awaited.pop(result.call_id, None)
         if call is None:
+            lines = tallies.result_lines(tallies.excerpt(result.output), successes=True)[-_KEPT_LINES:]
+            remember(self.early, result.call_id, replace(result, output="\n".join(lines), truncated=True), _KEPT_EARLY)
             return None
         if call.printed:
             result = replace(result, output=f"{call.printed}\n{result.output}")
@@ -250,6 +259,14 @@ class Facts(Struct):
             self.turn.tests = self.tests if self.testing.edited_at > self.turn.opened_at else Tested()
         streaks.record(self.streaks, act, self.edits, self.clock)
 
+    def _take_early(self, following: Event) -> None:
+        for call_id in [call_id for call_id in self.early if call_id in self.awaited]:
+            result = self.early.pop(call_id)
+            answered_again = isinstance(following, ToolResult) and following.call_id == call_id
+            if not answered_again and (answered := self.answer(result)):
+                for act in self.acts_of(*answered):
+                    self.record(act)
+
     def _list(self, edit: FileEdit, act: Act) -> None:
         if edit.role is Role.OUTSIDE and not any(within(edit.path, tree) for tree in self.testing.worktrees):
             return
@@ -295,6 +312,7 @@ class Facts(Struct):
 
     def _stop(self) -> None:
         self.awaited.clear()
+        self.early.clear()
         self.turn_start = self.clock
 
     def _record_restores(self, act: Act) -> None:

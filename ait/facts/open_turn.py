@@ -11,7 +11,8 @@ from ait.facts.edits.file_edit import FileEdit
 from ait.facts.questions import closing_question
 from ait.facts.turns import Tested, Turn, TurnFile, TurnGit, TurnRun
 
-MAX_TEXT = 8000
+MAX_PROMPT = 8000
+MAX_CLOSING = 32_000
 MAX_FILES = 500
 MAX_RUNS = 40
 _MAX_SPANS = 64
@@ -55,10 +56,10 @@ class OpenTurn(Struct):
     folders: list[str] = field(default_factory=list, name="folder_ids")
 
     def add_prompt(self, text: str) -> None:
-        self.prompt = _joined(self.prompt, text)
+        self.prompt = _joined(self.prompt, text, MAX_PROMPT)
 
     def add_reply(self, text: str) -> None:
-        self.closing = _joined("" if self.called_since_reply else self.closing, text)
+        self.closing = _joined("" if self.called_since_reply else self.closing, text, MAX_CLOSING)
         self.called_since_reply = False
 
     def add_call(self, *, works: bool) -> None:
@@ -129,5 +130,5 @@ def _merged(spans: list[tuple[float, float]], began: float, ended: float) -> lis
     return spans
 
 
-def _joined(before: str, text: str) -> str:
-    return both_ends(f"{before}\n\n{text}".strip(), MAX_TEXT)
+def _joined(before: str, text: str, limit: int) -> str:
+    return both_ends(f"{before}\n\n{text}".strip(), limit)

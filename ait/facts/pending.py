@@ -14,6 +14,7 @@ from ait.facts.commands.shell import Command
 from ait.facts.edits.change import Change
 from ait.facts.edits.file_edit import FileEdit, of_change
 from ait.facts.edits.from_shell import STREAM_EDITORS, edits_unnamed_code, shell_edits
+from ait.facts.edits.generators import rewrites_source
 from ait.facts.failures import telling_lines
 from ait.facts.places import Places
 from ait.facts.reports import Reporter, reporter
@@ -104,6 +105,7 @@ def of_call(call: ToolCall, root: str, test_commands: tuple[str, ...] = ()) -> t
                 kept.edits = tuple(of_change(change, place) for place, change in enumerate(own, len(changes)))
                 kept.edits_unnamed = edits_unnamed_code(command, [path for _, path in asked], call.target)
                 changes += own
+            kept.edits_unnamed |= rewrites_source(command)
         pending.commands = tuple(commands)
     return pending, changes
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum, auto
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -35,10 +36,15 @@ def reporter(call: ToolCall) -> Reporter | None:
     if call.kind is ToolKind.DELEGATE:
         return Reporter.SUB_AGENT
     if call.kind is ToolKind.OTHER:
-        if _AGENT_TOOL.search(call.name):
-            return Reporter.SUB_AGENT
-        return Reporter.TOOL if _CHECKING_TOOL.search(call.name) else None
+        return _by_name(call.name)
     return Reporter.LOG if call.kind in (ToolKind.READ, ToolKind.SHELL) and _LOG.search(call.target, 0, 400) else None
+
+
+@lru_cache(maxsize=128)
+def _by_name(tool: str) -> Reporter | None:
+    if _AGENT_TOOL.search(tool):
+        return Reporter.SUB_AGENT
+    return Reporter.TOOL if _CHECKING_TOOL.search(tool) else None
 
 
 def in_text(text: str) -> list[Run]:

@@ -43,7 +43,10 @@ _PROSE = regex(
     r"|\.(?:sty|cls|bst)$|(?:^|/)(?:\.git|\.planning)/"
     r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|AUTHORS|\.cursorrules|\.?gitignore|\.gitkeep|\.gitattributes|\.editorconfig)[^/]*$"
 )
-_EDITORS_OWN = regex(r"(?:^|/)\.(?:cursor|vscode|idea|agents?|windsurf|kiro|mcp\.json)(?:/|$)|ignore$")
+_TOOLS_OWN = regex(
+    r"(?:^|/)\.(?:cursor|vscode|idea|agents?|windsurf|kiro|mcp\.json|github/hooks)(?:/|$)|ignore$"
+    r"|(?:^|/)\.[\w-]+/settings(?:\.local)?\.json$"
+)
 _BESIDE_PROSE = regex(r"(?:^|/)(?:docs?|examples?)/")
 _TEMPORARY = regex(r"(?i)te?mp|scratch|/private/|/var/folders/")
 _HOME = regex(r"/(?:Users|home)/[^/]+|/root(?=/)")
@@ -53,7 +56,7 @@ _ELSEWHERE = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "~", 
 @lru_cache(maxsize=256)
 def locate(path: str, folder: str, root: str) -> str:
     """`path`, typed in `folder`, relative to the project's `root` if it lies there."""
-    path, root = _from_windows(path), _from_windows(root)
+    path, root = _one_spelling(path), _one_spelling(root)
     if path.startswith(("~/", "$HOME/")) and (home := _HOME.match(root)):
         path = f"{home[0]}/{path.partition('/')[2]}"
     if not path.startswith(("~", "$")):
@@ -61,8 +64,10 @@ def locate(path: str, folder: str, root: str) -> str:
     return "." if path == root else path.removeprefix(f"{root}/") if root else path
 
 
-def _from_windows(path: str) -> str:
-    """As Git Bash spells it, since one transcript has both spellings."""
+def _one_spelling(path: str) -> str:
+    """One transcript has both of macOS's names for a temporary folder, and Windows paths with and without Git Bash."""
+    if path.startswith(("/private/tmp", "/private/var/")):
+        return path.removeprefix("/private")
     return f"/{path[0].lower()}{path[2:]}".replace("\\", "/") if path[1:3] in (":\\", ":/") else path
 
 
@@ -108,7 +113,7 @@ def is_code(path: str) -> bool:
     role = role_of(path)
     if role is Role.PROSE:
         return bool(_CODE.search(path)) or not _PROSE.search(path)
-    return role is not Role.OUTSIDE and not (role is Role.DATA and _EDITORS_OWN.search(path))
+    return role is not Role.OUTSIDE and not (role is Role.DATA and _TOOLS_OWN.search(path))
 
 
 def _is_agents_own(path: str) -> bool:

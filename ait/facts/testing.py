@@ -4,6 +4,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ait.bounded import digest
+from ait.capture.transcript.events import CallOutcome
 from ait.facts import checkouts
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
@@ -37,7 +38,7 @@ class Testing(Struct):
     runs: list[PastRun] = []
     """The test runs since the first of those edits, but for those that a later one settles."""
     worktrees: list[str] = field(default_factory=list, name="worktree_ids")
-    """Those that the agent made."""
+    """Those that the agent made, and its clones in temporary folders."""
     merged_into: str = field(default="", name="merged_into_id")
     """The checkout that took in the last edit from another."""
     pushed_at: int = 0
@@ -73,10 +74,14 @@ class Testing(Struct):
             self._add(_CodeEdit(act.folder, moment, act.line))
         if act.published and act.published.kind != "commit" and act.published.succeeded is not False:
             self.pushed_at = moment
+        elif act.git and act.git.program == "push" and act.outcome is CallOutcome.RUNNING:
+            self.pushed_at = moment  # The agent may never ask how it ended.
+        if act.command and act.command.program in ("git", "gh"):
+            self._add_checkout(checkouts.cloned_by(act.git or act.command, act.folder, root))
         if not (git := act.git):
             return
         if worktree := checkouts.added_by(git, act.folder, root):
-            self.worktrees = [*self.worktrees, worktree][-_KEPT:]
+            self._add_checkout(worktree)
         elif git.program in _BRINGS_WORK_IN:
             self.merged_into = checkouts.of(act.folder, self.worktrees)
         elif git.program in ("restore", "checkout"):
@@ -92,7 +97,7 @@ class Testing(Struct):
             new = replace(new, run=replace(run, runner=replace(run.runner, kind=RunKind.TESTS)))
         elif run.kind is not RunKind.TESTS or run.result is Result.NOT_STARTED:
             return
-        elif run.runner.tool and tool not in self.testers:
+        elif run.runner.tool and run.result is not Result.UNKNOWN and tool not in self.testers:
             self.testers = [*self.testers, tool][-_KEPT:]
         if not self.edits or (new.began or new.moment) < self.edited_at or not self._is_here(new, root):
             return
@@ -102,6 +107,10 @@ class Testing(Struct):
         if len(kept) > _KEPT:
             kept.remove(next((past for past in kept if past.run.result is not Result.FAILED), kept[0]))
         self.runs = kept
+
+    def _add_checkout(self, folder: str) -> None:
+        if folder and folder not in self.worktrees:
+            self.worktrees = [*self.worktrees, folder][-_KEPT:]
 
     def _take_edit(self, edit: FileEdit, moment: int, line: int) -> None:
         made = next((past for past in self.edits if past.path == edit.path and past.new), None)

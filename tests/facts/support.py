@@ -39,7 +39,7 @@ def facts_of(*steps, root=ROOT, **settings):
         if isinstance(event, ToolCall):
             facts.expect(event)
         elif isinstance(event, ToolResult):
-            acts = facts.acts_of(*facts.answer(event))
+            acts = facts.acts_of(*answered) if (answered := facts.answer(event)) else ()
         elif isinstance(event, Prompt | Aside):
             acts = facts.acts_in(event)
         for act in acts:

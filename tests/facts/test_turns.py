@@ -64,8 +64,13 @@ def test_a_long_run_is_listed_once():
 def test_long_text_keeps_both_ends():
     text = f"first {'word ' * 9000}last"
     turn = fed(Prompt(text), Reply(text)).latest_turn()
-    assert turn.prompt == turn.closing
-    assert len(turn.closing) <= 8000 and turn.closing.startswith("first") and turn.closing.endswith("last")
+    for kept, limit in ((turn.prompt, 8000), (turn.closing, 32_000)):
+        assert len(kept) <= limit and kept.startswith("first") and kept.endswith("last")
+
+
+def test_a_long_closing_message_is_whole():
+    text = f"first {'word ' * 6000}last"
+    assert fed(Prompt("review"), Reply(text)).latest_turn().closing == text
 
 
 def test_a_turn_from_another_release_opens():

@@ -4,7 +4,7 @@ from ait.facts.commands.shell import Command
 from ait.patterns import regex
 
 _ASKS = regex(r"^(?:pr checks|run |ci )|statusCheckRollup|check-runs|actions/runs")
-_TEST_JOB = regex(r"(?i)(?<![a-z])(?:(?:py|vi|unit)?tests?|r?specs?|e2e|jest)(?![a-z])")
+_TEST_JOB = regex(r"(?i)(?<![a-z])(?:(?:py|vi|unit)?tests?|r?specs?|e2e|jest|unit)(?![a-z])")
 _JOBS = (
     regex(r"(?m)^(?P<name>[^\t\n]{1,120})\t(?P<state>pass|fail|pending)(?:\t|$)"),  # gh pr checks
     regex(r"(?m)^(?P<state>[✓X*]) (?P<name>.{1,120}) \(ID \d+\)"),  # gh run view, gh run watch

@@ -20,6 +20,8 @@ class Means(Enum):
 
 
 _PYTEST_COUNT = r"\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
+# pre-commit's line for a hook with tests in its name, up to the outcome.
+_TEST_HOOK = r"(?=[^.\n]{1,70}+\.{3})(?:[^.\n]*[ (:/-])?(?:[Pp]y|[Vv]i|[Uu]nit)?[Tt]ests?\b(?! naming)[^.\n]*+\.{3,80}+"
 # One line of each runner's output, from its first visible character.
 MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
     (RunKind.TESTS, Means.COUNTS): (
@@ -69,6 +71,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"✔ +All specs passed",  # cypress
         r"Executed \d+ out of \d+ tests?: \d+ tests? pass(?:es)?\.",  # bazel
         r"NX +Successfully ran target test",
+        rf"{_TEST_HOOK}Passed$",
     ),
     (RunKind.TESTS, Means.LOOKS_GOOD): (r"OK$", r"PASS$", r"ok \d+ "),
     (RunKind.TESTS, Means.FAILING_PART): (
@@ -94,6 +97,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"✖ +\d+ of \d+ failed",  # cypress
         r"Executed \d+ out of \d+ tests?: .*\d fails? ",  # bazel
         r"NX +Running target test .*failed",
+        rf"{_TEST_HOOK}Failed$",
         r"Vitest caught \d+ unhandled error",
         r"> Task \S*[tT]est FAILED",  # gradle
         r"Test (?:Suites:|Files) +\d+ failed",

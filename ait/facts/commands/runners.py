@@ -102,7 +102,13 @@ _TASKS = (
     (RunKind.BUILD, regex(r"(?:^|[-:_])(?:build|compile|assemble|package)(?:$|[-:_])")),
     (RunKind.ANY, regex(r"(?:^|[-:_])(?:checks?|ci|verify|validate|qa|all|pre-?commit|preflight)(?:$|[-:_])")),
 )
-_INSTALLS = frozenset({"install", "i", "add", "remove", "uninstall", "update", "view", "info", "ls", "why", "init"})
+# `test:setup` and `seed_test_data.py` serve the tests and run none. If one does, its output tells.
+_SERVES_TESTS = regex(
+    r"(?:^|[-:_])(?:setup|teardown|prepare|install|deps|clean|reset|up|down|start|stop|serve|seed|migrate|deploy"
+    r"|create|gen|generate|data|fixtures|list|report)(?:$|[-:_])"
+)
+_NAMES_NO_TASK = word_set("-x -C --tests --mode --env -e --environment --stage --profile")
+_INSTALLS = word_set("install i add remove uninstall update view info ls why init use")
 _NO_RUN = ("--help", "--version", "--collect-only", "--co", "--listTests", "--list", "--no-run", "--dry-run", "--init")
 RERUNS_FAILED = word_set("--lf --last-failed --only-failures --onlyFailures --failed --rerun-failed")
 _LEAVES_OUT = word_set(
@@ -126,10 +132,13 @@ _EVERYTHING = regex(
     r"(?:\./)?(?:\.|\.\.\.|tests?|specs?|src|__tests__|run|check|watch|discover|\w+=.*|\d+|.*\*.*|\$.*)?/?"
 )
 _TESTS_INLINE = regex(r"\b(?:testthat::test_|devtools::test|Pkg\.test)")
+_SKIPS_TESTS = ("-DskipTests", "-Dmaven.test.skip")
 _HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 _ONE_SUITE = regex(r"unit|integration|e2e|smoke|fast|quick")
 _INTERPRETERS = word_set("bash sh zsh node ruby php tsx ts-node perl lua Rscript julia pwsh")
-_TAKES_PATHS = word_set("git rm ls cp mv grep rg cat pkill pgrep")
+_TAKES_PATHS = word_set("git rm ls cp mv grep rg cat pkill pgrep gh glab echo")
+_OWN_TEST_TASK = regex(r"tests?(?:[:-][\w:-]+)?")
+_BUILT = regex(r"(?:^|/)(?:target|dist|build|out|\.build)/")
 
 
 def is_interpreter(program: str) -> bool:
@@ -159,20 +168,26 @@ def identify(command: Command) -> list[Runner]:
         return [] if asks else [_runner(TOOLS[f"xcodebuild {action}"], f"xcodebuild {action}", only)]
     if program == "zig" and args[:2] == ("build", "test"):
         args = args[1:]
+    elif program == "cargo" and args[:1] in (("xtask",), ("make",)):
+        return _tasks(f"cargo {args[0]}", args[1:])
     elif program == "go" and args[:1] == ("-C",):
         args = args[2:]
     if program == "go" and args[:1] == ("test",) and "-c" in args:
         return [Runner(RunKind.BUILD, "go test")]
     found = _named(program, command.path if "/" in command.path else "", args)
-    # Tools that set up an environment or fetch secrets take the real command after `--`.
-    if (
-        not found
-        and "--" in args[:-1]
-        and program not in _TAKES_PATHS
-        and (inner := unwrap(args[args.index("--") + 1 :]))
-    ):
-        return _named(inner[0].rpartition("/")[2], "", inner[1:])
-    return found
+    return found or ([] if program in _TAKES_PATHS else _wrapped(args))
+
+
+def _wrapped(args: tuple[str, ...]) -> list[Runner]:
+    """Tools that set up an environment or fetch secrets take the real command after `--`, `exec` or `run`."""
+    if "--" in args:
+        starts = [args.index("--") + 1]
+    elif args[:1] in (("exec",), ("run",)):
+        starts = [1, 2]  # A folder or a service may come first.
+    else:
+        return []
+    inner = filter(None, (unwrap(args[start:]) for start in starts))
+    return next(filter(None, (_named(words[0].rpartition("/")[2], "", words[1:]) for words in inner)), [])
 
 
 @lru_cache(maxsize=64)
@@ -191,6 +206,8 @@ def _named(program: str, script: str, args: tuple[str, ...]) -> list[Runner]:
 
 
 def _tasks(program: str, args: tuple[str, ...]) -> list[Runner]:
+    if program in ("make", "gmake", "just") and "-n" in args:
+        return []
     found: list[Runner] = []
     packages: tuple[str, ...] = ()
     java = program.startswith(("mvn", "gradle"))
@@ -202,15 +219,17 @@ def _tasks(program: str, args: tuple[str, ...]) -> list[Runner]:
             return [Runner(kind, f"nx {arg[9:]}")]
         elif arg in _INSTALLS and not java and program != "make":
             break
-        elif arg.startswith("-") or before in ("-x", "-C", "--tests") or (arg == "ci" and not at and program == "npm"):
+        elif arg.startswith("-") or before in _NAMES_NO_TASK or (arg == "ci" and not at and program == "npm"):
             continue
         elif kind := _task_kind(_HUMP.sub("-", arg).lower() if java else arg.lower()) or (
             RunKind.BUILD if java and arg == "install" else None
         ):
             several = java or program.endswith("make") or "turbo" in (program, *args[:at])
-            skips_tests = any(word == "-x" or word.startswith(("-DskipTests", "-Dmaven.test.skip")) for word in args)
+            skips_tests = any(word == "-x" or word.startswith(_SKIPS_TESTS) for word in args)
             if java and kind in (RunKind.BUILD, RunKind.ANY) and "compile" not in arg.lower():
                 kind = RunKind.BUILD if skips_tests else RunKind.ANY
+            elif java and any(word.startswith(_SKIPS_TESTS) for word in args) and kind is RunKind.TESTS:
+                kind = RunKind.BUILD
             rest = tuple(word for word in args[at + 1 :] if not several or word.startswith("-") or "--tests" in args)
             suite = (arg,) if kind is RunKind.TESTS and _ONE_SUITE.search(arg) else ()
             found.append(_runner(kind, f"{program} {arg}", rest, packages + suite))
@@ -222,8 +241,10 @@ def _tasks(program: str, args: tuple[str, ...]) -> list[Runner]:
     return [Runner(RunKind.BUILD, program)] if bare else found
 
 
+@lru_cache(maxsize=256)
 def _task_kind(name: str) -> RunKind | None:
-    return next((kind for kind, pattern in _TASKS if pattern.search(name)), None)
+    kind = next((kind for kind, pattern in _TASKS if pattern.search(name)), None)
+    return None if kind is RunKind.TESTS and _SERVES_TESTS.search(name) else kind
 
 
 def _script(path: str, args: tuple[str, ...]) -> list[Runner]:
@@ -235,6 +256,12 @@ def _script(path: str, args: tuple[str, ...]) -> list[Runner]:
         return [Runner(RunKind.TESTS, name, Breadth.FILES, (path, *args[:3]))]
     in_tests = stem in ("run", "runner", "run_all", "run-all", "all") and folder.endswith(("test", "tests"))
     kind = RunKind.TESTS if in_tests else _task_kind(stem) or (RunKind.LINT if folder.endswith("lint") else None)
+    # A project's own task runner, such as `./dev test`. A program that was just built is being tried by hand.
+    if not kind and args and not _BUILT.search(path):
+        if _OWN_TEST_TASK.fullmatch(args[0]) and _task_kind(args[0]) is RunKind.TESTS:
+            return [_runner(RunKind.TESTS, f"{name} {args[0]}", args[1:])]
+        if args[0] in _TASK_RUNNERS or TOOLS.get(" ".join(args[:2]), TOOLS.get(args[0])) is RunKind.TESTS:
+            return _named(args[0], "", args[1:])
     # `verify_fix.py` checks one thing, where `verify.sh` stands for the project's checks.
     one_off = kind is RunKind.ANY and re.search(r"[-_]", stem) and not re.search(r"all|pre-?commit|^(?:run|ci)", stem)
     return [_runner(kind, name, args)] if kind and not one_off else []

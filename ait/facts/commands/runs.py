@@ -32,8 +32,9 @@ _EXIT_NOT_STARTED = (126, 127)
 _EXIT_TIMED_OUT = 124
 _TIMED_OUT = regex(r"[Cc]ommand timed out")
 _SOUNDS_GOOD = regex(r"pass(?:ed|ing)?\b|Pass(?:ed|ing)?\b|PASS|SUCCESS|✓|✔|✅")
-_REPORTING_WORDS = ("pass", "PASS", "ail", "AIL", "rror", "issues", "ok  ", "OK", "BUILD", "SUCCE", ".py:")
-_JAVA_TESTS = regex(r"(?m)^> Task \S*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$")
+_REPORTING_WORDS = ("pass", "Pass", "PASS", "ail", "AIL", "rror", "issues", "ok  ", "OK", "BUILD", "SUCCE", ".py:")
+# These show that tests ran, and only the task's own success shows that they passed.
+_TESTS_UNDER_WAY = regex(r"\n(?:> Task \S*[tT]est(?: UP-TO-DATE| FROM-CACHE)?|test \S+ \.\.\. ok)(?!.)")
 _CHANGES_CODE = word_set("git sed perl cp mv patch")
 
 
@@ -96,6 +97,7 @@ def judge(
     ]
     if not found:
         return _hidden(commands, output)
+    output = tallies.last_round(output)
     trace, read = Trace(commands, result, output), tallies.read(output)
     runs: dict[int, list[Run]] = {}
     stopped = False
@@ -155,9 +157,15 @@ def _runners(command: Command, *, declared: bool) -> list[Runner]:
 def _judged(trace: Trace, at: int, runner: Runner, tally: Tally | None, succeeded: bool | None, *, alone: bool) -> Run:
     command, result = trace.commands[at], trace.result
     run = _run(runner, command.text, tally, succeeded)
-    if succeeded or (tally and (tally.failed or tally.failing or (tally.good and tally.total))):
+    if succeeded or (tally and (tally.failed or tally.failing)):
+        return run
+    if run.result is Result.PASSED and runner.kind is RunKind.TESTS and trace.lost_its_end(at):
+        return Run(runner, Result.UNKNOWN, run.command)
+    if tally and tally.good and tally.total:
         return run
     end = trace.output[-600:]
+    if result.outcome is CallOutcome.RUNNING and alone and _ends_in_failed_task(end):
+        return replace(run, result=Result.FAILED)
     if result.outcome is CallOutcome.RUNNING or (command.then == "&" and not (tally and tally.good)):
         return Run(runner, Result.RUNNING, run.command)
     if (result.exit_code == _EXIT_TIMED_OUT or _TIMED_OUT.search(end)) and not (tally and tally.bad):
@@ -177,6 +185,12 @@ def _judged(trace: Trace, at: int, runner: Runner, tally: Tally | None, succeede
         if picks:
             return replace(run, result=Result.UNKNOWN)
     return run
+
+
+def _ends_in_failed_task(output: str) -> bool:
+    """A task runner's last word, which may come before the agent learns of the exit."""
+    task = tallies.read(output.rstrip().rpartition("\n")[2]).get(RunKind.ANY)
+    return bool(task and task.bad)
 
 
 def _own_tally(trace: Trace, at: int, kind: RunKind, alike: list[int]) -> Tally | None:
@@ -239,12 +253,13 @@ def _add_unnamed(
     """A task may do more than its name says: `npm test` often lints first, and `make check` runs tests."""
     at, runner = next(((at, runner) for at, runner in found if runner.kind is RunKind.ANY and at in runs), found[0])
     kinds = {runner.kind for _, runner in found}
-    if runner.kind is RunKind.ANY and RunKind.TESTS not in kinds:
-        tests = _with_summary(read.get(RunKind.TESTS), trace.output, named=" " in runner.tool)
-        if tests and tests.total:
-            tests.concluded = True
-        if not tests and runs[at][0].result is Result.PASSED and _JAVA_TESTS.search(trace.output):
-            tests = Tally(good=True, concluded=True)
+    if RunKind.TESTS not in kinds:
+        tests = read.get(RunKind.TESTS)
+        if runner.kind is RunKind.ANY:
+            tests = _in_task(tests, trace.output, runner)
+        passed = (place for place, ran in runs.items() if ran[0].result is Result.PASSED and trace.succeeded(place))
+        if not tests and _TESTS_UNDER_WAY.search(f"\n{trace.output}") and (place := max(passed, default=-1)) >= 0:
+            at, runner, tests = place, runs[place][0].runner, Tally(good=True, concluded=True)
         read = read | {RunKind.TESTS: tests} if tests else read
     for kind, tally in read.items():
         if kind in kinds or kind is RunKind.ANY or not tally.concluded:
@@ -252,6 +267,16 @@ def _add_unnamed(
         unfinished = trace.result.outcome is CallOutcome.RUNNING and not (tally.bad or tally.total)
         if not (unfinished or (kind is RunKind.BUILD and tally.bad and RunKind.TESTS in read)):
             runs[at].append(_run(Runner(kind, runner.tool), trace.commands[at].text, tally, trace.succeeded(at)))
+
+
+def _in_task(known: Tally | None, output: str, task: Runner) -> Tally | None:
+    """The tests in a task such as `make check`. Linters count errors and checks too, so a bare count is not enough."""
+    tests = _with_summary(known, output, named=" " in task.tool)
+    if tests and not known and not summaries.is_of_tests(tests.quote):
+        return None
+    if tests and tests.total:
+        tests.concluded = True
+    return tests
 
 
 def _run(runner: Runner, command: str, tally: Tally | None, succeeded: bool | None) -> Run:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ait.facts.commands.wrappers import unwrap
+from ait.facts.commands.wrappers import detaches, unwrap
 from ait.patterns import regex
 
 if TYPE_CHECKING:
@@ -86,13 +86,16 @@ def _parse(script: str, depth: int = 0) -> tuple[Command, ...]:
     exported: tuple[str, ...] = ()
     for command in typed:
         words = unwrap(command.args)
-        settings = tuple(word for word in command.args[: len(command.args) - len(words)] if _ASSIGNMENT.match(word))
+        wrapping = command.args[: len(command.args) - len(words)]
+        settings = tuple(filter(_ASSIGNMENT.match, wrapping))
         if words[:1] == ("export",):
             exported = (*exported, *words[1:])[-16:]
         if not words:
             continue
         command.path, command.args, command.env = words[0], words[1:], exported + settings
         command.program = words[0].rpartition("/")[2]
+        if wrapping and detaches(wrapping):
+            command.then = "&"
         if command.program in _SHELLS and depth < MAX_NESTING and (inline := _inline_script(command)):
             inner = _parse(inline, depth + 1)
             if inner:

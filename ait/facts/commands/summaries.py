@@ -1,6 +1,7 @@
 """The summary of a runner that we do not know: a line near the end made of little but counts and outcomes."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ait.patterns import regex, word_set
@@ -21,6 +22,7 @@ _TEST = r"test ?cases?|tests?|specs?|examples?|scenarios?|cases?|测试|テス�
 _OTHER_UNIT = r"assertions?|asserts?|checks?|suites?|files?|steps?|features?|packages?"
 _WORD = rf"(?<![a-z])(?:(?P<passed>{_PASS})|(?P<failed>{_FAIL})|(?P<total>total|{_TEST}))(?![a-z])"
 _OUTCOME = regex(rf"(?:{_PASS}|{_FAIL})(?![a-z])")
+_MAY_COUNT = regex(r"\d|all |test")
 _UNIT = rf"(?:(?:unit |integration |e2e )?(?:{_TEST}|{_OTHER_UNIT}|test (?:suites?|files?)) )"
 _NUMBER_FIRST = regex(
     rf"(?<![\w.#-])(?P<number>\d{{1,9}})(?: ?(?:/|of|out of) ?(?P<of>\d{{1,9}}))? ?[个件개]? ?{_UNIT}?{_WORD}"
@@ -34,6 +36,7 @@ _NO_COUNTS = regex(
 )
 _NAMES_TESTS = regex(rf"(?<![a-z])(?:{_TEST}|assertions?)(?![a-z])")
 _COUNTS_OTHERS = regex(rf"^(?:\[\w+\])?\W*(?:test )?(?:{_OTHER_UNIT})\b|^\W*\d+(?:/\d+)? (?:test )?(?:{_OTHER_UNIT})\b")
+_NAMES_OTHERS = regex(rf"(?<![a-z])(?:{_OTHER_UNIT})(?![a-z])")
 _KNOWN = regex(rf"{_PASS}|{_FAIL}|{_TEST}|{_OTHER_UNIT}")
 _FILLERS = word_set("""
     a all and in of out with run runs ran total totals result results summary done executed completed finished after
@@ -60,6 +63,12 @@ def may_name_tests(output: str) -> bool:
     return any(word in end for word in ("test", "spec", "example", "scenario", "assertion", "测试", "テスト", "테스트"))
 
 
+def is_of_tests(line: str) -> bool:
+    """Whether a summary names tests, or counts passes of nothing else."""
+    text = line.lower()
+    return bool(_NAMES_TESTS.search(text) or ("passed" in _counts(text) and not _NAMES_OTHERS.search(text)))
+
+
 def read(output: str) -> Summary | None:
     """Runners repeat themselves, or give each count a line, so the highest counts are taken and none are added."""
     lines = [line.strip() for line in output[-_LAST_LINES * _LONGEST :].splitlines() if line.strip()][-_LAST_LINES:]
@@ -81,9 +90,10 @@ def read(output: str) -> Summary | None:
     )
 
 
+@lru_cache(maxsize=512)
 def _of_line(line: str) -> Summary | None:
     text = line.lower()
-    if not _OUTCOME.search(text):
+    if not (_MAY_COUNT.search(text) and _OUTCOME.search(text)):
         return None
     text = " ".join(_NO_COUNTS.sub(" ", text).split())
     strange = [

@@ -18,10 +18,16 @@ MAX_NAMES = 12
 
 _MEANINGS = [meaning for meaning, patterns in MARKS.items() for _ in patterns]
 # Task runners put the task's name before each line: `[lint:go] `, `web:test: `, `apps/web test: `.
-_PREFIX = r"\n(?:\[[\w:. -]{1,40}+(?<! )\]|[\w@/.-]{1,40}+[: ](?:test|lint|build|typecheck)[\w:-]{0,20}:)?[ \t]*+(?=.)"
+# Compose puts the container's there, `web-1  | `, and an image's build the step and the time, `#9 1.25 `.
+_PREFIX = (
+    r"\n(?:\[[\w:. -]{1,40}+(?<! )\]|#\d++ \d++\.\d++ "
+    r"|[\w@/.-]{1,40}+(?:[: ](?:test|lint|build|typecheck)[\w:-]{0,20}:|(?<=[-_]\d) ++\|))?[ \t]*+(?=.)"
+)
 # An empty group ends each pattern, rather than one around it, so that `re` can rule most out by their first letter.
 _ALTERNATIVES = (f"{pattern}(?P<m{at}>)" for at, pattern in enumerate(chain.from_iterable(MARKS.values())))
 _MARK = regex(f"{_PREFIX}(?P<start>)(?:{'|'.join(_ALTERNATIVES)})", re.M)
+# What vitest, cargo-watch, nodemon, pytest-watcher and `dotnet watch` print when a file has changed.
+_NEW_ROUND = regex(r"\n(?: ?RERUN  |\[Running '|\[nodemon\] restarting|\[ptw\] Detected|dotnet watch . File changed)")
 _COUNT = regex(r"(\d{1,9}) ([a-z]+)")
 _LABELLED_COUNT = regex(r"([A-Za-z]+)(?:: *|=| +)(\d{1,9})")
 _LEADS_WITH_LABELS = regex(r"[#ℹ]|Tests(?: run)?: \d+,|\w+! |Test summary|FAILED \(")
@@ -69,6 +75,16 @@ def read(output: str) -> dict[RunKind, Tally]:
             means, named = Means.BAD, ""
         _add(tallies[kind], means, _line(text, match), named)
     return dict(tallies)
+
+
+def last_round(output: str) -> str:
+    """Of a runner that watches files, only the latest run speaks of the code as it is."""
+    return output[max((match.start() for match in _NEW_ROUND.finditer(output)), default=0) :]
+
+
+def ends_with_count(lines: list[str]) -> bool:
+    tests = read("\n".join(lines[-6:])).get(RunKind.TESTS)
+    return bool(tests and tests.total)
 
 
 def result_lines(output: str, *, successes: bool) -> list[str]:

@@ -4,12 +4,14 @@ import re
 from functools import cached_property
 
 from ait.capture.transcript.events import CallOutcome, ToolResult
+from ait.facts.commands import tallies
 from ait.facts.commands.reading import VIEWERS
 from ait.facts.commands.shell import Command, vouched
 from ait.patterns import regex
 
 _STATUS = regex(r"\$\?|\$\{?(?:PIPESTATUS(?:\[0\])?|pipestatus\[1\])\}?")
 _NO_NEWS = regex(r"(?:[$>] .*|\(.{0,30}no output\)|\?\s.*\[no test files\]|Shell cwd was reset.*)?")
+_NUMBER = regex(r"\d{1,9}")
 _MAX_ECHOES = 24
 _EXIT_KILLED = (124, 130, 137, 143, 144)
 
@@ -64,6 +66,15 @@ class Trace:
     def filters(self, at: int) -> tuple[Command, ...]:
         """The commands that its output is piped through."""
         return self.commands[at + 1 : self._end_of_pipe(at) + 1]
+
+    def lost_its_end(self, at: int) -> bool:
+        """Whether `head` let through all the lines that it may, so that a failure could have followed them."""
+        filters = self.filters(at)
+        if not filters or filters[0].program != "head" or filters[0].has("-c"):
+            return False
+        limit = _NUMBER.search(" ".join(filters[0].args))
+        lines = self.section(at).strip("\n").split("\n")
+        return len(lines) >= (int(limit[0]) if limit else 10) and not tallies.ends_with_count(lines)
 
     def was_silent(self, at: int) -> bool:
         """Whether it ran to its end and printed nothing, though its output was not sent elsewhere."""

@@ -13,10 +13,11 @@ _SUBCOMMANDS = {
     "bun": ("x",),
     "rtk": ("test", "err", "proxy", "summary"),
 }
-_CONTAINERS = frozenset({"docker", "docker-compose", "podman"})
+_CONTAINERS = frozenset({"docker", "docker-compose", "podman", "podman-compose", "nerdctl"})
+_ENTERS = ("exec", "run")
 _TAKES_VALUE = word_set("""
     -u -n -e -w -p -s -k -f -v --with --extra --group --python --project --directory --package --from --env-file
-    --source --name --user --workdir
+    --source --name --user --workdir --env --volume --mount --network --platform --entrypoint --profile --publish
 """)
 _FILLER = regex(r"[A-Za-z_]\w*=|\d+[smh]?$")
 _PYTHON = regex(r"python[\d.]*$|py$")
@@ -41,12 +42,17 @@ def unwrap(words: tuple[str, ...]) -> tuple[str, ...]:
             at += rest.index("-m") + 2
         elif program == "nix" and (option := next((word for word in rest if word in ("-c", "--command")), None)):
             at += rest.index(option) + 2
-        elif program in _CONTAINERS and (verb := next((word for word in rest if word in ("exec", "run")), None)):
+        elif program in _CONTAINERS and (verb := next((word for word in words[at : at + 12] if word in _ENTERS), "")):
             # The first operand names the container.
-            at = _past_options(words, at + rest.index(verb) + 2) + 1
+            at = _past_options(words, words.index(verb, at) + 1) + 1
         else:
             break
     return words[at:]
+
+
+def detaches(wrapping: tuple[str, ...]) -> bool:
+    """Whether the words that `unwrap` took off return at once, and leave the program running in a container."""
+    return ("-d" in wrapping or "--detach" in wrapping) and not _CONTAINERS.isdisjoint(wrapping)
 
 
 def _past_options(words: tuple[str, ...], at: int) -> int:

@@ -9,6 +9,10 @@ from ait.facts.roles import Role, role_of
 from ait.patterns import regex
 
 KEPT_NAMES = 24
+_PACKAGE = regex(
+    r"^(?:(?:packages|apps|crates)/[\w-]+/)?(?:src|packages|apps|crates|internal|pkg)/"
+    r"(?!(?:dist|build|out|target|bin|obj|coverage|te?mp)$)[a-zA-Z][\w-]*$"
+)
 _DEFINITION = regex(r"(?:export |pub |async )*(?:def|func|function|fn|class|const) (?:\([^()]*\) )?(\w{4,})")
 
 
@@ -39,7 +43,10 @@ class FileEdit(Struct, omit_defaults=True):
     @property
     def removes_code(self) -> bool:
         """Most of what `rm` takes is a cache, a build's output or a scratch file."""
-        return self.deleted and self.role in (Role.SOURCE, Role.TEST, Role.SETUP) and "node_modules" not in self.path
+        if not self.deleted or "node_modules" in self.path:
+            return False
+        role = self.role
+        return role in (Role.SOURCE, Role.TEST, Role.SETUP) or (role is Role.DATA and bool(_PACKAGE.search(self.path)))
 
 
 def of_change(change: Change, place: int) -> FileEdit:
