@@ -113,3 +113,8 @@ def test_a_result_that_is_written_before_its_call():
 def test_a_failure_with_nothing_edited_is_among_the_runs():
     turn = turn_of(run("pytest", FAIL, 1))
     assert (turn.tests.status, [(ran.result, ran.failed) for ran in turn.runs]) == ("no-code", [("failed", 1)])
+
+
+def test_a_cancelled_job_keeps_ci_from_passing():
+    jobs = '[{"conclusion":"success","name":"unit"},{"conclusion":"cancelled","name":"e2e"}]'
+    assert status(edit(), run("git push"), run("gh run view 1 --json jobs", jobs)) == "unknown"

@@ -15,8 +15,8 @@ _JOBS = (
 )
 _STATES = {
     **dict.fromkeys(("pass", "✓", "success"), True),
-    **dict.fromkeys(("fail", "x", "failed", "failure"), False),
-    **dict.fromkeys(("pending", "*", "running", "in_progress", "queued", ""), None),
+    **dict.fromkeys(("fail", "x", "failed", "failure", "timed_out"), False),
+    **dict.fromkeys(("pending", "*", "running", "in_progress", "queued", "cancelled", ""), None),
 }
 _LOG_PREFIX = regex(r"(?m)^(?:[^\t\n]{1,120}\t[^\t\n]{1,120}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ")
 
@@ -26,7 +26,7 @@ def asks(command: Command) -> bool:
 
 
 def jobs_that_test(command: Command, output: str) -> dict[str, bool | None]:
-    """Whether each passed, or None if it is still going. A list of runs mixes old ones in, so it tells nothing."""
+    """Whether each passed, or None if it has no result. A list of runs mixes old ones in, so it tells nothing."""
     if command.args[1:2] == ("list",):
         return {}
     # Watching prints every job again and again, and the last word counts.
