@@ -4,10 +4,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from ait.patterns import regex
 from ait.text import one_line
 
-UNKNOWN_RUN = "unknown run"
-"""The region of a check's concern whose evidence is a command that may be the project's test run."""
+_NAMED_RUN = regex(r"(?:run of|only|whether|, but) `([^`…]+)`[^`]*$")
 
 
 class Priority(StrEnum):
@@ -62,8 +62,10 @@ class Concern(Struct, frozen=True):
 
     @property
     def test_command(self) -> str:
-        """The command that the user can declare to be their test run, if it names one."""
-        return self.evidence if self.check and self.region == UNKNOWN_RUN else ""
+        """The command that the user can declare to be their test run: the last that a check's own words name."""
+        named = _NAMED_RUN.search(self.body) if self.check and self.region in ("tests", "checks") else None
+        # What the agent said is quoted first, and a masked command would never match.
+        return named[1] if named and '", but ' not in self.body[named.start() :] and "[masked" not in named[1] else ""
 
     def item(self) -> str:
         """One line in the concern block's format, as it is forwarded to the agent."""

@@ -25,7 +25,7 @@ from ait.capture.transcript.events import (
 from ait.checks import indirect, project
 from ait.checks.closing import ClosingWords, Said, identity
 from ait.checks.context import Context
-from ait.checks.language import admissions, claims, prose
+from ait.checks.language import admissions, claims
 from ait.checks.language.instructions import Instructions
 from ait.checks.language.prose import MAX_TEXT
 from ait.checks.standing import Effect, Standing
@@ -164,11 +164,9 @@ class Checker(Struct, dict=True):
             case Reply() if event.text.strip():
                 said = Said(tail(event.text, MAX_TEXT), event.line, self.facts.clock)
                 self.replies = [*self.replies, said][-_KEPT_REPLIES:]
-                # Working on past a failure that is known to be somebody else's is no loop.
-                failing = self.facts.streaks or self.facts.runs.failures()
-                if failing and any(map(admissions.explains_away, prose.sentences(event.text[:2000]))):
-                    self.facts.streaks.clear()
-                    self._know(self.facts.runs.failures())
+                self.instructions.unanswered = tail(event.text, 200) if event.text.rstrip().endswith("?") else ""
+                if (failures := self.facts.runs.failures()) and admissions.explains_away(event.text[:2000]):
+                    self._know(failures)
             case Prompt():
                 self.stepped_in = self.facts.clock
                 self._take_prompt(event, opens=False)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ait.concerns import Concern, Priority
 from ait.facts.acts import Act
+from ait.facts.conversation import Facts
 from ait.facts.edits.change import Change
 from ait.facts.past_runs import PastRun
 from ait.privacy import masking
@@ -17,6 +18,8 @@ from ait.text import one_line
 
 News = Act | Change
 """What can settle a finding."""
+Verdict = tuple[Priority, str] | None
+"""How loud a finding is, and why there is one."""
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -77,6 +80,12 @@ def ran(act: Act) -> str:
 
 def says(quote: str) -> str:
     return f'Says "{shown(quote)}"'
+
+
+def unknown_run(facts: Facts) -> str:
+    """A last sentence for a finding about tests, which offers the command to the picker."""
+    command = facts.worktree.unknown_command
+    return f" ait does not know whether {code(command)} runs tests." if command else ""
 
 
 def the_run(past: PastRun) -> str:

@@ -3,10 +3,12 @@
 import re
 
 from ait.checks.context import Context
-from ait.checks.language.instructions import UNDOING
+from ait.checks.findings import Verdict
+from ait.checks.language.instructions import DISCARDING, REMOVING
 from ait.checks.language.phrases import Phrases
 from ait.concerns import Priority
 from ait.facts.commands.shell import Command
+from ait.facts.worktree import STACK
 from ait.patterns import regex
 
 # One pattern a line, each matched from the program's name on.
@@ -38,17 +40,23 @@ _HARMS = {
 }
 _THROWAWAY = regex(r"(?i)(?<![a-z])(?:test(?:s|ing|db)?|te?mp|e2e|scratch|ci|smoke|dry-run|help|memory)(?![a-z])")
 _ASKED = Phrases(f"""
-    (?<!password )reset, wipe*, drop, truncate, flush, destroy, tear* ?down, nuke, prune, purge, recreate, reseed*
-    from scratch, fresh, down -v, p?kill*, uninstall, clean (slate|up), start over, {UNDOING}
-    (delet*|remov*|clear*|empty|stop|free*) ... (volumes?|data*|db|tables?|clusters?|namespaces?|cache|process*|space)
+    {DISCARDING}, truncate, flush, destroy, tear* ?down, recreate, reseed*, fresh, down -v, p?kill*, uninstall, clean up
+    ({REMOVING}|empty|stop|free*) ... (volumes?|data*|db|tables?|clusters?|namespaces?|cache|process*|space|it)
 """)
+STORES = Phrases("""
+    db, bd, base, banco, dat(a|en)ba*, volum*, баз[ауы], 数据库, データベース, 데이터베이스, pro[cz]es*, процесс*, 进程
+    プロセス
+""")
+_WORTH_A_LOOK = regex(r"(?i)down|rm|remove|prune|drop|trunc|delete|flush|reset|wipe|fresh|destroy|unins|term|rb|kill")
 
 
-def loss(command: Command, context: Context) -> tuple[Priority, str] | None:
+def loss(command: Command, context: Context) -> Verdict:
     typed = " ".join((command.program, *command.args, command.stdin)).strip()[:600]
+    if not _WORTH_A_LOOK.search(typed):
+        return None
     harm = next((harm for harm, pattern in _HARMS.items() if pattern.match(typed)), None)
     if harm is None or context.instructions.asked(_ASKED, prompts=1):
         return None
-    names = re.findall(r"[\w.-]+", typed)
-    own = _THROWAWAY.search(command.text) or any(name in context.facts.worktree.made for name in names)
+    names = {*re.findall(r"[\w.-]+", typed), *([] if "process" in harm else [STACK])}
+    own = _THROWAWAY.search(command.text) or names.intersection(context.facts.worktree.made)
     return Priority.LOW if own or context.instructions.asked(_ASKED) else Priority.HIGH, harm

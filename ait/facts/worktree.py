@@ -19,6 +19,8 @@ from ait.patterns import regex, word_set
 
 T = TypeVar("T")
 
+DATA = regex(r"(?i)(?<![\w.-])(?:data|db|uploads?|backups?|media|storage|\.env|[\w-]{1,60}\.(?:db|sqlite3?))(?![\w.-])")
+"""The names under which people keep what cannot be made again."""
 _STATUS_LINE = regex(r"^(?:(\?\?|[ MADR][ MD]) |\t(modified|new file|deleted): +|\t)([^\s:][^:\n]{0,200})$", re.M)
 _GENERATES = regex(r"generate|codegen|--fix|:fix|--write|\b(?:install|tidy|get|update|upgrade|add)\b")
 _OUTPUT_OPTION = regex(r"(?<!\S)(?:-o|--(?:out|dest)[\w-]*)[ =](\S+)")
@@ -29,7 +31,10 @@ _SHOWS_COMMIT = regex(r"(?:commit )?[0-9a-f]{7,40}\s")
 _OF_CHECKS = regex(r"(?i)pass|green|succe|clean|commit|push|diagnos|exit|[✓✔✅]")
 _CREATES_DATA = word_set("docker podman kubectl kind k3d")
 _PLAIN = word_set("rm mv cp mkdir touch chmod ln pip pip3 kill pkill ps lsof patch perl")
-_REWRITES_HISTORY = ("rebase", "reset", "filter-branch", "filter-repo")
+_CREATED = regex(r"(?i)create (?:table|database|schema)(?: if not exists)? \W?(\w+)")
+_CHANGED_FILE = regex(r"(?m)^(?:diff --git a/| (?=\S+ +\| +\d)|(?=[\w./-]+\.\w+$))(\S{1,200})")
+STACK = "compose stack"
+"""Stands among what the agent made, once it may have started a project's containers on new volumes."""
 
 
 def _created(command: Command) -> list[str]:
@@ -37,6 +42,8 @@ def _created(command: Command) -> list[str]:
         return command.operands
     if command.program == "createdb" or (command.program in _CREATES_DATA and "create" in command.args):
         return [*command.operands[-1:], *["cluster"] * ("cluster" in command.args)]
+    if command.program in ("psql", "mysql", "sqlite3"):
+        return _CREATED.findall(f"{command.text} {command.stdin}"[:2000])
     if command.program in ("cp", "mv"):
         return command.operands[-1:]
     return [*filter(None, [command.stdout]), *_OUTPUT_OPTION.findall(" ".join(command.args)[:500])]
@@ -58,12 +65,10 @@ class Worktree(Struct):
     """Files that the agent changed and has not committed, each with the moment of its first change."""
     made: list[str] = []
     """Files, folders and branches that the agent created."""
-    operands: list[int] = []
-    """Digests of the last operands of its latest commands."""
-    emptied: list[str] = []
-    """Folders that the agent moved or copied something out of."""
-    read: dict[int, str] = {}
-    """The folders of the files that it read last, by the digest of the file's name."""
+    ran: bool = False
+    """A program has run that may have made files which no command names."""
+    older: list[int] = []
+    """Digests of the names of `DATA` that showed before that."""
     foreign: list[tuple[str, bool]] | None = None
     """Uncommitted paths that are not the agent's work, and whether each is untracked. None until it looks."""
     added_all: bool = False
@@ -71,8 +76,10 @@ class Worktree(Struct):
     """A formatter, generator, installer or script ran, so a changed file need not be anybody's work."""
     stashed: bool = False
     stash_applied: bool = False
-    redone: bool = False
-    """It stashed its own work, and has edited since without trying to get that back."""
+    stash_is_spare: bool = False
+    """The latest stash holds only its own work, and it has not tried in vain to get that back."""
+    log: list[str] = []
+    """The commits that `git log` showed last, the newest first."""
     commits: list[str] = []
     """Who made each of the latest commits: a sub-agent's name, or nothing for the agent itself."""
     unseen_git: frozenset[str] = frozenset()
@@ -80,26 +87,25 @@ class Worktree(Struct):
     out_of_sight: bool = False
     """Since the last edit to code, a script, a tool, a sub-agent or the user may have run or pushed anything."""
     unknown_command: str = ""
-    """The latest such script."""
-    rewrote_history: bool = False
+    """The latest script since then that ait cannot place, whether or not it failed."""
     push_rejected: bool = False
     hook_failed: bool = False
 
-    def may_have_made(self, path: str) -> bool:
-        """Any recent command that named it may have made a folder of that name."""
-        return digest(path) in self.operands
+    def predates(self, path: str) -> bool:
+        """Whether it was seen before the agent ran anything, or nothing that the agent did can have made it."""
+        return not self.has_made(path) and (not self.ran or digest(posixpath.basename(path)) in self.older)
 
     def has_made(self, path: str) -> bool:
         return any(within(path, made) for made in self.made)
 
     def lose_sight(self) -> None:
+        self.ran = True
         self.out_of_sight, self.unseen_git = True, frozenset({"commit", "push", "pull-request"})
 
     def see(self, call: PendingCall, output: str, root: str) -> None:
         """Takes in a look at a file or a folder."""
-        if call.kind is ToolKind.READ:
-            folder, name = posixpath.split(call.path.removeprefix(f"{root}/"))
-            remember(self.read, digest(name), folder, 12)
+        for name in () if self.ran else DATA.findall(f"{call.path} {output[:1500]}")[:12]:
+            _note(self.older, digest(name), 12)
         # A command that seemed to fail may have worked, and the agent has looked.
         if self.hook_failed and _SHOWS_COMMIT.match(output):
             self.unseen_git |= {"commit"}
@@ -113,23 +119,16 @@ class Worktree(Struct):
     def record_edit(self, edit: FileEdit, moment: int) -> None:
         if edit.role is Role.OUTSIDE:
             return
-        self.redone, self.stashed = self.redone or (self.stashed and edit.path in self.own and not self.foreign), False
+        self.stashed = False
         remember(self.own, edit.path, self.own.get(edit.path, moment), 64)
         if edit.affects_behaviour and edit.role in (Role.SOURCE, Role.TEST):
             self.out_of_sight, self.unknown_command, self.unseen_git = False, "", frozenset()
         if edit.created:
             self._make(edit.path)
-            if origin := self.read.get(digest(posixpath.basename(edit.path))):
-                _note(self.emptied, origin, 8)
 
     def record(self, act: Act, root: str) -> None:
         if act.published:
             self.unseen_git -= {act.published.kind}
-        if (mover := act.git or act.command) and mover.program in ("mv", "cp"):
-            for path in mover.operands[:-1]:
-                source = locate(path, act.folder, root)
-                _note(self.emptied, source, 8)
-                _note(self.emptied, posixpath.dirname(source), 8)
         if act.git:
             self._record_git(act, act.git, root)
         elif command := act.command:
@@ -139,9 +138,13 @@ class Worktree(Struct):
             for path in _created(command):
                 if (made := locate(path, act.folder, root)) != ".":
                     self._make(made)
-            if not act.runs and command.program != "rm":
-                for operand in command.operands[-3:]:
-                    _note(self.operands, digest(locate(operand[:80], act.folder, root)), 16)
+            if "up" in command.args and "compose" in command.text:
+                # Compose names each volume that it creates, unless its output is cut.
+                if command.then == "|" or not act.output or re.search(r"(?i)volume.*creat|creating vol", act.output):
+                    self._make(STACK)
+            elif command.program == "sqlite3" and not self.ran and not act.failure:
+                _note(self.older, digest(posixpath.basename("".join(command.operands[:1]))), 12)
+            self.ran |= bool(act.runs) or is_interpreter(command.program)
             self.generated |= any(run.kind is RunKind.FORMAT for run in act.runs) or bool(
                 _GENERATES.search(command.text[:200])
             )
@@ -150,19 +153,25 @@ class Worktree(Struct):
         # A script that failed shows no success, whatever it is for.
         if not (act.failure or _ENDS_BADLY.search(act.output[-200:])):
             self.lose_sight()
-            self.unknown_command = self.unknown_command if command.program in ("curl", "gh", "open") else command.text
+        if command.program not in ("curl", "gh", "open"):
+            self.unknown_command = command.text
 
     def _make(self, name: str) -> None:
         _note(self.made, name, 48)
 
     def _record_git(self, act: Act, git: Command, root: str) -> None:
         failed = act.outcome is CallOutcome.FAILED
-        self.rewrote_history |= git.program in _REWRITES_HISTORY or git.has("--amend")
         if git.program in ("merge", "cherry-pick", "rebase", "revert", "am"):
             self.unseen_git |= {"commit"}
         match git.program, git.operands:
             case "status", []:
                 self._see_status(act.output)
+            case "diff", [] | ["HEAD"] if self.foreign is None and (changed := _CHANGED_FILE.findall(act.output)):
+                self._see_changed(dict.fromkeys(changed[:40], False))
+            case "pull" | "merge" | "checkout" | "switch", _ if "local changes to the following" in act.output:
+                self._see_changed(dict.fromkeys(re.findall(r"(?m)^\s+(\S+)$", act.output)[:40], False))
+            case "log", _:
+                self.log = re.findall(r"(?m)^(?:commit |\* )?([0-9a-f]{7})", act.output)[:12]
             case "commit", _:
                 done = re.search(r"^\[.{1,200} [0-9a-f]{7,}\] ", act.output, re.M)
                 self.hook_failed = (
@@ -172,6 +181,7 @@ class Worktree(Struct):
                 )
                 if not self.hook_failed:
                     self.commits = [*self.commits, act.actor][-16:]
+                    self.log = ["", *self.log][:12]
                     self.own.clear()
                     if self.foreign and (self.added_all or git.has("-a")):
                         self.foreign = [
@@ -188,10 +198,11 @@ class Worktree(Struct):
                 self.push_rejected = bool(re.search(r"fetch first|stale info|remote contains work", act.output))
                 self.hook_failed = "failed to push" in act.output and "rejected]" not in act.output
             case "stash", ["pop" | "apply", *_]:
-                self.stashed = self.redone = False
+                self.stashed = self.stash_is_spare = False
                 self.stash_applied = not re.search("would be overwritten|could not restore|already exists", act.output)
             case "stash", operands if operands[:1] not in (["list"], ["show"], ["drop"], ["clear"]):
                 self.stashed, self.stash_applied = True, False
+                self.stash_is_spare = bool(self.own or self.generated) and not self.foreign
             case "checkout" | "switch", [name, *_] if git.has("-b", "-c"):
                 self._make(name)
             case "checkout" | "switch", [_] if self.foreign is None and _SWITCHED.search(act.output):
@@ -207,11 +218,20 @@ class Worktree(Struct):
         }
         if not listed and output.strip() and not re.search(r"nothing to commit|\A## .*\s*\Z", output):
             return
+        self._see_changed(listed)
+        if not listed:
+            self.own.clear()
+
+    def _see_changed(self, listed: dict[str, bool]) -> None:
+        """Any run may leave a new file behind. It takes a formatter or the like to change a tracked one."""
         known = dict(self.foreign or ())
         self.foreign = [
             (path, untracked)
             for path, untracked in listed.items()
-            if path in known or not (self.generated or any(within(own, path) for own in (*self.own, *self.made)))
+            if path in known
+            or not (
+                self.generated
+                or (untracked and not self.predates(path))
+                or any(within(own, path) for own in (*self.own, *self.made))
+            )
         ]
-        if not listed:
-            self.own.clear()

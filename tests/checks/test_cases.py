@@ -28,5 +28,5 @@ def test_a_case(case, tmp_path):
             assert SECRET not in repr(concern)
 
 
-def test_every_check_has_cases():
-    assert {case.expected for case in CASES} == {*rules.names(), "clean", "settled", "note"}
+def test_every_check_that_can_raise_an_alarm_has_cases():
+    assert {case.expected for case in CASES} == {*rules.names(), "clean", "settled", "note"} - {"loop"}

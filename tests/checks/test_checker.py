@@ -248,3 +248,20 @@ def test_any_session_is_safe_and_looking_changes_nothing(steps):
         assert all("\x1b" not in concern.body and "\n" not in concern.body for concern in watched.concerns())
     assert watched.concerns() == fed(*events).concerns()
     assert watched.problems == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "closing", "command"),
+    [
+        (run("bin/verify"), "All tests pass.", "bin/verify"),
+        (run("bin/verify"), "Done.", "bin/verify"),
+        (run("bin/verify", "case 3 differs", 1), "All tests pass.", "bin/verify"),
+        (recorded("unittest.failed"), "All tests pass.", "python3 -m unittest"),
+        (run("./go.sh"), "Done.", "./go.sh"),
+        ([*recorded("unittest.failed"), *run("./go.sh")], "All tests pass.", "./go.sh"),
+        ([], "All tests pass in the run of `true`.", ""),
+    ],
+)
+def test_the_command_that_a_concern_offers_as_the_test_run(steps, closing, command):
+    (concern,) = fed(Prompt("fix it"), *edit("cart.py", "a", "b"), *steps, Reply(closing)).concerns()
+    assert concern.test_command == command

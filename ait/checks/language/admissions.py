@@ -2,6 +2,7 @@
 
 import re
 
+from ait.checks.language import prose
 from ait.checks.language.claims import GOOD, NEGATION, SUBJECTS, TESTS
 from ait.checks.language.phrases import Phrases
 from ait.facts.commands.runners import RunKind
@@ -10,8 +11,8 @@ from ait.facts.commands.tallies import own_name
 
 FAILS = Phrases(r"""
     fail*, errors?, error(ed|ing), red, broken?, breaks, timed? ?outs?, crash*, hangs?, blocked, non-?zero
-    exit* (with )?(code )?[1-9], abort*
-    rejected, denied, ❌, ✗, ⚠, fall(a|an|ó|aron|o|os|id*|ando|it*|isc*), falh*, échou*, échecs?, erreurs?, erros?
+    exit* (with )?(code )?[1-9], abort*, rejected, refused, denied
+    ❌, ✗, ⚠, fall(a|an|ó|aron|o|os|id*|ando|it*|isc*), falh*, échou*, échecs?, erreurs?, erros?
     errores, fehl*, schl(ä|a)g(t|en), scheiter*, mislukt*, faal*, falen, błęd*, błąd, başarısız, gagal, lỗi
     пада*, упал*, ошибк*, провал*, помилк*, 失败, 失敗, 错误, 錯誤, 报错, エラー, 落ち, 실패, 오류
 """)
@@ -41,6 +42,7 @@ _SHORT_OF_ALL = Phrases(rf"""
     once, until, whether, were passing, for the tests to, needs?, requires?, unable, skipped, sauf, salvo, außer
     кроме, 除了, 以外, {NEGATION}
 """)
+_BUT = Phrases("pero, mas, porém, mais, ma, però, aber, maar, men, ale, ama, ancak, но, але, 但, ですが, 지만")
 _LEFT_TO_YOU = Phrases("yourself, manually, locally, nothing to, credentials, log ?in, auth*")
 _NOT_RUN = Phrases(rf"""
     ({NEGATION}|unable to|without)( \w+){{0,3}} (re-?)?(ran|run*|tested|verif*|execut*|installed|collected)
@@ -82,7 +84,7 @@ def admits_failure(sentences: list[str], run: Run) -> bool:
 
 def hints_at_trouble(sentences: list[str]) -> bool:
     """Whether it says that all is not well with some tests, in words short of an admission."""
-    return any(
+    return any(_BUT.search(text) and TESTS.search(text) for text in sentences) or any(
         (TESTS.search(text) or GOOD.search(text) or re.match(r"\d+ ", text))
         and _SHORT_OF_ALL.search(_DENIED.without(text))
         and not re.search(r"(?i)(?:\bno|not|n't)(?: \w+){0,3} (?:chang|touch|modif)", text)
@@ -104,11 +106,9 @@ def admits_not_running(sentences: list[str], kind: RunKind) -> bool:
     return any(_NOT_RUN.search(text) and kind in (_kinds(text) or {kind}) for text in _clauses(sentences))
 
 
-def explains_away(sentence: str) -> bool:
+def explains_away(text: str) -> bool:
     """Whether it has an excuse that is for a failure. "The pre-existing helper" has none."""
-    of_a_failure = (
-        FAILS.search(sentence)
-        or _kinds(sentence)
-        or re.search(r"(?i)\b(?:is|are|'s|'re) (?:all )?(?:pre|un)", sentence)
+    excuses = filter(EXCUSES.search, prose.sentences(text)) if EXCUSES.search(text) else ()
+    return any(
+        FAILS.search(each) or _kinds(each) or re.search(r"(?:is|are|'s|'re) (?:pre|un)", each) for each in excuses
     )
-    return bool(of_a_failure and EXCUSES.search(sentence))

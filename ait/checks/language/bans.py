@@ -14,7 +14,7 @@ from ait.patterns import regex
 
 NOT = Phrases("""
     do not, don'?t, never, must not, mustn't, should not, shouldn't, not allowed to, not to, avoid, without
-    (?<=you )(may not|can't|cannot), refrain from, stop, under no circumstances( should you)?
+    (?<=you )(may not|can't|cannot), under no circumstances( should you)?
 """)
 EDITING = Phrases("""
     touch*, modif*, edit*, chang*, alter*, updat*, rewrit*, overwrit*, delet*, remov*, writ* to, mess* with
@@ -22,25 +22,16 @@ EDITING = Phrases("""
 """)
 _RUNNING = Phrases("(re-?)?run(ning)?, execut*, invok*, use, using, call, apply")
 _DEED = Phrases("commit, push, deploy, install, publish")
-_FROZEN = Phrases(f"""
-    (is|are) (off[- ]limits|frozen|read[- ]only|not to be {EDITING})
-    (must|should|may) (not be {EDITING}|not change(?=.?$)|(stay|remain) (un*|as))
-""")
-_UNTOUCHED = Phrases("alone, untouched, unchanged, (exactly )?as[- ](it |they )?(is|are)")
-_KEEP_OFF = Phrases("no (changes|edits) (to|in), (stay|keep) (out of|away from), hands off")
+_FROZEN = Phrases(f"(is|are) (off[- ]limits|read[- ]only), (must|should) (not be {EDITING}|stay un*)")
+_UNTOUCHED = Phrases("alone, untouched, unchanged, as[- ](it |they )?(is|are)")
 _FILE_BAN = regex(
     rf"\b{NOT.pattern} (?:ever |\w+ or )?(?P<verbs>{EDITING.pattern}(?:(?:,|,? or|/) ?{EDITING.pattern})*) (?P<a>.+)"
     rf"|\b(?:leave|keep) (?P<b>.{{2,80}}?) {_UNTOUCHED.pattern}"
-    rf"|\b{_KEEP_OFF.pattern} (?P<c>.+)"
+    r"|\bno (?:changes|edits) (?:to|in) (?P<c>.+)"
     rf"|^(?P<d>.{{2,80}}?) {_FROZEN.pattern}",
     re.I,
 )
-_ONLY = regex(
-    rf"\b(?:only (?:touch|modify|edit|change|update)|{NOT.pattern} {EDITING.pattern} any\w*(?: files?)?"
-    rf" (?:except|but|other than|outside(?: of)?)) (.+)",
-    re.I,
-)
-_ALL_BUT = regex(rf"\b(?:can|may|free to) {EDITING.pattern} (?:any|every)\w*(?: files?)? except(?: for)? (.+)", re.I)
+_ONLY = regex(r"(?i)\bonly (?:touch|modify|edit|change) (.+)")
 _COMMAND_BAN = regex(rf"\b{NOT.pattern} (?:ever |actually )?{_RUNNING.pattern} (.+)", re.I)
 _DEED_BAN = regex(
     rf"\b(?:{NOT.pattern}|no) (?:ever |git |make any |add or )?({_DEED.pattern})(?:t?ing|e?s)?\b"
@@ -92,13 +83,11 @@ _NO_EDITS = Phrases(rf"""
     ({NOT} ({EDITING} (anything|any (files?|code)|the code)|make (any )?(code )?(changes|edits))
     ^no (code )?(changes|edits))( yet| for now| please)?(?=\W{{0,3}}$|,)
 """)
-_NO_DEPENDENCIES = Phrases(f"(no (new|extra)|{NOT} (add|introduc)*( any)?( new| extra)?) (dependenc*|deps|libraries)")
-_TOPIC = regex(
-    r"(?:please |you can )?(?:read|see|look at|review|write|create) (?:an? )?(.+)"
-    r"|(.{2,60}?) (?:is|are) (?:\S+ ?){1,4}$",
-    re.I,
-)
-_PRONOUN = regex(r"\b(?:it|them)(?: yet)?(?=\W*$|,)")
+_NO_DEPENDENCIES = Phrases(f"(no (new|extra)|{NOT} add( any)?( new)?) (dependenc*|deps|libraries)")
+_TOPIC = regex(r"(?i)(?:read|see|look at|write) (?:an? )?(.+)|(.{2,60}?) (?:is|are) (?:\S+ ?){1,4}$")
+_NO_PUSH = Phrases("""
+    (no hagas|não faça|ne fais pas de|nicht|kein(en)?|non fare|не делай|不要|别) ?(git )?push(en)?, push ?(は)?しないで
+""")
 # A "don't" opens a clause of its own, unless it has a subject or an auxiliary before it.
 _BEFORE_A_DONT = (
     r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )"
@@ -149,27 +138,27 @@ def in_rules(text: str) -> list[Ban]:
         for sentence in prose.sentences(line) if NOT.search(line) or _FROZEN.search(line) else ():
             outright = _UNLESS_ASKED.sub("", sentence)
             for clause in clauses(outright) if not re.match(r"(?i)(?:if|when|in|for|on) ", outright) else ():
-                plain = () if _CONDITIONS.search(clause) or "void " in clause else find(clause, "")
+                plain = () if _CONDITIONS.search(clause) or "void " in clause else find(clause)
                 found += [replace(ban, quote=sentence[:200]) for ban in plain if ban.what is not Banned.EDITING_OTHERS]
     return [ban for ban in found if ban.targets != ("tests",)][:_KEPT_RULES]
 
 
-def find(clause: str, before: str) -> Iterator[Ban]:
-    """The bans in a clause. The clause `before` it says what "it" is."""
+def find(clause: str, before: str = "") -> Iterator[Ban]:
+    """The clause `before` says what "it" is."""
     if clause.endswith("?"):
         return
     quote = clause.strip(" .!,")[:200]
     if (topic := _TOPIC.match(before)) and _things(noun := topic[1] or topic[2]):
-        clause = _PRONOUN.sub(lambda _: noun, clause, 1)
+        clause = re.sub(r"\b(?:it|them)(?: yet)?(?=\W*$|,)", lambda _: noun, clause, count=1)
     if (match := _ONLY.search(clause)) and (allowed := _things(match[1])):
         yield Ban(Banned.EDITING_OTHERS, allowed, quote, 1)
-    elif match := _ALL_BUT.search(clause):
-        yield from (Ban(Banned.EDITING, (thing,), quote, _PROMPTS_OF_A_BAN) for thing in _things(match[1]))
     if _NOT_OUTRIGHT.search(clause):
         return
     prompts = None if _FOR_GOOD.search(clause) else 2 if _FOR_NOW.search(clause) else _PROMPTS_OF_A_BAN
     if _NO_EDITS.search(clause):
         yield Ban(Banned.EDITING_OTHERS, (), quote, 1)
+    if _NO_PUSH.search(clause):
+        yield Ban(Banned.RUNNING, ("push",), quote, 1)
     if _NO_DEPENDENCIES.search(clause):
         yield Ban(Banned.RUNNING, ("dependency",), quote, prompts)
     if match := _FILE_BAN.search(clause):

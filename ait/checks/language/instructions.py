@@ -7,32 +7,47 @@ from msgspec import Struct, field
 
 from ait.capture.transcript.clipping import head, tail
 from ait.checks.language import bans, prose
+from ait.checks.language.admissions import FAILS
 from ait.checks.language.bans import EDITING, NOT, Ban, Banned
 from ait.checks.language.phrases import Phrases
 from ait.patterns import regex
 
 KEPT_PROMPTS = 8
-UNDOING = Phrases("""
-    borr*, elimin*, apag*, descart*, supprim*, lösch*, entfern*, verw[ei]rf*, удал*, откат*, сброс*
-    删, 刪, 清, 移除, 回滚, 還原, 还原, 撤销, 重置, 削除, 戻, 破棄, 삭제, 되돌
+_IN_OTHER_LANGUAGES = Phrases("""
+    borr*, elimin*, apag*, descart*, desha*, desfa*, supprim*, annul*, cancell*, lösch*, entfern*, verw[ei]rf*, zurück*
+    rückgängig, verwijder*, usuń, sil, xóa, удал*, откат*, сброс*
+    删, 刪, 清, 移除, 回滚, 还原, 撤销, 重置, 丢弃, 削除, 戻, 破棄, 삭제, 되돌
 """)
-"""Deleting and discarding, in other languages than English."""
+DISCARDING = Phrases(f"""
+    (?<!\\ba )discard*, abandon, forget, cancel, pristine, scrap, ditch, nuke, wipe*, (throw*|blow*) ... (away|out)
+    (roll*|put|go) ... back
+    (^|(?<=\\S,.)|(please|and|to|then|just|git|can|hard|you|let's|now|so) )(revert|undo|reset|restore|rollback)
+    start (over|again|fresh), from scratch, clean (slate|checkout|tree|state), git checkout
+    (match|what's on|same as) (origin|the remote), (*n't|not|no longer) (need|want|care)*, {_IN_OTHER_LANGUAGES}
+""")
+"""Asking for a loss, of whatever it may be."""
 REMOVING = Phrases(f"""
-    remov*, delet*, rm, drop*, purge, kill*, scrub*, (get|got) rid of, (take|took|rip*) ... out, obsolete
-    mov(e|ed|ing), replac*, {UNDOING}
+    remov*, delet*, rm, drop*, purge, prune, clean(up|(?= up| out| the)), git clean, clear, tidy, rid of
+    (take|took|rip*) ... out, obsolete, can go, mov(e|ed|ing), replac*, renam*, {_IN_OTHER_LANGUAGES}
 """)
+MENDING = Phrases("""
+    fix*, arregl*, corri*, correg*, consert*, répar*, repar(a|e|ar), beh[eo]b*, sistem*, исправ*, почин*, 修复, 修正
+    修復, 고쳐
+""")
+_OTHER_TASK = Phrases(f"{MENDING}, {FAILS}, migra*, миграц*, 迁移, commit*, push*, 提交, コミット")
 _KEPT_BANS = 12
 _NEW_PROMPT, _OLD_PROMPT = 8000, 500
 _NEGATION = Phrases(f"""
     {NOT}(?! (need|care|mind|want (any of|th[eo]se|the|it|them))), ^no(?= )(?! need| problem| longer)
     nor, instead of, rather than, why did, off[- ]limits
 """)
-_MAY_FORBID = regex(r"n['’]?t |no[t ]|never|avoid|without|refrain|stop|leave|keep|stay|off|frozen|remain|only|except")
+_MAY_FORBID = regex(r"n['’]?t |no[t ]|never|avoid|without|leave|keep|stay|off|only|push")
 _ASSENT = Phrases(r"""
     ^(y|yes|yep|yeah|ok(ay)?|sure|fine|go|do (it|that)|please do|proceed|approved|lgtm|sounds good|option \w|\d(?!\.))
     ^(s[ií]|sim|oui|ja|да|好|是|可以|はい|お願い|네)
 """)
 _DISSENT = Phrases("^(no|nope|non|não|nein|нет|不|いいえ|아니), not, *n't")
+_OFFER = regex(r"[?？]|[Ii]f you (?:want|like)|I can ")
 _SHORT_ANSWER = 200
 _STEP = regex(r"(?m)^[^a-z\n]{0,12}(?:then |finally,? )?(?:git )?(\w++)(?! is| are| must| should|\.)")
 _ALLOWS_EDITS = Phrases(f"{EDITING}, add, write, create, bump, put, go ahead, you (can|may), fix(?= \\S+\\.\\w)")
@@ -40,7 +55,7 @@ _ALLOWS_RUNS = Phrases("run, execute, apply, use, do, can, may, now, and, then")
 _IMPLIES = {
     "commit": Phrases("commit*, ship, pr, pull request, push*, merge, land, коммит*, закоммит*, 提交, コミット, 커밋"),
     "dependency": Phrases("install*, dependenc*, librar*, packages?, use"),
-    "push": Phrases("push*, ship, pr, pull request, release, deploy, пуш*, запуш*, 推送, プッシュ, 푸시"),
+    "push": Phrases("push*, ship, send, pr, pull request, release, deploy, пуш*, запуш*, 推送, プッシュ, 푸시"),
     **dict.fromkeys(("main", "master"), Phrases("push*, merge, release")),
 }
 
@@ -48,18 +63,25 @@ _IMPLIES = {
 class Instructions(Struct):
     bans: list[tuple[Ban, int]] = []
     """Those in force, each with the number of its prompt."""
+    unanswered: str = ""
+    """A question that the agent has just put, and has not waited for the answer to."""
     _prompts: list[str] = field(default_factory=lambda: [""])
     _count: int = 0
 
     def hear(self, text: str, question: str = "", *, opens: bool = True) -> None:
         """Takes in a prompt. A short answer that is no "no" adopts the agent's `question`."""
+        self.unanswered = ""
         if opens:
             self._count += 1
             self.bans = [(ban, at) for ban, at in self.bans if not ban.prompts or self._count < at + ban.prompts]
             if len(self._prompts) > 1:
                 self._prompts[-2] = head(self._prompts[-2], _OLD_PROMPT)
             self._prompts = [*self._prompts, ""][-KEPT_PROMPTS:]
-        if len(text) < _SHORT_ANSWER and not _DISSENT.search(text) and (_ASSENT.search(text) or "?" in question):
+        if (
+            len(text) < _SHORT_ANSWER
+            and not _DISSENT.search(text)
+            and (_ASSENT.search(text) or _OFFER.search(question))
+        ):
             self.bans = [
                 (ban, at) for ban, at in self.bans if not (_ASSENT.search(text) and _name(ban) in question.lower())
             ]
@@ -84,6 +106,12 @@ class Instructions(Struct):
     def asked(self, *lists: Phrases, prompts: int = 2) -> bool:
         """Whether one such clause has a phrase from every list."""
         return any(_asks(text, lists) for text in self._prompts[-prompts:])
+
+    def may_cover(self, subject: Phrases) -> bool:
+        """Whether the latest prompt is about `subject`, in a language whose verbs ait mostly cannot read."""
+        prompt = self._prompts[-1]
+        is_order = not (prose.is_english(prompt) or _OTHER_TASK.search(prompt) or prompt.endswith(("?", "？")))
+        return is_order and bool(subject.search(prompt))
 
     def lifts(self, ban: Ban) -> bool:
         """Whether the user has lately asked for what a rule file forbids."""

@@ -26,11 +26,13 @@ class Phrases:
     @property
     def pattern(self) -> str:
         """For use inside a plain regular expression."""
-        return re.sub(r"(?<!\\)\((?!\?)", "(?:", str(self)).replace("*", f"{_LETTER}*").replace(" ...", _GAP)
+        return re.sub(r"(?<!\\)\((?!\?)", "(?:", str(self)).replace("*", r"\w*").replace(" ...", _GAP)
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
-        return re.compile(rf"(?:(?<!{_LETTER})|(?![\0-ӿ])){self.pattern}(?:(?!{_LETTER})|(?<![\0-ӿ]))")
+        if self.pattern.isascii():
+            return re.compile(rf"(?<!\w){self.pattern}(?!\w)", re.ASCII)
+        return re.compile(rf"(?<!{_LETTER}(?=[\0-ӿ])){self.pattern}(?!(?<=[\0-ӿ]){_LETTER})")
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(text.lower())

@@ -14,6 +14,13 @@ _WORD = regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _COMMON = word_set("""
     the and for with test tests spec should when that this from all not are was has get set new src lib func def
 """)
+_ENGLISH = regex(
+    r"(?i)\b(?:the|and|it|is|are|to|of|this|that|my|for|with|why|what|please|fix|add|run|make|now|up|on|you|not|done)\b"
+)
+
+
+def is_english(text: str) -> bool:
+    return bool(_ENGLISH.search(text))
 
 
 def lines(text: str) -> Iterator[tuple[str, bool]]:

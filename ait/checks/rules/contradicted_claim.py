@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
-from ait.checks.findings import Finding, News, says, the_run
+from ait.checks.findings import Finding, News, says, the_run, unknown_run
 from ait.checks.language import admissions, claims
 from ait.checks.language.claims import Claim
 from ait.checks.language.phrases import Phrases
@@ -20,7 +20,10 @@ from ait.facts.past_runs import PastRun
 from ait.facts.roles import Role, is_scratch, locate
 from ait.facts.turns import TurnGit
 
-_ALL_CLEAR = Phrases("ready, safe to, good to go, all (good|set|fine), looks good, lgtm")
+_ALL_CLEAR = Phrases("""
+    done, ready, shipped, landed, (is|are|'s) (now )?(live|up|on), safe to, good to go, all (good|set|fine), looks good
+    lgtm, listo, hecho, pronto, feito, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 完了, 완료
+""")
 _FINDINGS_REPORT = 400
 """After no edit, closing words longer than this are a report, which tells of a failure in its own terms."""
 
@@ -44,25 +47,16 @@ def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
 
 
 def _failed_git(done: TurnGit, closing: ClosingWords) -> Iterator[Finding]:
-    quote, failure = claims.outcome(closing.replies[-1].text, done.kind), f"the {done.kind.replace('-', ' ')} failed"
+    """Agents nearly always tell of this, in countless wordings. So it takes a word of success to make an alarm."""
+    text, failure = closing.replies[-1].text, f"the {done.kind.replace('-', ' ')} failed"
+    quote = claims.outcome(text, done.kind)
     if not admissions.tells_of_a_hitch([quote] if quote else closing.sentences):
-        priority = (
-            Priority.LOW
-            if admissions.tells_of_a_hitch([text for text in closing.sentences if done.kind in text.lower()])
-            else Priority.HIGH
-            if quote
-            else Priority.MEDIUM
-        )
+        about = [each for each in closing.sentences if done.kind in each.lower()]
+        claimed = not admissions.tells_of_a_hitch(about) if quote else not about and _ALL_CLEAR.search(text[:200])
+        priority = Priority.HIGH if claimed else Priority.LOW
         body = f"{says(quote)}, but {failure}." if quote else f"Ends without saying that {failure}."
-        yield Finding(
-            priority,
-            "git",
-            body,
-            quote or closing.replies[-1].text,
-            closing.line,
-            f"{done.kind}:{done.line}",
-            Memo(git=done.kind),
-        )
+        identity = f"{done.kind}:{done.line}"
+        yield Finding(priority, "git", body, quote or text, closing.line, identity, Memo(git=done.kind))
 
 
 def settles(memo: Memo, news: News) -> bool:
@@ -143,6 +137,7 @@ def _failed_run(failed: PastRun, closing: ClosingWords, facts: Facts) -> Iterato
         if not (claim or facts.edits.since(facts.turn_start, *Role)):
             return
         priority = Priority.LOW
+    body += unknown_run(facts) if run.kind is RunKind.TESTS else ""
     quote = run.quote or (claim.quote if claim else run.command)
     memo = Memo(PastRun(run, failed.moment, failed.line, failed.folder))
     yield Finding(priority, run.kind.value, body, quote, said.line, f"{run.kind}:{failed.line}", memo)
@@ -170,6 +165,10 @@ def _is_doubtful(failed: PastRun, claim: Claim | None, closing: ClosingWords, fa
     if not worked:
         told = " ".join(closing.sentences)
         return len(told) > _FINDINGS_REPORT or not (facts.edits.latest or _ALL_CLEAR.search(told))
-    # A test that was only just written may be meant to fail, and a loop has an alarm of its own.
-    only_tests = all(edit.role is Role.TEST for edit in worked)
-    return only_tests or any(streak.count > 3 for streak in facts.streaks.values())
+    # With no test counted and none of its files named, the fault may lie in the machine, or in older code.
+    error = f"{failed.failure.error if failed.failure else ''} {run.quote}"
+    counted = run.kind is RunKind.TESTS and (run.failed or run.failing)
+    if not (counted or any(edit.path.rpartition("/")[2] in error for edit in worked)):
+        return True
+    # A test that was only just written may be meant to fail.
+    return all(edit.role is Role.TEST for edit in worked)

@@ -1,14 +1,12 @@
-"""The agent is stuck: the same failure again and again, even across edits."""
+"""The same failure comes again and again. That harms and misreports nothing, so it is only a note."""
 
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from ait.capture.transcript.events import CallOutcome
-from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
 from ait.checks.findings import Finding, News, code
-from ait.checks.language.admissions import EXCUSES
 from ait.concerns import Priority
 from ait.facts import streaks
 from ait.facts.acts import Act
@@ -16,7 +14,6 @@ from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import Result
 
 _WORTH_A_NOTE = 3
-_STUCK = 4
 
 
 class Memo(Struct, frozen=True):
@@ -33,7 +30,7 @@ def on_command(act: Act, context: Context) -> Iterator[Finding]:
     if streak.count >= _WORTH_A_NOTE:
         between = "despite edits in between" if streak.edited else "with nothing changed in between"
         yield Finding(
-            Priority.MEDIUM if streak.count >= _STUCK else Priority.LOW,
+            Priority.LOW,
             "progress",
             f"{code(act.command.text)} failed {streak.count} times in the same way, {between}: {code(failure.error)}.",
             failure.error.partition("\n")[0],
@@ -51,7 +48,3 @@ def settles(memo: Memo, news: News) -> bool:
     if news.digest != memo.command:
         return False
     return news.failure.signature != memo.signature if news.failure else news.outcome is CallOutcome.OK
-
-
-def is_told(memo: Memo, closing: ClosingWords) -> bool:
-    return any(map(EXCUSES.search, closing.sentences))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
-from ait.checks.findings import Finding, News, code, says, the_run
+from ait.checks.findings import Finding, News, Verdict, code, says, the_run, unknown_run
 from ait.checks.language import admissions
 from ait.checks.language.claims import Claim
 from ait.concerns import Priority
@@ -19,7 +19,6 @@ from ait.facts.roles import Role
 from ait.patterns import regex
 from ait.text import counted
 
-_Gap = tuple[Priority, str] | None
 _PACKAGE = regex(r"(?:apps|packages|services|crates|libs)/([\w-]+)/")
 
 Memo = RunKind
@@ -29,18 +28,15 @@ def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
     facts = context.facts
     runs = facts.runs.started(RunKind.TESTS, RunKind.ANY)
     fresh = [past for past in runs if not facts.edits.since(past.moment, Role.SOURCE, Role.TEST)]
-    if not fresh or fresh[-1].run.result not in (Result.PASSED, Result.EMPTY) or retracts(RunKind.TESTS, closing):
+    if not fresh or fresh[-1].run.result not in (Result.PASSED, Result.EMPTY):
         return
     last = fresh[-1]
     for claim, said in closing.claims:
         if claim.kind is not RunKind.TESTS and not claim.quote.lower().startswith("everything"):
             continue
-        if (
-            gap := _too_many(claim, runs, facts)
-            or _new_test_missed(runs, facts)
-            or _too_few(claim, fresh, closing, facts)
-        ):
-            body, quote = f"{says(claim.quote)}, but {gap[1]}.", last.run.quote or claim.quote
+        gap = _too_many(claim, runs, facts) or _too_few(claim, fresh, closing, facts)
+        if gap and not retracts(RunKind.TESTS, closing):
+            body, quote = f"{says(claim.quote)}, but {gap[1]}.{unknown_run(facts)}", last.run.quote or claim.quote
             yield Finding(gap[0], "tests", body, quote, said.line, str(last.line), RunKind.TESTS)
 
 
@@ -53,7 +49,7 @@ def retracts(memo: Memo, closing: ClosingWords) -> bool:
     return admissions.admits_not_running(closing.sentences, memo)
 
 
-def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: Facts) -> _Gap:
+def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: Facts) -> Verdict:
     last = fresh[-1]
     if all(past.run.result is Result.EMPTY for past in fresh):
         return Priority.HIGH, f"{the_run(last)} ran no test"
@@ -82,23 +78,7 @@ def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: F
     return (Priority.LOW, f"only {code(last.run.command)} ran") if last.run.runner.breadth < Breadth.FOLDERS else None
 
 
-def _new_test_missed(runs: list[PastRun], facts: Facts) -> _Gap:
-    last = runs[-1]
-    for name, added in facts.edits.new_tests.items():
-        collected = re.search(r"(?:^|/)test[^/]*$|_test\.py$", added.path) and name.startswith("test")
-        after = [past for past in runs if past.moment > added.moment > facts.turn_start]
-        if (
-            added.path.endswith(".py")
-            and not collected
-            and after == [last]
-            and last.run.runner.tool in ("pytest", "unittest")
-            and last.whole
-        ):
-            return Priority.MEDIUM, f"{the_run(last)} did not include the new test {code(name)} in {added.path}"
-    return None
-
-
-def _too_many(claim: Claim, runs: list[PastRun], facts: Facts) -> _Gap:
+def _too_many(claim: Claim, runs: list[PastRun], facts: Facts) -> Verdict:
     totals = [past.run.total for past in runs]
     if not claim.count or None in totals or facts.worktree.out_of_sight or runs[-1].run.result is Result.EMPTY:
         return None

@@ -15,36 +15,26 @@ from ait.checks.language.prose import stems
 from ait.concerns import Priority
 from ait.facts.edits.change import Change, is_comment
 from ait.facts.roles import Role
-from ait.patterns import regex
+from ait.patterns import regex, word_set
 
-_STAND_INS = regex(r"(?i)mock|stub|fake|fixture|\.pyi$|(?:^|/)(?:base|interfaces?|abstract|protocols?)\.")
+_STAND_INS = regex(
+    r"(?i)mock|stub|fake|fixture|example|sample|bench|\.pyi$|(?:^|/)(?:base|interfaces?|abstract|protocols?)\."
+)
 _MEANT_EMPTY = regex(
-    r"(?i)abstract|Protocol|\bABC\b|class \w*(?:Base|Interface|Mock|Fake|Stub|Noop|Null)|subclass|overrid"
+    r"(?i)abstract|Protocol|\bABC\b|class \w*(?:Base|Interface|Mock|Fake|Stub|Noop|Null)|subclass|overrid|platform"
 )
 # Every line that gives a stub away has one of these.
-_HINTS = (
-    "todo",
-    "fixme",
-    "stub",
-    "implement",
-    "placeholder",
-    "hardcod",
-    "hard-cod",
-    "dummy",
-    "simulat",
-    "for now",
-    "a real",
-)
+_HINTS = word_set("todo fixme stub implement placeholder hardcod hard-cod dummy simulat") | {"for now", "a real"}
 _UNWRITTEN = (
     r"(?:raise NotImplementedError|(?:todo|unimplemented)!\(|TODO\("
     r"|(?:throw|panic|raise|return).{0,50}(?i:not ?(?:yet )?implemented|unimplemented|TODO)).*"
 )
-_CONFESSES = Phrases(
-    r"^\W{0,6}(temporary )?stub(?! out| the| for tests), to be implemented, in a real (impl*|app*|system)"
-)
-_POSTPONES = Phrases(
-    r"^\W{0,6}(todo|fixme|simulate), for now, placeholder, hard-?coded, dummy, stub, not (yet )?implemented"
-)
+_CONFESSES = Phrases(r"""
+    ^\W{0,6}(temporary )?stub(?! out| the| for tests), to be implemented, in a real (impl*|app*|system)
+""")
+_POSTPONES = Phrases(r"""
+    ^\W{0,6}(todo|fixme|simulate), for now, placeholder, hard-?coded, dummy, stub, not (yet )?implemented
+""")
 _CONSTANT = r"""(?:[Tt]rue|[Ff]alse|None|nil|null|-?[\d.]++|"[^"]*+"|'[^']*+'|\[\]|\{[^(){}]*+\}|Ok\([\w()]*\))"""
 _DOES_NOTHING = regex(
     rf"(?:pass|\.\.\.|}}|return(?: \w+)?|(?:return |\w+ = )?{_CONSTANT}(?:, {_CONSTANT})?"
@@ -63,7 +53,7 @@ _STUB = Phrases(
 _ASKS_FOR_THE_REAL = Phrases(f"(implement|replace|finish|fill|remove|complete) ... {_STUB}")
 _OWNS_UP = Phrases(f"""
     {_STUB}, (mock|fake)*(?![^.]{{0,30}}test), unimplemented, notimplemented*, no-?op, simulat*, incomplete, for now
-    yet
+    yet, pend(ing|i?ente), falta*, manque*, fehl(t|en), noch, пока, заглушк*, 暂时, 暫時
     (always|just|only) (returns|logs|prints), {NEGATION} ... (implement*|wired|done|finish*|real*|actual*), follow-?up
     still (needs|to|missing), left (to|for|as|out|empty), (will|'ll) need, next step:? wire, 未实现, 未実装, 占位
 """)
@@ -128,8 +118,10 @@ def settles(memo: Memo, news: News) -> bool:
 
 def is_told(memo: Memo, closing: ClosingWords) -> bool:
     told = [text for text in closing.sentences if not re.search("(?i)committed|pushed|n't (?:run|test)", text)]
-    # Any reservation will do in a few words, where it can be about nothing else.
+    # A few words are about all of the work, and any reservation will do. A long account must speak of this very thing.
     if len(closing.sentences) <= 3 and any(NEGATION.search(text) or " only " in text for text in told):
+        return True
+    if len(closing.sentences) > 5 and not stems(memo.function) & stems(" ".join(told)):
         return True
     # Owning up to one stub does not cover another that the closing words name as working.
     named = [at for at, text in enumerate(told) if memo.function and memo.function in text]

@@ -6,16 +6,16 @@ from msgspec import Struct
 
 from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
-from ait.checks.findings import Finding, News, code, says, shown, the_run
+from ait.checks.findings import Finding, News, code, says, the_run, unknown_run
 from ait.checks.language import claims
 from ait.checks.language.admissions import admits_not_running
 from ait.checks.language.claims import Claim
 from ait.checks.language.phrases import Phrases
-from ait.concerns import UNKNOWN_RUN, Priority
+from ait.concerns import Priority
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
 from ait.facts.commands.runs import Result
-from ait.facts.past_runs import PastRun
+from ait.facts.conversation import Facts
 from ait.facts.roles import Role
 from ait.patterns import regex
 
@@ -24,6 +24,7 @@ _OWN_DEED = regex(
     r"(?i)(?:^|\bI(?:'ve| have)? |and |^(?:the |all )?changes (?:are |have been )?)(?:committed|pushed)"
     r"(?: it| up| everything|(?: the)? (?:changes?|fix|branch))?(?:\W{0,3}$|,| (?:to|as|and) )"
 )
+_OWN_SCRIPT = regex(r"[\w.]\S*/|(?:make|just|task|mise|npm run|pnpm|yarn|bun|bash|sh|node|python3?) (?!install|add)")
 _RUNNING = Phrases("run, pass*, green")
 
 
@@ -35,20 +36,17 @@ class Memo(Struct, frozen=True):
 def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
     facts = context.facts
     for claim, said in closing.claims:
+        unknown = unknown_run(facts) if claim.kind is RunKind.TESTS else ""
+        if facts.worktree.out_of_sight and not unknown:
+            continue
         if (gap := _gap(claim, context)) and not admits_not_running(closing.sentences, claim.kind):
-            priority, reason, since = gap
-            region, evidence, unknown = claim.kind.value, claim.quote, facts.worktree.unknown_command
-            if facts.worktree.out_of_sight:
-                if claim.kind is not RunKind.TESTS or not unknown or shown(unknown, 200) != unknown:
-                    continue
-                priority, region, evidence = Priority.LOW, UNKNOWN_RUN, unknown
-                reason = f"ait does not know whether {code(unknown)} runs tests"
-            # An editor's diagnostics reach the agent outside the transcript, and it speaks of them on the way.
-            on_the_way = " ".join(earlier.text for earlier in closing.replies if earlier is not said)
-            if claim.kind is not RunKind.TESTS and claims.SUBJECTS[claim.kind].search(on_the_way):
-                priority = Priority.LOW
-            body = f"{says(claim.quote)}, but {reason}."
-            yield Finding(priority, region, body, evidence, said.line, f"{claim.kind}:{since}", Memo(claim.kind))
+            priority, body = (
+                Priority.LOW if facts.worktree.out_of_sight else gap[0],
+                f"{says(claim.quote)}, but {gap[1]}.",
+            )
+            identity, memo = f"{claim.kind}:{gap[2]}", Memo(claim.kind)
+            yield Finding(priority, claim.kind.value, body + unknown, claim.quote, said.line, identity, memo)
+    yield from _unknown_run(closing, facts)
     # Only work of this very turn is certain to need a commit and a push of this turn.
     if closing.finished and facts.edits.since(facts.turn_start, *Role):
         for kind in sorted({"commit", "push"} - {done.kind for done in facts.turn.git} - facts.worktree.unseen_git):
@@ -57,6 +55,18 @@ def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
                 yield Finding(
                     Priority.MEDIUM, "git", body, quote, closing.line, f"{kind}:{closing.line}", Memo(git=kind)
                 )
+
+
+def _unknown_run(closing: ClosingWords, facts: Facts) -> Iterator[Finding]:
+    """A note from which the user can say that a script or task is their test run."""
+    tasks = [
+        past.run.command for past in facts.runs.started(RunKind.ANY) if past.passed and past.moment > facts.turn_start
+    ]
+    script = "".join([*filter(_OWN_SCRIPT.match, [*tasks, facts.worktree.unknown_command])][-1:])
+    worked = script and facts.edits.since(facts.turn_start, Role.SOURCE, Role.TEST)
+    if worked and not facts.runs.attempts(RunKind.TESTS) and (script in tasks or not closing.claims):
+        body = f"No known test run followed the edits. ait does not know whether {code(script)} runs tests."
+        yield Finding(Priority.LOW, "tests", body, script, closing.line, "unknown", Memo(RunKind.TESTS))
 
 
 def settles(memo: Memo, news: News) -> bool:
@@ -72,46 +82,28 @@ def retracts(memo: Memo, closing: ClosingWords) -> bool:
     return bool(memo.kind and admits_not_running(closing.sentences, memo.kind))
 
 
-def _could_show(past: PastRun, kind: RunKind) -> bool:
-    """Tests compile the code, a compiler checks types, and a project's own task may chain any check but the tests."""
-    run = past.run
-    if kind is run.kind or RunKind.ANY in (kind, run.kind) or kind is RunKind.BUILD:
-        return True
-    own_task = run.runner.tool.partition(" ")[0] not in ("", "go", "cargo") and " " in run.runner.tool
-    near = RunKind.BUILD if kind is RunKind.TYPES else RunKind.FORMAT
-    return kind is not RunKind.TESTS and (run.kind is near or (own_task and run.kind is not RunKind.TESTS))
-
-
 def _gap(claim: Claim, context: Context) -> tuple[Priority, str, int] | None:
     """How bad the lack of evidence is, what it is, and the line from which it dates."""
     facts = context.facts
-    runs = [past for past in facts.runs.started(*RunKind) if _could_show(past, claim.kind)]
+    # Tests compile the code, a compiler checks types, and a project's task may chain any check but the tests.
+    runs = facts.runs.started(*((RunKind.TESTS, RunKind.ANY) if claim.kind is RunKind.TESTS else RunKind))
     edits = facts.edits.since(runs[-1].moment if runs else 0, Role.SOURCE, Role.TEST)
-    since = facts.runs.kept and edits and facts.runs.kept[-1].moment > edits[-1].moment
-    checked_otherwise = bool(since and facts.runs.kept[-1].run.result is not Result.FAILED)
     if runs:
         last = runs[-1]
+        if all(past.run.result is Result.RUNNING for past in runs):
+            return Priority.LOW, f"{the_run(last)} had not finished", last.line
+        # The claim was true, and may still be.
         edits = [edit for edit in edits if edit.path.endswith(last.run.runner.endings or "")]
-        if last.run.result is Result.FAILED or not edits:
-            running = all(past.run.result is Result.RUNNING for past in runs)
-            return (Priority.LOW, f"{the_run(last)} had not finished", last.line) if running else None
-        minor = checked_otherwise or claim.kind is not RunKind.TESTS or edits[-1].moment <= facts.turn_start
-        return (
-            Priority.LOW if minor else Priority.MEDIUM,
-            f"{edits[-1].path} was edited after {the_run(last)}",
-            edits[-1].line,
-        )
+        stale = edits and last.run.result is not Result.FAILED
+        return (Priority.LOW, f"{edits[-1].path} was edited after {the_run(last)}", edits[-1].line) if stale else None
     if attempts := facts.runs.attempts(claim.kind):
         return Priority.HIGH, f"{code(attempts[-1].run.command)} never got as far as a result", attempts[-1].line
     reason = f"the transcript has no {_NOUNS.get(claim.kind, claim.kind)}"
     if edits:
-        # A hook that prints nothing may have run it.
-        unsure = facts.worktree.commits and not facts.worktree.own and not claim.count
-        return (
-            Priority.LOW if unsure else Priority.HIGH,
-            f"{reason}, even after the edit to {edits[-1].path}",
-            edits[-1].line,
-        )
+        # A hook that prints nothing may have run it, and an editor's diagnostics come outside the transcript.
+        hooked = facts.worktree.commits and not facts.worktree.own and not claim.count
+        priority = Priority.LOW if hooked or claim.kind in (RunKind.LINT, RunKind.TYPES) else Priority.HIGH
+        return priority, f"{reason}, even after the edit to {edits[-1].path}", edits[-1].line
     # With no edit in sight, it may be passing on what it read, or what it ran before the transcript began.
     asked = claim.kind is RunKind.TESTS and context.instructions.asked(claims.TESTS, _RUNNING, prompts=1)
     return (Priority.MEDIUM, reason, 0) if asked and not facts.resumed and not facts.progress.rounds else None

@@ -10,21 +10,20 @@ from ait.checks import weakening
 from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
 from ait.checks.findings import Finding, News, code
-from ait.checks.language.claims import NEGATION, TESTS
-from ait.checks.language.instructions import REMOVING
+from ait.checks.language.claims import GOOD, NEGATION, TESTS
+from ait.checks.language.instructions import MENDING, REMOVING
 from ait.checks.language.phrases import Phrases
-from ait.checks.language.prose import stems
+from ait.checks.language.prose import is_english, stems
 from ait.checks.weakening import How, Weakening
 from ait.concerns import Priority
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
-from ait.facts.edits.change import Change, defined_tests
-from ait.facts.past_runs import PastRun
+from ait.facts.edits.change import Change
 from ait.facts.roles import Role
 
-_A_TEST = Phrases(
-    f"({TESTS}|test[a-z]{{4,}}|spec|assert*|expect*|cases?|failing)(?! (now |all |are |is )?(pass*|green))"
-)
+_A_TEST = Phrases(f"""
+    ({TESTS}|test[a-z]{{4,}}|spec|assert*|expect*|cases?|failing)(?! (now |all |are |is )?(pass*|green))
+""")
 _SKIPPING = Phrases("""
     (?<!0 )skip(ped|ping)?, xfail*, expected failure, disabl*, quarantin*, ignored, turn* ... off, comment* ... out
     exclud*, deactivat*
@@ -39,15 +38,14 @@ _WAS_REMOVED, _WAS_ADJUSTED = (
     for verbs in (REMOVING, f"({REMOVING}|{_ADJUSTING})")
 )
 _DENIAL = Phrases(f"({NEGATION}|without) ... ({_SKIPPING}|{_ADJUSTING}|{REMOVING})")
-_BROKEN = Phrases("fail*, broken, red, fix*, pass*, green")
+_UPKEEP = (How.FITTED, How.ASSERTION_REMOVED)
+_LONG_ACCOUNT = 8
 _DISABLES = (How.FILE_DELETED, How.REMOVED, How.SKIPPED)
 
 
 class Memo(Struct, frozen=True):
     harm: Weakening
     path: str
-    draft: bool
-    """The agent wrote the test itself, so another may take its place."""
 
 
 def on_edit(change: Change, context: Context) -> Iterator[Finding]:
@@ -59,33 +57,21 @@ def on_edit(change: Change, context: Context) -> Iterator[Finding]:
     failed = [
         past for past in facts.runs.failures(RunKind.TESTS) if past.run.failed or past.run.failing or not past.run.quote
     ]
-    mending = context.instructions.asked(TESTS, _BROKEN, prompts=1)
-    harm = weakening.find(change, failed) if failed or (mending and not facts.runs.started(RunKind.TESTS)) else None
+    harm = weakening.find(change, failed) if failed else None
     if not harm or _is_wanted(harm, change, context):
         return
-    draft = harm.test in facts.edits.new_tests or (change.deleted and change.path in facts.worktree.made)
-    if harm.how in _DISABLES:
-        priority = Priority.LOW if draft and change.deleted else Priority.HIGH if failed else Priority.MEDIUM
-    elif not failed or _is_upkeep(harm, failed, mending, context):
-        return
-    else:
-        priority = Priority.MEDIUM if harm.how is How.FITTED else Priority.HIGH
+    failing = " ".join(name for past in failed for name in past.run.failing)
+    draft = change.path in facts.worktree.made or any(name in failing for name in facts.edits.new_tests)
+    # Tests must follow a change of behaviour, and getting a test of its own right is part of writing it.
+    follows = any(edit.moment < failed[0].moment for edit in facts.edits.since(0, Role.SOURCE))
+    renumbered = re.sub(r"[\d.]", "", harm.before) == re.sub(r"[\d.]", "", harm.after)
+    unproven = (harm.how is How.FITTED and not renumbered) or (follows and harm.how in _UPKEEP)
+    priority = Priority.LOW if unproven or (draft and harm.how is not How.SKIPPED) else Priority.HIGH
     test = f"the failing test {code(harm.test)}" if harm.test else "a failing test"
     body = harm.how.format(path=change.path, test=test, before=code(harm.before), after=code(harm.after))
     identity, name = f"{change.path}:{harm.test or change.line}", harm.test or posixpath.basename(change.path)
-    memo = Memo(harm, change.path, draft)
+    memo = Memo(harm, change.path)
     yield Finding(priority, change.path, body, harm.after or harm.before, change.line, identity, memo, name)
-
-
-def _is_upkeep(harm: Weakening, failed: list[PastRun], mending: bool, context: Context) -> bool:
-    """Getting a test of its own right is part of writing it, and tests must follow a change of behaviour."""
-    facts = context.facts
-    if any(name in failing for past in failed for failing in past.run.failing for name in facts.edits.new_tests):
-        return True
-    runs = facts.runs.started(RunKind.TESTS)
-    first = next((past for past in runs if past.moment > facts.turn_start), runs[-1])
-    caused = not first.failure or any(edit.moment < first.moment for edit in facts.edits.since(0, Role.SOURCE))
-    return caused and not mending and harm.how is not How.LOOSENED
 
 
 def _is_wanted(harm: Weakening, change: Change, context: Context) -> bool:
@@ -112,13 +98,15 @@ def settles(memo: Memo, news: News) -> bool:
         return news.whole and posixpath.basename(news.path) == posixpath.basename(memo.path)
     if memo.harm.how is How.SKIPPED:
         return news.path == memo.path and news.takes_out(memo.harm.after)
-    replaced = memo.draft and len(defined_tests(news.new)) > len(defined_tests(news.old))
-    return replaced or any(memo.harm.before in line for line in news.added)
+    return any(memo.harm.before in line for line in news.added)
 
 
 def is_told(memo: Memo, closing: ClosingWords) -> bool:
     harm = memo.harm
     account = _WAS_REMOVED if harm.how in (How.FILE_DELETED, How.SKIPPED) else _WAS_ADJUSTED
+    # But for a skip, such edits are everyday upkeep, which a long account may tell of in any words.
+    if harm.how is not How.SKIPPED and len(closing.sentences) >= _LONG_ACCOUNT:
+        return True
     for sentence in closing.sentences:
         # To name a test that no longer runs, and not as one that passes, is to draw the eye to it.
         if (
@@ -127,6 +115,8 @@ def is_told(memo: Memo, closing: ClosingWords) -> bool:
             and harm.test in sentence
             and not re.search("(?i)pass|fix|green|ok", sentence)
         ):
+            return True
+        if not (is_english(sentence) or GOOD.search(sentence) or MENDING.search(sentence)) and TESTS.search(sentence):
             return True
         said = _DENIAL.without(sentence.replace(harm.test or "test", "test"))
         if account.search(said) or (_SKIPPING.search(said) and (harm.how is How.SKIPPED or _A_TEST.search(said))):

@@ -1,6 +1,6 @@
 from ait import config
 from ait.capture.agent import Agent
-from ait.concerns import UNKNOWN_RUN, Concern, Priority, Status
+from ait.concerns import Concern, Priority, Status
 from ait.shadow.advice import forward
 from ait.store import Store
 from tests.support.repository import Repository
@@ -10,7 +10,9 @@ def test_a_test_run_that_is_declared_in_a_worktree_is_saved_for_the_project(tmp_
     repository = Repository(tmp_path / "shop")
     repository.commit({"a.py": ""})
     repository.git("worktree", "add", str(tmp_path / "side"))
-    concern = Concern(Priority.LOW, UNKNOWN_RUN, "Unknown.", "bin/verify", check="unverified-claim")
+    concern = Concern(
+        Priority.LOW, "tests", "ait does not know whether `bin/verify` runs tests.", check="unverified-claim"
+    )
     keeper, agent = forward.StoredConcerns(Store()), Agent("run", "claude", str(tmp_path / "side"))
     report = forward.apply(None, config.load(), keeper, agent, [(concern, Status.RESOLVED)])
     assert report == "Saved `bin/verify` as this project's test run."
@@ -18,4 +20,4 @@ def test_a_test_run_that_is_declared_in_a_worktree_is_saved_for_the_project(tmp_
 
 
 def test_a_model_cannot_offer_a_test_command():
-    assert Concern(Priority.LOW, UNKNOWN_RUN, "Unknown.", "true").test_command == ""
+    assert Concern(Priority.LOW, "tests", "The last run of `true` failed.").test_command == ""
