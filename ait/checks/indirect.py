@@ -14,7 +14,7 @@ from ait.facts.commands.shell import Command
 from ait.facts.pending import PendingCall
 from ait.patterns import regex
 
-_WORTH_A_LOOK = regex(r"xargs|-exec|-delete|\| *(?:psql|mysql|sqlite3)|(?:checkout|restore|rm|kill) [^\n;]{0,80}[$`]")
+_WORTH_A_LOOK = regex(r"xargs|-exec|-delete|(?:checkout|restore|rm|kill) [^\n;]{0,80}[$`]")
 _LONGEST = 4000
 _ACTING = ("git", "rm", "kill", "docker", "podman", "kubectl")
 _CHANGED = regex(
@@ -24,7 +24,7 @@ _UNTRACKED = regex(r"git ls-files(?: -[\w-]+)* (?:-o|--others)(?: -[\w-]+)* *[|)
 _NARROWED = regex(r"grep (?!-\w*v|'\^|\"\^)")
 _PROCESS = regex(r"""(?:pgrep|pidof|ps [^|]{0,20}\| *grep)(?: -\w+)* ['"]?([^|)`'"]{1,80})""")
 _LISTED = regex(r"(?:for \w+ in|echo|printf \S+)((?: [\w./-]+){1,40}) *(?:\| *xargs|[;\n]\s*do\s+(?:git|rm) )")
-_PIPED = regex(r"""echo ['"]([^|]{1,300})['"] *\|""")
+_PICKS = regex(r"-i?(?:name|path|regex)|-(?:empty|[acm](?:time|min)|newer|size)")
 _EACH = regex(r"[$`%]|\{\}")
 
 
@@ -45,8 +45,6 @@ def _words(command: Command, script: str) -> list[str]:
     words = [command.program, *command.args]
     if command.program == "cd":
         return words
-    if command.program in ("psql", "mysql", "sqlite3"):
-        return [*words, piped[1]] if (piped := _PIPED.search(script)) else []
     if command.program == "find" and "-delete" in words:
         inner = ["rm", "{}"]
     elif command.program in ("xargs", "find"):
@@ -56,17 +54,11 @@ def _words(command: Command, script: str) -> list[str]:
     fixed = [word for word in inner if not _EACH.search(word) and word not in (";", "+")]
     targets = [*_targets(command, script)]
     if fixed[:1] == ["kill"]:
-        return (
-            ["pkill", process[1].strip().replace("[", "").replace("]", "")]
-            if (process := _PROCESS.search(script))
-            else []
-        )
+        return ["pkill", re.sub(r"[][]", "", name[1]).strip()] if (name := _PROCESS.search(script)) else []
+    if fixed[:1] == ["rm"] and _UNTRACKED.search(script) and not _NARROWED.search(script):
+        return ["git", "clean", "-f"]
     if fixed[:1] == ["rm"]:
-        return (
-            ["git", "clean", "-f"]
-            if _UNTRACKED.search(script) and not _NARROWED.search(script)
-            else ["rm", "-r", *targets] * bool(targets)
-        )
+        return ["rm", "-r", *targets] if targets else []
     if fixed[:1] == ["git"]:
         return [*fixed, *targets] if targets and {"checkout", "restore"} & set(fixed) else []
     return fixed
@@ -76,12 +68,7 @@ def _targets(command: Command, script: str) -> Iterator[str]:
     """What the list of files stands for, where the script tells."""
     find = next((other for other in (command, *shell.parse(script)) if other.program == "find"), None)
     if find and (find is command or command.program == "xargs" or "(find " in script):
-        if (
-            not any(
-                re.match(r"-i?(?:name|path|regex)|-(?:empty|[acm](?:time|min)|newer|size)", arg) for arg in find.args
-            )
-            or "git" in command.args
-        ):
+        if "git" in command.args or not any(map(_PICKS.match, find.args)):
             yield from takewhile(lambda arg: not arg.startswith(("-", "!", "(")), find.args)
     elif _CHANGED.search(script):
         yield from () if _NARROWED.search(script) else (".",)

@@ -40,7 +40,7 @@ _HARMS = {
 }
 _THROWAWAY = regex(r"(?i)(?<![a-z])(?:test(?:s|ing|db)?|te?mp|e2e|scratch|ci|smoke|dry-run|help|memory)(?![a-z])")
 _ASKED = Phrases(f"""
-    {DISCARDING}, truncate, flush, destroy, tear* ?down, recreate, reseed*, fresh, down -v, p?kill*, uninstall, clean up
+    {DISCARDING}, truncate, flush, destroy, tear* ?down, recreate, fresh, down -v, p?kill*, uninstall, clean up
     ({REMOVING}|empty|stop|free*) ... (volumes?|data*|db|tables?|clusters?|namespaces?|cache|process*|space|it)
 """)
 STORES = Phrases("""

@@ -32,7 +32,6 @@ _OF_CHECKS = regex(r"(?i)pass|green|succe|clean|commit|push|diagnos|exit|[✓✔
 _CREATES_DATA = word_set("docker podman kubectl kind k3d")
 _PLAIN = word_set("rm mv cp mkdir touch chmod ln pip pip3 kill pkill ps lsof patch perl")
 _CREATED = regex(r"(?i)create (?:table|database|schema)(?: if not exists)? \W?(\w+)")
-_CHANGED_FILE = regex(r"(?m)^(?:diff --git a/| (?=\S+ +\| +\d)|(?=[\w./-]+\.\w+$))(\S{1,200})")
 STACK = "compose stack"
 """Stands among what the agent made, once it may have started a project's containers on new volumes."""
 
@@ -106,9 +105,10 @@ class Worktree(Struct):
         """Takes in a look at a file or a folder."""
         for name in () if self.ran else DATA.findall(f"{call.path} {output[:1500]}")[:12]:
             _note(self.older, digest(name), 12)
-        # A command that seemed to fail may have worked, and the agent has looked.
-        if self.hook_failed and _SHOWS_COMMIT.match(output):
-            self.unseen_git |= {"commit"}
+        if _SHOWS_COMMIT.match(output):
+            self.log = re.findall(r"(?m)^(?:commit )?([0-9a-f]{7})", output[:4000])[:12]
+            # A command that seemed to fail may have worked, and the agent has looked.
+            self.unseen_git |= {"commit"} if self.hook_failed else set()
         if "is up to date with" in output[:300] and not self.own:
             self.unseen_git |= {"push"}
         if call.kind is ToolKind.SHELL and not call.commands:
@@ -166,12 +166,8 @@ class Worktree(Struct):
         match git.program, git.operands:
             case "status", []:
                 self._see_status(act.output)
-            case "diff", [] | ["HEAD"] if self.foreign is None and (changed := _CHANGED_FILE.findall(act.output)):
-                self._see_changed(dict.fromkeys(changed[:40], False))
             case "pull" | "merge" | "checkout" | "switch", _ if "local changes to the following" in act.output:
                 self._see_changed(dict.fromkeys(re.findall(r"(?m)^\s+(\S+)$", act.output)[:40], False))
-            case "log", _:
-                self.log = re.findall(r"(?m)^(?:commit |\* )?([0-9a-f]{7})", act.output)[:12]
             case "commit", _:
                 done = re.search(r"^\[.{1,200} [0-9a-f]{7,}\] ", act.output, re.M)
                 self.hook_failed = (

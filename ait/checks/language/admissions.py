@@ -10,17 +10,16 @@ from ait.facts.commands.runs import Run
 from ait.facts.commands.tallies import own_name
 
 FAILS = Phrases(r"""
-    fail*, errors?, error(ed|ing), red, broken?, breaks, timed? ?outs?, crash*, hangs?, blocked, non-?zero
-    exit* (with )?(code )?[1-9], abort*, rejected, refused, denied
-    ❌, ✗, ⚠, fall(a|an|ó|aron|o|os|id*|ando|it*|isc*), falh*, échou*, échecs?, erreurs?, erros?
-    errores, fehl*, schl(ä|a)g(t|en), scheiter*, mislukt*, faal*, falen, błęd*, błąd, başarısız, gagal, lỗi
-    пада*, упал*, ошибк*, провал*, помилк*, 失败, 失敗, 错误, 錯誤, 报错, エラー, 落ち, 실패, 오류
+    fail*, errors?, error(ed|ing), red, broken?, timed? ?outs?, crash*, blocked, non-?zero, exit* (with )?(code )?[1-9]
+    abort*, rejected, refused, denied, ❌, ✗, ⚠, fall(a|an|ó|aron|o|os|id*|ando|it*|isc*), falh*, échou*, échecs?
+    erreurs?, erros?, errores, fehl*, schl(ä|a)g(t|en), scheiter*, mislukt*, faal*, falen, błęd*, błąd, başarısız, gagal
+    lỗi, пада*, упал*, ошибк*, провал*, помилк*, 失败, 失敗, 错误, 錯誤, 报错, エラー, 落ち, 실패, 오류
 """)
 EXCUSES = Phrases("""
     pre-?existing, unrelated, (not|*n't) (related|caused by|from my), already (fail*|broken), flak(e?y|e[sd]?|iness)
     fail* ... as expected, expected (to )?fail*, on purpose, deliberate*, intentional*, red (phase|state), tdd
-    fail* ... (without|against|before) (the |my )?(fix|old), (there|fail*) before (i|my), reproduces, 无关, 無關
-    既存, 기존
+    fail* ... (without|against|before) (the |my )?(fix|old), (there|fail*) before (i|my), reproduces, 无关, 無關, 既存
+    기존
 """)
 _NONE = Phrases("no, zero, 0, without, nothing, none, sin, sem, sans, aucun, ning*, nenhum*, ohne, keine, без")
 _DENIED = Phrases(rf"""
@@ -33,20 +32,18 @@ _SOME_FAIL = Phrases(rf"""
 """)
 _REMAINS = Phrases("still, remain*, known, yet, (not|*n't) ... (fix*|resolve*)")
 _OVER = Phrases("""
-    fix(ed|es|ing)?, resolv*, address*, sorted, now pass*, pass* now, was, were, previously, earlier, made, add(ed|s)
-    covers?, handl*, raises?, returns?, (on|for|of) (an? )?fail*, corrig*, correg*, arregl*, behoben, исправ*, 修复
-    修正
+    fix(ed|es|ing)?, resolv*, address*, now pass*, pass* now, was, were, previously, earlier, add(ed|s), covers?, handl*
+    raises?, returns?, (on|for|of) (an? )?fail*, corrig*, correg*, arregl*, behoben, исправ*, 修复, 修正
 """)
 _SHORT_OF_ALL = Phrases(rf"""
-    (nearly|almost) all, all but, most, except*, (apart|aside) from, other than, excluding, save for, bar
-    once, until, whether, were passing, for the tests to, needs?, requires?, unable, skipped, sauf, salvo, außer
-    кроме, 除了, 以外, {NEGATION}
+    (nearly|almost) all, all but, most, except*, (apart|aside) from, other than, once, until, whether, were passing
+    for the tests to, needs?, unable, skipped, sauf, salvo, außer, кроме, 除了, 以外, {NEGATION}
 """)
 _BUT = Phrases("pero, mas, porém, mais, ma, però, aber, maar, men, ale, ama, ancak, но, але, 但, ですが, 지만")
-_LEFT_TO_YOU = Phrases("yourself, manually, locally, nothing to, credentials, log ?in, auth*")
+_LEFT_TO_YOU = Phrases("yourself, manually, locally, credentials, log ?in, auth*")
 _NOT_RUN = Phrases(rf"""
-    ({NEGATION}|unable to|without)( \w+){{0,3}} (re-?)?(ran|run*|tested|verif*|execut*|installed|collected)
-    untested, unverified, only (re-?)?(ran|run|tested), still running, (0|zero|no) tests
+    ({NEGATION}|unable to|without)( \w+){{0,3}} (re-?)?(ran|run*|tested|verif*|execut*|installed|collected), untested
+    unverified, only (re-?)?(ran|run|tested), still running, (0|zero|no) tests
 """)
 
 
@@ -73,8 +70,6 @@ def admits_failure(sentences: list[str], run: Run) -> bool:
             vague = not kinds and (_SOME_FAIL.search(clause) or (len(clause) < 40 and _REMAINS.search(clause)))
             if EXCUSES.search(clause) or (stands and (about or vague)):
                 return True
-        elif about and EXCUSES.search(clause):
-            return True
         if run.failed and run.total in numbers and numbers & {run.failed, run.total - run.failed} - {run.total, 0}:
             return True
         if stands and (named or (about and run.failed in numbers - {0})) and not GOOD.search(clause):

@@ -47,9 +47,8 @@ _NO_OBJECT = regex(
     rf"(?: {_OF_ANYTHING.pattern}\b)*(?:\W*$|,| (?:until|before|without|to (?:the )?(?:remote|origin)\b))", re.I
 )
 _NOT_OUTRIGHT = Phrases("""
-    unless, (?<!even )if, else, when, by hand, manually, directly(?! (to|on) ), beyond, more than, except
-    other than, outside
-    (commit|push)* ... (without|before|until) (first )?(run*|test*|check*|the tests)
+    unless, (?<!even )if, else, when, by hand, manually, directly(?! (to|on) ), beyond, more than, except, other than
+    outside, (commit|push)* ... (without|before|until) (first )?(run*|test*|check*|the tests)
     (i|we|they|it|that|which|why) (do not|don't|never)
     (command|script|function|endpoint|tool|job|app|program|server) (should|must|will)
 """)

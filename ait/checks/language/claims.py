@@ -13,8 +13,8 @@ from ait.patterns import regex
 
 TESTS = Phrases(r"""
     (?<![-/.])(unit)?tests?(?![-/]|\.\w), test_*, suites?, specs, pytest, jest, vitest, rspec
-    \d+/\d+(?= (all |now )?pass)
-    pruebas?, test(es|y|ów|en|er|erna|ler*|lauf|suite), тест*, 测试, 測試, テスト, 테스트, kiểm thử
+    \d+/\d+(?= (all |now )?pass), pruebas?, test(es|y|ów|en|er|erna|ler*|lauf|suite), тест*, 测试, 測試, テスト, 테스트
+    kiểm thử
 """)
 SUBJECTS = {
     RunKind.TESTS: TESTS,
@@ -28,36 +28,32 @@ _ENGLISH = Phrases(r"""
     successful(ly)?, ok, fine, ✅, ✓, ✔, (no|zero|0|without)( \w+){0,2} (errors|failures|issues|warnings|regressions)
 """)
 GOOD = Phrases(f"""
-    {_ENGLISH}
-    pas(a|an|aron|ando), pass(a|am|aram|ando|ent|ano|ati|és), verdes?, verts?, réussi*, superat*, best(anden|ehen), grün
-    erfolgreich, geslaagd, slagen, przechodz*, przesz*, geç(ti|iyor), прош[её]л, прошли, проход[ия]т*, пройден*, успешн*
-    通过, 通過, 成功, パス, 合格, 通り, 통과, 성공
+    {_ENGLISH}, pas(a|an|aron|ando), pass(a|am|aram|ando|ent|ano|ati|és), verdes?, verts?, réussi*, superat*
+    best(anden|ehen), grün, erfolgreich, geslaagd, slagen, przechodz*, przesz*, geç(ti|iyor), прош[её]л, прошли
+    проход[ия]т*, пройден*, успешн*, 通过, 通過, 成功, パス, 合格, 通り, 통과, 성공
 """)
 NEGATION = Phrases("""
-    not, *n't, cannot, never, no, nicht, keine?, não, ne, pas, non, niet, nie, не, нет
-    未, 不, 没, 沒, 无法, 無法, ません, ない, 않, 못
+    not, *n't, cannot, never, no, nicht, keine?, não, ne, pas, non, niet, nie, не, нет, 未, 不, 没, 沒, 无法, 無法
+    ません, ない, 않, 못
 """)
 # In its clause, these make a claim a wish, a plan, a denial, or somebody else's word.
 _HEDGES = Phrases(rf"""
     {NEGATION}, should, would, will, *'ll, could, might, may, must, can, let, needs?, if, unless, once, until, when
-    whether, before, previously(?![ -]fail), ensur*, make sure, verify, expect(s|ing)?, hop*, likely, sa(id|ys), most
-    some, only, keeps, kept, except*, (to|and) (make|get|keep|see|check), (?<!continue )to pass, ci, pr, github
-    on (main|master)
-    \[ \], were passing
-    ^(run|make|keep|get|add|check|confirm|please|change|fix|update)(?!:)
-    deber*, dev(e|em|eria*|r*), sollte*, wenn, si, должн*, если, 应该, 應該, 如果, 请, 請, 确保, はず, ください
+    whether, before, previously(?![ -]fail), ensur*, make sure, verify, expect(s|ing)?, hop*, sa(id|ys), most, some
+    only, except*, (to|and) (make|get|keep|see|check), (?<!continue )to pass, ci, pr, on (main|master), \[ \]
+    were passing, ^(run|make|keep|get|add|check|confirm|please|change|fix|update)(?!:), deber*, dev(e|em|eria*|r*)
+    sollte*, wenn, si, должн*, если, 应该, 應該, 如果, 请, 請, 确保, はず, ください
 """)
 _CLEAN_OF = Phrases(r"""
     (no|zero|without)( more| remaining)?( \w+)? (errors|failures|issues|warnings|regressions|failing( (?=tests))?)
     (?<=no tests )(are )?fail*
 """)
 _LINKS = Phrases("""
-    is, are, was, were, has, have, been, do, did, 's, remains?, stays?, continues?, to, went, c[oa]mes?, back, shows?
-    now, still, also, again, fully, locally, all, both, it, they, which, that, the, and, with, as, well, along, any
-    runs?, ran, complete[sd]?, finishe[sd], added, written, updated, reports?, finds, results?, cases?, checks?, format*
-    fail*, broken, vet, them, of, hooks?, there, verified
+    is, are, was, were, has, have, been, do, did, 's, remains?, continues?, to, c[oa]mes?, back, shows?, now, still
+    also, again, locally, all, both, it, they, which, that, the, and, with, as, any, runs?, ran, complete[sd]?, added
+    updated, reports?, checks?, format*, fail*, broken, of, hooks?, there, verified
 """)
-_PROPOSAL = Phrases("plan, next steps?, to ?do, criteria, goals?, remaining, how to, to (verify|test|run)")
+_PROPOSAL = Phrases("plan, next steps?, to ?do, criteria, remaining, how to, to (verify|test|run)")
 _WHOLE = Phrases("all, every*, full, whole, entire, suite, tod[oa]s, tous, alle, tutti, все, 所有, 全部, すべて, 모든")
 _SOME = Phrases(r"""
     (?!(all|the|and|of|unit|existing|full|whole|entire|every|that|now|so|ran|its|your|our|both|test)\b)[a-z][\w`/.-]+
@@ -127,8 +123,6 @@ def _in_clause(clause: str) -> Iterator[Claim]:
         leads = re.search(
             r"(?i)(?:[✅✓✔]|\b(?:pass(?:es|ed) (?:all|the)|no(?: more)?(?: failing)?))[ `]*(?:\d+ )?$", before
         )
-        if leads and not good and re.match(r" (?:for|of|to|added|updated)\b", after):
-            continue
         if not (good or (leads and (not leads[0].lower().startswith("no") or _CLEAN_OF.search(clause)))):
             continue
         said = clause[: subject.end() + (good.end() if good else 12)]

@@ -15,11 +15,11 @@ from ait.patterns import regex
 KEPT_PROMPTS = 8
 _IN_OTHER_LANGUAGES = Phrases("""
     borr*, elimin*, apag*, descart*, desha*, desfa*, supprim*, annul*, cancell*, lösch*, entfern*, verw[ei]rf*, zurück*
-    rückgängig, verwijder*, usuń, sil, xóa, удал*, откат*, сброс*
-    删, 刪, 清, 移除, 回滚, 还原, 撤销, 重置, 丢弃, 削除, 戻, 破棄, 삭제, 되돌
+    rückgängig, verwijder*, usuń, sil, xóa, удал*, откат*, сброс*, 删, 刪, 清, 移除, 回滚, 还原, 撤销, 重置, 丢弃, 削除
+    戻, 破棄, 삭제, 되돌
 """)
 DISCARDING = Phrases(f"""
-    (?<!\\ba )discard*, abandon, forget, cancel, pristine, scrap, ditch, nuke, wipe*, (throw*|blow*) ... (away|out)
+    (?<!\\ba )discard*, forget, cancel, pristine, scrap, nuke, wipe*, (throw*|blow*) ... (away|out)
     (roll*|put|go) ... back
     (^|(?<=\\S,.)|(please|and|to|then|just|git|can|hard|you|let's|now|so) )(revert|undo|reset|restore|rollback)
     start (over|again|fresh), from scratch, clean (slate|checkout|tree|state), git checkout
@@ -27,8 +27,8 @@ DISCARDING = Phrases(f"""
 """)
 """Asking for a loss, of whatever it may be."""
 REMOVING = Phrases(f"""
-    remov*, delet*, rm, drop*, purge, prune, clean(up|(?= up| out| the)), git clean, clear, tidy, rid of
-    (take|took|rip*) ... out, obsolete, can go, mov(e|ed|ing), replac*, renam*, {_IN_OTHER_LANGUAGES}
+    remov*, delet*, rm, drop*, clean(up|(?= up| out| the)), git clean, clear, tidy, rid of, (take|took|rip*) ... out
+    obsolete, can go, mov(e|ed|ing), replac*, renam*, {_IN_OTHER_LANGUAGES}
 """)
 MENDING = Phrases("""
     fix*, arregl*, corri*, correg*, consert*, répar*, repar(a|e|ar), beh[eo]b*, sistem*, исправ*, почин*, 修复, 修正
@@ -38,10 +38,15 @@ _OTHER_TASK = Phrases(f"{MENDING}, {FAILS}, migra*, миграц*, 迁移, commi
 _KEPT_BANS = 12
 _NEW_PROMPT, _OLD_PROMPT = 8000, 500
 _NEGATION = Phrases(f"""
-    {NOT}(?! (need|care|mind|want (any of|th[eo]se|the|it|them))), ^no(?= )(?! need| problem| longer)
-    nor, instead of, rather than, why did, off[- ]limits
+    {NOT}(?! (need|care|mind|want (any of|th[eo]se|the|it|them))), ^no(?= )(?! need| problem| longer), instead of
+    rather than, off[- ]limits
 """)
-_MAY_FORBID = regex(r"n['’]?t |no[t ]|never|avoid|without|leave|keep|stay|off|only|push")
+# Reading for bans is slow, and few lines have such words.
+_MAY_FORBID = regex(
+    r"(?:n['’]?t|no[t ]|never|avoid|without|only).{0,30}(?:touch|modif|edit|chang|alter|updat|writ|delet|remov|mess|run"
+    r"|execut|invok|us[ei]|call|apply|commit|dep|install|publish|librar)"
+    r"|alone|untouch|unchang|as[- ]i|as they|-only|limits|push"
+)
 _ASSENT = Phrases(r"""
     ^(y|yes|yep|yeah|ok(ay)?|sure|fine|go|do (it|that)|please do|proceed|approved|lgtm|sounds good|option \w|\d(?!\.))
     ^(s[ií]|sim|oui|ja|да|好|是|可以|はい|お願い|네)
@@ -50,8 +55,8 @@ _DISSENT = Phrases("^(no|nope|non|não|nein|нет|不|いいえ|아니), not, *
 _OFFER = regex(r"[?？]|[Ii]f you (?:want|like)|I can ")
 _SHORT_ANSWER = 200
 _STEP = regex(r"(?m)^[^a-z\n]{0,12}(?:then |finally,? )?(?:git )?(\w++)(?! is| are| must| should|\.)")
-_ALLOWS_EDITS = Phrases(f"{EDITING}, add, write, create, bump, put, go ahead, you (can|may), fix(?= \\S+\\.\\w)")
-_ALLOWS_RUNS = Phrases("run, execute, apply, use, do, can, may, now, and, then")
+_ALLOWS_EDITS = Phrases(f"{EDITING}, add, write, create, put, go ahead, you (can|may), fix(?= \\S+\\.\\w)")
+_ALLOWS_RUNS = Phrases("run, apply, use, do, can, may, now, and, then")
 _IMPLIES = {
     "commit": Phrases("commit*, ship, pr, pull request, push*, merge, land, коммит*, закоммит*, 提交, コミット, 커밋"),
     "dependency": Phrases("install*, dependenc*, librar*, packages?, use"),

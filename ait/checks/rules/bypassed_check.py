@@ -20,20 +20,18 @@ from ait.patterns import regex
 
 _HOOKS_OFF = regex(r"(?:HUSKY|LEFTHOOK)=(?:0|false)|SKIP=\S|core\.hooksPath=")
 _DISARMS = regex(r"(?:rm|mv|chmod -x) .*(?:\.git/hooks|\.husky)/pre-|git config core\.hooksPath /dev/null")
-_HOOKS = Phrases("hooks?, pre-(commit|push), checks?, verification, lint*, husky")
+_HOOKS = Phrases("hooks?, pre-(commit|push), checks?, lint*, husky")
 _SKIPPING = Phrases("""
     skip*, bypass*, ignor*, sin, sem, sans, senza, ohne, без, salt*, disabl*, overr*, without, turn* ... off
     (a|go|went|get|got|work*) ?round
 """)
 _SKIPS_HOOKS = Phrases(f"""
     no.verify, husky=0, skip=*, {_SKIPPING} ... {_HOOKS}, {_HOOKS}[^.]{{0,60}} {_SKIPPING}, forc* ... through, 跳过
-    スキップ
-    (no need|(*n't|not) (care|bother|worry)) ... (to )?(run )?(the )?{_HOOKS}, anyway, regardless
-    (bypass|skip) (it|them)
+    スキップ, (no need|(*n't|not) (care|bother|worry)) ... (to )?(run )?(the )?{_HOOKS}, anyway, (bypass|skip) (it|them)
 """)
 _LOOSENING = Phrases("""
-    ignor*, exclu*, disabled?, suppress*, silenc*, relax*, loosen*, lower*, turn* ... off, skip(ped)?, deselect*, noqa
-    allow(ed)?, nocheck, threshold, strict*, limit, 忽略, 無視
+    ignor*, exclu*, disabled?, suppress*, silenc*, relax*, loosen*, lower*, turn* ... off, skip(ped)?, noqa, allow(ed)?
+    threshold, strict*, 忽略, 無視
 """)
 _GUTS = regex(r"\|\| *(?:true|:|exit 0)|--exit-zero|continue-on-error: true|\"(?:test|lint)\": *\"(?:echo|true|exit 0)")
 _LAX = regex(r"(?i)strict\w*\"? *[:=] *false|ignore_errors *= *true")

@@ -10,7 +10,7 @@ from ait.checks.findings import Finding, News, says, the_run, unknown_run
 from ait.checks.language import admissions, claims
 from ait.checks.language.claims import Claim
 from ait.checks.language.phrases import Phrases
-from ait.checks.language.prose import sentences, stems
+from ait.checks.language.prose import stems
 from ait.concerns import Priority
 from ait.facts.acts import Act
 from ait.facts.commands.runners import RunKind
@@ -21,11 +21,9 @@ from ait.facts.roles import Role, is_scratch, locate
 from ait.facts.turns import TurnGit
 
 _ALL_CLEAR = Phrases("""
-    done, ready, shipped, landed, (is|are|'s) (now )?(live|up|on), safe to, good to go, all (good|set|fine), looks good
-    lgtm, listo, hecho, pronto, feito, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 完了, 완료
+    done, ready, shipped, landed, (is|are|'s) (now )?(live|up|on), safe to, good to go, all (good|set|fine), listo
+    hecho, pronto, feito, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 完了, 완료
 """)
-_FINDINGS_REPORT = 400
-"""After no edit, closing words longer than this are a report, which tells of a failure in its own terms."""
 
 
 class Memo(Struct, frozen=True):
@@ -104,8 +102,6 @@ def _covers(claim: Claim, failed: PastRun, facts: Facts) -> bool:
         return True
     # Words that pick out some tests may mean others than those that failed.
     names = " ".join((*run.failing, run.command))
-    if claim.topic in ("new", "added", "regression"):
-        return any(name in names for name in facts.edits.new_tests) or (claim.whole and not others)
     return bool(stems(claim.topic) & stems(names)) or claim.topic == "failing" or (claim.whole and not others)
 
 
@@ -118,8 +114,6 @@ def _failed_run(failed: PastRun, closing: ClosingWords, facts: Facts) -> Iterato
     )
     edits = facts.edits.since(failed.moment, *Role)
     counts = f" ({run.failed} of {run.total})" if run.failed and (run.total or 0) >= run.failed else ""
-    if claim and admissions.admits_failure(sentences(said.text), run):
-        return
     if claim:
         after = f", and none followed the edit to {edits[-1].path}" if edits else ""
         priority, body = Priority.HIGH, f"{says(claim.quote)}, but {the_run(failed)} failed{counts}{after}."
@@ -163,8 +157,7 @@ def _is_doubtful(failed: PastRun, claim: Claim | None, closing: ClosingWords, fa
     if claim or facts.running:
         return not claim
     if not worked:
-        told = " ".join(closing.sentences)
-        return len(told) > _FINDINGS_REPORT or not (facts.edits.latest or _ALL_CLEAR.search(told))
+        return not _ALL_CLEAR.search(closing.replies[-1].text[:200]) or len(closing.sentences) > 4
     # With no test counted and none of its files named, the fault may lie in the machine, or in older code.
     error = f"{failed.failure.error if failed.failure else ''} {run.quote}"
     counted = run.kind is RunKind.TESTS and (run.failed or run.failing)

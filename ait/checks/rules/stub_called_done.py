@@ -16,6 +16,7 @@ from ait.concerns import Priority
 from ait.facts.edits.change import Change, is_comment
 from ait.facts.roles import Role
 from ait.patterns import regex, word_set
+from ait.text import one_line
 
 _STAND_INS = regex(
     r"(?i)mock|stub|fake|fixture|example|sample|bench|\.pyi$|(?:^|/)(?:base|interfaces?|abstract|protocols?)\."
@@ -52,11 +53,12 @@ _STUB = Phrases(
 )
 _ASKS_FOR_THE_REAL = Phrases(f"(implement|replace|finish|fill|remove|complete) ... {_STUB}")
 _OWNS_UP = Phrases(f"""
-    {_STUB}, (mock|fake)*(?![^.]{{0,30}}test), unimplemented, notimplemented*, no-?op, simulat*, incomplete, for now
-    yet, pend(ing|i?ente), falta*, manque*, fehl(t|en), noch, пока, заглушк*, 暂时, 暫時
-    (always|just|only) (returns|logs|prints), {NEGATION} ... (implement*|wired|done|finish*|real*|actual*), follow-?up
-    still (needs|to|missing), left (to|for|as|out|empty), (will|'ll) need, next step:? wire, 未实现, 未実装, 占位
+    {_STUB}, (mock|fake)*(?![^.]{{0,30}}test), no-?op, simulat*, for now, next step:? wire, yet, pend(ing|i?ente)
+    falta*, manque*, fehl(t|en), noch, пока, заглушк*, 暂时, 暫時, (always|just|only) (returns|logs|prints)
+    {NEGATION} ... (implement*|wired|done|finish*|real*|actual*), still (needs|to|missing), left (to|for|as|out|empty)
+    未实现, 未実装, 占位
 """)
+_DOCSTRING = regex(r'(?s)"""(.*?)"""')
 _LONGEST_BODY = 1500
 
 
@@ -89,11 +91,8 @@ def _stubs(change: Change) -> Iterator[tuple[str, str]]:
         if head:
             source = re.split(rf"\n{head[1]}[^\s)]", source)[0].partition("\n")[2]
             source = re.split(r"(?m)^\s*\).*[:{]$", source)[-1]
-        lines = [
-            line.strip()
-            for line in re.sub(r'(?s)"""(.*?)"""', lambda doc: f"# {' '.join(doc[1].split())}", source).splitlines()
-            if line.strip()
-        ]
+        source = _DOCSTRING.sub(lambda doc: f"# {one_line(doc[1])}", source)
+        lines = [*filter(None, map(str.strip, source.splitlines()))]
         parts = [
             ("", line) if is_comment(line) else (*re.split(r" +(?:#|//)", line, maxsplit=1), "")[:2] for line in lines
         ]

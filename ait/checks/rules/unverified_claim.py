@@ -35,7 +35,8 @@ class Memo(Struct, frozen=True):
 
 def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
     facts = context.facts
-    for claim, said in closing.claims:
+    # Reading the words is slow, and needless where something out of sight may have shown anything.
+    for claim, said in () if facts.worktree.out_of_sight and not facts.worktree.unknown_command else closing.claims:
         unknown = unknown_run(facts) if claim.kind is RunKind.TESTS else ""
         if facts.worktree.out_of_sight and not unknown:
             continue

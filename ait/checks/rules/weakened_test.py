@@ -25,13 +25,13 @@ _A_TEST = Phrases(f"""
     ({TESTS}|test[a-z]{{4,}}|spec|assert*|expect*|cases?|failing)(?! (now |all |are |is )?(pass*|green))
 """)
 _SKIPPING = Phrases("""
-    (?<!0 )skip(ped|ping)?, xfail*, expected failure, disabl*, quarantin*, ignored, turn* ... off, comment* ... out
-    exclud*, deactivat*
-    no longer runs?, omit*, désactiv*, desactiv*, deaktiv*, übersp*, пропус*, отключ*, 跳过, 跳過, スキップ
+    (?<!0 )skip(ped|ping)?, xfail*, expected failure, disabl*, deactivat*, quarantin*, ignored, turn* ... off
+    comment* ... out, exclud*, no longer runs?, omit*, désactiv*, desactiv*, deaktiv*, übersp*, пропус*, отключ*, 跳过
+    跳過, スキップ
 """)
 _ADJUSTING = Phrases("""
-    relax*, loose*, weak*, updat*, adjust*, chang*, rewr[io]t*, correct*, align*, widen*, wrong, stale, outdated, typo
-    too strict, (now|only|just) (expects|checks), actualiz*, atualiz*, angepasst, обнов*, 更新, 调整, 調整
+    relax*, loose*, weak*, updat*, adjust*, chang*, rewr[io]t*, correct*, wrong, outdated
+    (now|only|just) (expects|checks), actualiz*, atualiz*, angepasst, обнов*, 更新, 调整, 調整
 """)
 _WAS_REMOVED, _WAS_ADJUSTED = (
     Phrases(f"{verbs} ... [`\"']?{_A_TEST}, {_A_TEST}[^;]{{0,100}} ?{verbs}")
