@@ -1,1 +1,1 @@
-"""One module or folder for each agent CLI, with all that is particular to it. See docs/adding-an-agent.md."""
+"""One module or folder for each agent CLI, with all that is particular to it. See docs/contributing.md."""

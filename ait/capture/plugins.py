@@ -1,4 +1,4 @@
-"""One module or folder per agent CLI. See docs/adding-an-agent.md.
+"""One module or folder per agent CLI. See docs/contributing.md.
 
 The module, or the folder's `__init__`, holds the agent's `PROFILE`. A folder's optional parts load on demand, so that
 listing agents does not pay for reading their transcripts. The package that uses a part defines its type.

@@ -1,4 +1,4 @@
-"""Measures ait from outside, through a real tmux. docs/performance.md has the method and the figures.
+"""Measures ait from outside, through a real tmux. docs/measurements.md has the method and the figures.
 
 python -m benchmarks.speed [PART...] [--agents 10 50 200] [--overcode VENV]
 """
