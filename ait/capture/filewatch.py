@@ -15,7 +15,9 @@ class FolderWatch:
 
     def __init__(self, callback: Callable[[set[Path]], None], step_ms: int = 60) -> None:
         self._callback = callback
-        self._step_ms = step_ms
+        self.step_ms = step_ms
+        """A change is told after one to two steps, and each step wakes a thread. The next `watch` takes it up."""
+        self._running_step_ms = step_ms
         self._folders: set[Path] = set()
         self._files: set[Path] = set()
         self._stop = threading.Event()
@@ -23,10 +25,11 @@ class FolderWatch:
 
     def watch(self, folders: set[Path], files: Collection[Path] = ()) -> None:
         """`files` are those in the folders that their writer may hold open."""
-        if (folders, set(files)) == (self._folders, self._files):
+        if (folders, set(files), self.step_ms) == (self._folders, self._files, self._running_step_ms):
             return
         self._stop.set()
         self._folders, self._files, self._stop = folders, set(files), threading.Event()
+        self._running_step_ms = self.step_ms
         if folders:
             thread = threading.Thread(target=self._run, args=(folders, _stamps(files), self._stop), daemon=True)
             thread.start()
@@ -49,7 +52,7 @@ class FolderWatch:
                 watch_filter=None,
                 recursive=False,
                 debounce=1,
-                step=self._step_ms,
+                step=self._running_step_ms,
                 stop_event=stop,
                 rust_timeout=FILES_MS,
                 yield_on_timeout=bool(stamps),

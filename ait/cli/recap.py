@@ -24,7 +24,6 @@ from ait.monitor.places import Places
 from ait.recap.as_json import as_json as agent_as_json
 from ait.recap.lines import Tone, lines
 from ait.recap.since import parse_since
-from ait.recap.turns import of_file
 from ait.recap.values import Recap
 
 _STYLES = {
@@ -57,6 +56,8 @@ def command(file: str | None, pane: str | None, since: str | None, as_json: bool
         raise AitError("A transcript FILE is read on this machine. Give --pane ID with --host.")
     start = None if since is None else parse_since(since, time.time())
     if file is not None:
+        from ait.recap.from_file import of_file
+
         _print(Recap((of_file(file, start),), start), as_json, of_one=True)
         return
     from ait.monitor.everywhere import gather
@@ -92,5 +93,6 @@ def _print(recap: Recap, as_json: bool, *, of_one: bool) -> None:
     styles = {tone: Style.parse(style) for tone, style in _STYLES.items()}
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     console = Console(soft_wrap=True, force_terminal=width is not None)
-    for row in draw(lines(recap, from_the_top=False), styles, width):
-        console.print(row)
+    with console:  # One write for all the rows.
+        for row in draw(lines(recap, from_the_top=False), styles, width):
+            console.print(row)

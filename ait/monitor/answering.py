@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from ait.capture.agent import Agent
 from ait.capture.panes.listing import PaneReader
 from ait.capture.screen.open_dialog import DialogMark, open_dialog
-from ait.tmux import control
 from ait.tmux.server import Tmux
 
 REACTION_SECONDS = 0.6
@@ -20,6 +19,7 @@ _STEP = 0.02
 
 def answer(tmux: Tmux, agent: Agent, keys: Sequence[tuple[str, bool]], mark: DialogMark) -> int:
     """Returns how many of the keys were sent."""
+    from ait.tmux import control
 
     before, patience = "", REPAINT_SECONDS
 

@@ -65,10 +65,14 @@ def gather(
 ) -> tuple[Recap, dict[str, str]]:
     """With it comes, by host, why it could not be asked. With `read`, whatever it shows counts as read."""
     from ait.monitor import recaps
-    from ait.monitor.remote.asking import asking
     from ait.store import Store
 
-    with asking(places.hosts, lambda link: link.call("gather", pane, since, read)) as asked:
+    with ExitStack() as links:
+        asked: Iterable[Answer[Recap]] = ()
+        if places.hosts:
+            from ait.monitor.remote.asking import asking
+
+            asked = links.enter_context(asking(places.hosts, lambda link: link.call("gather", pane, since, read)))
         here = [recaps.gather(tmux, settings, pane, since) for tmux in places.servers_to_ask.values()]
         answers = list(asked)
     for recap in here if read else ():

@@ -31,6 +31,8 @@ from ait.tmux.server import NoServerError, Tmux, TmuxError
 if TYPE_CHECKING:
     from ait.monitor.server_reviews import ServerReviews
 
+_PAINT_SECONDS = 0.05
+"""So long after a key or a change of state, the screen has Python's lock to itself."""
 _UNRECORDED, _NO_BADGE = Recorded(), Badge()
 
 
@@ -67,7 +69,7 @@ class LocalServer(LocalSource):
         self._record_some: Callable[[list[Agent]], float | None] | None = None
         self._selected: Agent | None = None
         self._previewing = ""
-        self._background_at = self._pressed_at = 0.0
+        self._background_at = self._painted_at = 0.0
         self._board_seen = True
         self._joined: tuple[object, tuple[Row, ...]] = (None, ())
 
@@ -199,7 +201,7 @@ class LocalServer(LocalSource):
             self.watcher.preview(pane)
 
     def key_pressed(self) -> None:
-        self._pressed_at = time.monotonic()
+        self._painted_at = time.monotonic() + _PAINT_SECONDS
 
     def _watch(self) -> None:
         try:
@@ -214,6 +216,8 @@ class LocalServer(LocalSource):
         if changed or self.agents is None:
             found = tracker.agents()
             self.agents = [replace(agent, source=self.name) for agent in found] if self.name else found
+        if is_news := changed and _states(before[0] or []) != _states(self.agents):
+            self._painted_at = time.monotonic() + _PAINT_SECONDS
         if before != (self.agents, self.preview, self.seen, self.own_pane and self.own_pane.window_id, str(trouble)):
             self.listener()
         if trouble:
@@ -224,7 +228,7 @@ class LocalServer(LocalSource):
         self._leadership.apply(self._socket_path + (".onlookers" if looks_on else ""))
         self.watcher.pace(seen=self.seen, asleep=not (self.seen or self._has_duties))
         if self._leadership.leads:
-            self._leadership.wake_others(tracker.panes, changed and _states(before[0] or []) != _states(self.agents))
+            self._leadership.wake_others(tracker.panes, is_news)
         if changed or time.monotonic() > self._background_at:
             self._background_at = time.monotonic() + 0.8
             self._reading.ask()
@@ -274,9 +278,9 @@ class LocalServer(LocalSource):
         return again
 
     def _give_way(self) -> None:
-        """Reading holds Python's lock, so it waits for the user's keys and for the watcher, but never for long."""
+        """Reading holds Python's lock, so it waits for the screen and for the watcher, but never for long."""
         deadline = time.monotonic() + 0.2
-        while (now := time.monotonic()) < deadline and (self.watcher.busy or now < self._pressed_at + 0.05):
+        while (now := time.monotonic()) < deadline and (self.watcher.busy or now < self._painted_at):
             time.sleep(0.01)
 
     def _advanced(self, recorded: dict[str, Recorded]) -> None:

@@ -1,7 +1,6 @@
 """The tmux servers and the hosts that the user has named."""
 
 import re
-import shutil
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -30,7 +29,11 @@ class Places(Struct, frozen=True):
     @property
     def servers_to_ask(self) -> dict[str, Tmux]:
         """With hosts, this machine needs no tmux of its own."""
-        return {} if self.hosts and not shutil.which("tmux") else self.named_servers
+        if not self.hosts:
+            return self.named_servers
+        import shutil
+
+        return self.named_servers if shutil.which("tmux") else {}
 
 
 def chosen_hosts(names: Sequence[str], settings: Settings) -> list[Host]:

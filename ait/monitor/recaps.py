@@ -59,6 +59,7 @@ class _Gatherer:
     def __init__(self, store: Store, since: float | None, rows: list[Row], *, all_unread: bool = False) -> None:
         self._store, self._since, self._rows, self._all_unread = store, since, rows, all_unread
         self._readiness: Callable[[Path], Readiness | None] = cache(readiness)
+        self._locate: Callable[[str | Path], git.Repo | None] = cache(git.locate)
 
     def everyone(self) -> tuple[AgentRecap, ...]:
         live = [self._live(row) for row in sorted(self._rows, key=lambda row: (row.urgency, row.agent.since))]
@@ -123,7 +124,7 @@ class _Gatherer:
             problem = str(error)
         except Exception as error:
             problem = log.fault(f"reading the transcript of {agent.name}", error)
-        overview, repo = record.overview, git.locate(record.cwd)
+        overview, repo = record.overview, self._locate(record.cwd)
         is_cleared = processes.runs(record.pid, record.start_stamp)
         # Whoever cleared it was there to see how it ended.
         unread = {} if is_cleared else self._store.attention.unread([record.conversation])
@@ -150,5 +151,5 @@ class _Gatherer:
     def _with_merge(self, recap: AgentRecap) -> AgentRecap:
         """In the checkout of its latest edit, since an agent may move into a worktree of its own."""
         last = next((turn.files[-1].path for turn in reversed(recap.turns) if turn.files), None)
-        repo = (git.locate(Path(recap.cwd_id, last).parent) if last else None) or git.locate(recap.cwd_id)
+        repo = (self._locate(Path(recap.cwd_id, last).parent) if last else None) or self._locate(recap.cwd_id)
         return replace(recap, merge=self._readiness(repo.root)) if repo and recap.cwd_id else recap

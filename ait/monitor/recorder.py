@@ -20,13 +20,16 @@ SETTLE_SECONDS = 1.0
 WHILE_WORKING = 2.0
 """Seconds between two advances of an agent that just goes on working. Each is a write to the store."""
 AFTER_A_FAULT = 5.0
+LONG_AT_REST = 5.0
+RESTING_PER_SECOND = 40
+"""Agents that have long been at rest take turns, so that so many of them are looked at each second."""
 
 
 class _Kept(Struct):
     record: Record | None = None
     problem: str = ""
     situation: object = None
-    """The session and the state at the last advance."""
+    """The session, the state and its start, at the last advance."""
     not_before: float = 0
 
 
@@ -60,7 +63,14 @@ class Recorder:
             if kept.situation:
                 self._settled_at = now + SETTLE_SECONDS
             return True
-        return now >= kept.not_before and bool(kept.problem or not (kept.record and is_current(kept.record, agent)))
+        if now < kept.not_before:
+            return False
+        if kept.problem or not (kept.record and is_current(kept.record, agent)):
+            return True
+        rests = agent.verdict.state is State.IDLE and time.time() > agent.since + LONG_AT_REST
+        if rests and len(self._kept) > RESTING_PER_SECOND:
+            kept.not_before = now + len(self._kept) / RESTING_PER_SECOND
+        return False
 
     def _order(self, agent: Agent) -> tuple[bool, float]:
         """A turn that has just ended goes before the history of agents that we have only just met."""
@@ -85,7 +95,7 @@ class Recorder:
 
 
 def _situation(agent: Agent) -> object:
-    return agent.session, agent.verdict.state
+    return agent.session, agent.verdict.state, agent.since
 
 
 def _is_whole(record: Record | None) -> bool:

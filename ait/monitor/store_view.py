@@ -28,13 +28,14 @@ class StoreView:
         written, keys = self._store.changed(), [(agent.key, agent.session) for agent in agents]
         if written or keys != self._keys:
             # In this order, an ending is never known before the concerns that came with it.
-            unread = self._store.attention.unread(map(conversation_id, agents))
+            conversations = {agent.key: conversation_id(agent) for agent in agents}
+            unread = self._store.attention.unread(conversations.values())
             due = self._store.claims.keys(Claim.DUE)
             badges = self._store.badges(agent.key for agent in agents)
             if self.known_at_start is None:
                 self.known_at_start = max((badge.newest for badge in badges.values()), default=0)
             self.badges, self.due, self._keys = badges, due, keys
-            self.unread = {a.key: ending for a in agents if (ending := unread.get(conversation_id(a)))}
+            self.unread = {key: ending for key, each in conversations.items() if (ending := unread.get(each))}
             self.dollars = self._store.spending.spend().dollars
         if selected and (written or selected.key != self.advice[0]):
             self.advice = (selected.key, self._store.advice(selected.key, selected.session_id, latest=1))

@@ -1,4 +1,4 @@
-"""The turns of a recap: those in its period, from a record or straight from a file."""
+"""The turns of a recap: those of a record that are in its period."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,40 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from ait.capture.agent import Agent
-from ait.capture.transcript import reading
-from ait.checks import Checker
 from ait.facts.turns import Turn
 from ait.privacy import at_rest
-from ait.privacy.redaction import known_secrets
+from ait.privacy.known import known_secrets
 from ait.recap.values import AgentRecap
-from ait.record.intake import overview_of
 from ait.store import Store
 
 Span = tuple[float, float]
-
-
-def of_file(file: str, since: float | None) -> AgentRecap:
-    """It reads only that file, and writes nothing."""
-    session, checker = reading.open_file(file), Checker.at("")
-    turns = checker.feed(reading.events(session))
-    latest = checker.latest_turn(turn_over=True)
-    concerns, overview = tuple(checker.concerns(turn_over=True)), overview_of(checker, latest)
-    shown = tuple(turn for turn in (*turns, latest) if turn and _is_in_period(turn, since))
-    recap = AgentRecap(
-        session.agent,
-        shown,
-        project=checker.facts.root.rpartition("/")[2],
-        cwd_id=checker.facts.root,
-        transcript_id=session.path,
-        tests=overview.tests,
-        failing=overview.failing,
-        files=overview.files,
-        asks=overview.asks,
-        concerns=concerns,
-        seconds_blocked=tuple(turn.seconds_asking for turn in shown),
-        problem=" ".join(overview.problems),
-    )
-    return masked(recap, Agent("", session.agent, ""))
 
 
 def with_turns(store: Store, recap: AgentRecap, key: str, since: float | None, waiting: Span | None) -> AgentRecap:
@@ -52,7 +25,7 @@ def with_turns(store: Store, recap: AgentRecap, key: str, since: float | None, w
     is_busy = recap.state in ("working", "waiting")
     shown, blocked = [], []
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
-        if _is_in_period(turn, since) or (is_busy and following is None):
+        if is_in_period(turn, since) or (is_busy and following is None):
             shown.append(replace(turn, concerns=tuple(c for c in turn.concerns if c.key not in rejected)))
             # A question is in both, so their sum would count it twice.
             blocked.append(max(turn.seconds_asking, _seconds_in(turn, following, waits)))
@@ -63,7 +36,7 @@ def masked(recap: AgentRecap, agent: Agent) -> AgentRecap:
     return msgspec.convert(at_rest.masked(recap, known_secrets(agent)), AgentRecap)
 
 
-def _is_in_period(turn: Turn, since: float | None) -> bool:
+def is_in_period(turn: Turn, since: float | None) -> bool:
     last_known = turn.ended or turn.began
     return since is None or last_known is None or last_known >= since
 

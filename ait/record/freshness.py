@@ -1,6 +1,7 @@
 """Whether a record has anything left to take in."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from ait.capture.agent import Agent, State
@@ -38,4 +39,10 @@ def git_is_due(agent: Agent, reach: Reach, tool_calls: int) -> bool:
 
 
 def stamps(files: Iterable[str]) -> dict[str, str]:
-    return {name: str(file_stream.file_stamp(Path(name))) for name in files}
+    return {name: str(file_stream.file_stamp(_path(name))) for name in files}
+
+
+@lru_cache(maxsize=4096)
+def _path(name: str) -> Path:
+    """Cached, since building a path costs more than asking for its stamp."""
+    return Path(name)

@@ -10,10 +10,11 @@ from benchmarks.speed import monitor, peer, shadow
 PARTS = {
     "fleet": lambda o: [monitor.claude_fleet(agents, o.seconds) for agents in o.agents],
     "mixed": lambda o: [monitor.mixed_fleet(agents, o.seconds) for agents in o.agents],
+    "churn": lambda o: monitor.churn(max(o.agents), o.seconds),
     "portable": lambda o: [monitor.portable(agents, o.seconds) for agents in o.agents],
     "keys": lambda o: monitor.keys(max(o.agents)),
     "hidden": lambda o: monitor.hidden(o.seconds),
-    "commands": lambda o: monitor.commands(),
+    "commands": lambda o: [monitor.commands(agents) for agents in o.agents],
     "shadow": lambda o: shadow.opening(o.seconds),
     "reviews": lambda o: shadow.reviewing(),
     "transcripts": lambda o: shadow.transcripts(),

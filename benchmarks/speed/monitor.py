@@ -4,9 +4,11 @@ import random
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from functools import partial
+from itertools import cycle
 
 from ait.capture.panes.finder import STARTING_SECONDS
 from benchmarks.speed.rig import AIT, report, rig, spread
@@ -79,6 +81,24 @@ def mixed_fleet(agents, seconds):
         steady(bench, f"{agents} mixed", seconds, bench.cpu(seconds))
         for agent in bench.working[1 : len(MIXED)]:
             report(f"{agents} mixed: {agent.kind} dialog shown", spread(dialog_delays(bench, agent, 12)))
+
+
+def churn(agents, seconds):
+    """Two agents at rest are replaced each second. What that costs the tmux server is taken off."""
+
+    def replace_agents():
+        while not stopped.wait(0.5):
+            bench.replace(next(at_rest))
+
+    with rig(agents) as bench:
+        at_rest, stopped = cycle(range(len(bench.working), agents)), threading.Event()
+        replacing = threading.Thread(target=replace_agents)
+        replacing.start()
+        try:
+            steady(bench, f"{agents} Claude Code, two replaced each second", seconds, bench.cpu(seconds))
+        finally:
+            stopped.set()
+            replacing.join()
 
 
 def portable(agents, seconds, bystanders=500):
@@ -155,15 +175,15 @@ def hidden(seconds):
         report("A hidden minimonitor is current after a switch to it", spread(delays))
 
 
-def commands():
-    with rig(10) as bench:
+def commands(agents):
+    with rig(agents) as bench:
         pane = bench.tmux.start("cat")
         bench.tmux.run("set-option", "-p", "-t", pane, "@aitask_shadow_target", bench.agents[-1].pane)
         inside = ["env", f"TMUX={bench.tmux.socket},{bench.server.pid},0", f"TMUX_PANE={pane}", AIT]
-        for name in ("--help", "status", "ls", "capture"):
+        for name in ("--help", "status", "ls", "capture", "recap"):
             times = []
-            for _ in range(21):
+            for _ in range(11):
                 started = time.perf_counter()
                 subprocess.run([*inside, name], check=True, capture_output=True)
                 times.append(time.perf_counter() - started)
-            report(f"10 agents: ait {name}", spread(times))
+            report(f"{agents} agents: ait {name}", spread(times))

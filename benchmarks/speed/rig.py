@@ -61,6 +61,13 @@ class Rig(Desk):
                 agent.cue("finish", "The cart module is tidy.")
         wait_for(lambda: [row["state"] for row in self.ls()].count("working") == len(self.working))
 
+    def replace(self, index):
+        """End an agent, and start another that finishes a turn."""
+        self.tmux.run("kill-pane", "-t", self.agents[index].pane)
+        agent = self.agents[index] = self._stand_in(f"new-{next(_TAGS)}", self.agents[index].kind)
+        agent.cue("prompt", "Tidy the cart module.")
+        agent.cue("finish", "The cart module is tidy.")
+
     def _stand_in(self, number, kind):
         agent = StandIn(self.folder / f"stand-in-{number}")
         agent.kind, program, size = kind, self.program, (120, 40)

@@ -58,3 +58,16 @@ def test_work_under_way_is_stored_less_often_than_a_turns_end(rows, store, agent
     assert rows(agent)[0].overview.tool_calls == 0
     agent.finish("Nothing there.")
     assert (rows(agent)[0].overview.tool_calls, store.records.get("run-1").revision) == (1, 2)
+
+
+def test_many_agents_at_rest_take_turns_but_one_that_starts_work_is_read_at_once(rows, agent, monkeypatch):
+    monkeypatch.setattr(recorder, "RESTING_PER_SECOND", 1e-6)
+    monkeypatch.setattr(recorder, "LONG_AT_REST", -1)
+    agent.round("One.")
+    for _ in range(3):
+        rows(agent)
+    with monkeypatch.context() as patch:
+        patch.setattr(recorder, "is_current", lambda *_: pytest.fail("It was looked at out of turn."))
+        assert rows(agent)[0].overview.prompts == 1
+    agent.prompt("Two.")
+    assert rows(agent)[0].overview.prompts == 2

@@ -20,8 +20,9 @@ class Followed(NamedTuple):
 def own_pane(panes: list[Pane]) -> Pane | None:
     """The pane that this process runs in, if it is one of `panes`. Pane ids mean nothing on another server."""
     server_pid = os.environ.get("TMUX", "").rsplit(",", 2)[1:2]
+    own_id = os.environ.get("TMUX_PANE")
     for pane in panes:
-        if pane.id == os.environ.get("TMUX_PANE") and server_pid == [pane.server.partition(".")[0]]:
+        if pane.id == own_id and server_pid == [pane.server.partition(".")[0]]:
             return pane
     return None
 

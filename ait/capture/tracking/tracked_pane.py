@@ -77,6 +77,16 @@ class TrackedPane:
         return self.verdict is not None and self.verdict.state is State.WORKING
 
     @property
+    def reports_work(self) -> bool:
+        """Whether its own status file says that it works, and so will say when it stops. A hook may not."""
+        status = self.status
+        return self.working and status is not None and (status.state, status.rule) == (State.WORKING, "status-file")
+
+    @property
+    def waits_in_known_session(self) -> bool:
+        return self.session is not None and self.status is not None and self.status.state is State.WAITING
+
+    @property
     def problem(self) -> str:
         return self.search_problem or self.problems.first
 

@@ -27,6 +27,10 @@ SETTLE = 0.15
 """An agent announces a new state a moment before it has drawn it."""
 REVIEW = 5.0
 """How often joins and branches are looked at again."""
+SPINNERS_PER_SWEEP = 10
+"""The screen of an agent that reports its own work adds only a detail, so where there are more they take turns."""
+_STILL_PRINTING = 1.5
+"""Seconds. tmux rounds the time of the last output down to a whole one."""
 _JOINING = "finding the transcript"
 
 
@@ -71,7 +75,8 @@ class Tracker:
         for tracked in self.tracked_panes.values():
             if tracked.status_file in paths:
                 self._read_status(tracked)
-                self._join_due = True  # `/clear` changes the session in the same file.
+                # `/clear` changes the session in the same file. A dialog does not, and must not wait for a join.
+                self._join_due |= not tracked.waits_in_known_session
 
     def next_tick(self) -> float:
         """When `tick` next has something to do, on the monotonic clock."""
@@ -95,12 +100,13 @@ class Tracker:
                     tracked.status and (tracked.status.state is not State.IDLE or now >= self._review_at)
                 ):
                     self._read_status(tracked)
+        passed_over = self._spinners_passed_over() if sweep else set()
         # What was printing at the last sweep most likely still is, so its screen comes in the same call as the list.
         due = {
             id_
             for id_, tracked in self.tracked_panes.items()
             if (tracked.recapture_at is not None and tracked.recapture_at <= now)
-            or (sweep and _printed_since_capture(tracked))
+            or (sweep and id_ not in passed_over and _printed_since_capture(tracked))
         }
         titles: list[str] = []
         if glance := sweep or now >= self._glance_at:
@@ -112,6 +118,8 @@ class Tracker:
             due.update(tracked.pane.id for tracked in by_screen[: max(10, len(by_screen) // 2)])
         self._read(sweep, titles, due, glance and now < self._preview_until)
         if sweep:
+            # A spinner that has stopped may have given way to a dialog of which the status file says nothing.
+            due |= {pane.id for pane in self.panes if pane.id in passed_over and _still_prints(pane)}
             late = {
                 id_
                 for id_, tracked in self.tracked_panes.items()
@@ -121,6 +129,12 @@ class Tracker:
         if now >= self._review_at or self._join_due:
             self._review(now)
         return self._publish()
+
+    def _spinners_passed_over(self) -> set[str]:
+        """Each is still read within five sweeps."""
+        spinners = [t for id_, t in self.tracked_panes.items() if t.reports_work and id_ != self.previewed]
+        spinners.sort(key=lambda tracked: tracked.captured_at)
+        return {tracked.slot for tracked in spinners[max(SPINNERS_PER_SWEEP, len(spinners) // 5 + 1) :]}
 
     def _read(self, listing: bool, titles: list[str], screens: set[str], preview: bool) -> None:
         if self._only:
@@ -150,7 +164,7 @@ class Tracker:
             if tracked.judge():
                 self._changed.add(id_)
                 # A turn's start or end is when a session appears or changes, and when its claims are due a check.
-                self._join_due |= tracked.since != since
+                self._join_due |= tracked.since != since and not tracked.waits_in_known_session
 
     def _take_screen(self, tracked: TrackedPane, screen: str, started: float) -> None:
         # The first read after a signal is followed by one more, for a screen that was not yet drawn.
@@ -262,6 +276,10 @@ def _printed_since_capture(tracked: TrackedPane) -> bool:
         return False
     # After the clock is set back, new output seems older than the capture.
     return tracked.pane.activity >= int(tracked.captured_at) or tracked.captured_at > time.time()
+
+
+def _still_prints(pane: Pane) -> bool:
+    return 0 <= time.time() - pane.activity < _STILL_PRINTING
 
 
 def _identity(sighting: Sighting) -> object:

@@ -16,6 +16,8 @@ FIRST_NAP = SWEEP
 """Whoever should wake it may have missed a short time out of sight, so its naps begin short, and double."""
 NAP = 30.0
 """Asleep, it still looks this often, in case whoever should wake it has stopped."""
+SEEN_STEP_MS, UNSEEN_STEP_MS = 20, 80
+"""Of the watch on status files. It is most of the time that a dialog takes to be shown."""
 
 
 class Watcher:
@@ -55,6 +57,7 @@ class Watcher:
 
     def pace(self, *, seen: bool, asleep: bool) -> None:
         """Unseen, it glances less often. Asleep, it waits to be asked. For the listener to call."""
+        self._files.step_ms = SEEN_STEP_MS if seen else UNSEEN_STEP_MS
         self._tracker.glance = GLANCE if seen else SLOW_GLANCE
         self._asleep_since = (self._asleep_since or time.monotonic()) if asleep else None
 

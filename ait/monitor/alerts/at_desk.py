@@ -1,6 +1,5 @@
 """The alerts for somebody who is near: the terminals' bell, or the desktop's notifications."""
 
-import html
 import os
 import shutil
 import subprocess
@@ -25,6 +24,8 @@ def ring(tmux: Tmux) -> None:
 def show_on_desktop(event: Event) -> bool:
     if shutil.which("notify-send"):
         # Its body is markup, after C-style escapes have been undone.
+        import html
+
         argv = ["notify-send", "--app-name=ait", "--", event.title, html.escape(event.body).replace("\\", "\\\\")]
     else:
         argv = ["osascript", "-e", _APPLESCRIPT, "--", event.title, event.body]

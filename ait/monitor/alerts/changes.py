@@ -54,6 +54,8 @@ class _Followed(Struct):
     ending_at: float | None = None
     concern_at: float | None = None
     gone_at: float | None = None
+    is_settled: bool = False
+    """Nothing can follow until its row changes."""
 
 
 class ChangeFinder:
@@ -80,7 +82,7 @@ class ChangeFinder:
                 del self._followed[key]
             elif key not in rows:
                 found += self._gone(followed, now)
-            elif not rows[key].cut_off:
+            elif not (rows[key].cut_off or (followed.is_settled and rows[key] == followed.row)):
                 known = views[source].known_at_start
                 followed.told_concern = max(followed.told_concern, rows[key].badge.newest if known is None else known)
                 found += self._follow(followed, rows[key], now)
@@ -118,6 +120,7 @@ class ChangeFinder:
             if has_told or (followed.since is None and now - followed.concern_at >= CONFIRM_SECONDS):
                 yield Change(Kind.CONCERN, row, followed.concern_at, is_echo=has_told)
                 followed.told_concern, followed.concern_at = row.badge.newest, None
+        followed.is_settled = followed.since is None and followed.concern_at is None and not has_told
         self.pending |= followed.since is not None or followed.concern_at is not None
 
     def _is_ripe(self, followed: _Followed, since: float, now: float) -> bool:
@@ -146,7 +149,7 @@ class ChangeFinder:
         followed.since, followed.ending_at, followed.has_worked = None, None, False
 
     def _gone(self, followed: _Followed, now: float) -> Iterator[Change]:
-        followed.gone_at = followed.gone_at or now
+        followed.gone_at, followed.is_settled = followed.gone_at or now, False
         if now - followed.gone_at < CONFIRM_SECONDS:
             self.pending = True
             return
