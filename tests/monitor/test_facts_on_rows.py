@@ -16,7 +16,7 @@ from ait.recap.values import AgentRecap
 from ait.record.advancing import advance
 from ait.store import Badge
 from ait.tui.drawing.theme import ink
-from ait.tui.monitor.agent_list import state_tone
+from ait.tui.monitor.row_marks import state_tone
 from tests.support.scribe import FAILED_RUN
 from tests.tui.scenes import CAST, FAILING, RECORDED
 

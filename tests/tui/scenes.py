@@ -60,6 +60,14 @@ RECORDED = {
     "key5": Recorded(Overview(model="claude-sonnet-5", context_tokens=112_000, rounds=9,
                               tests=Tested(TestStatus.UNTESTED), files=(TurnFile("购物车.py", 212, 40),))),
 }  # fmt: skip
+PROMPTS = {
+    "key1": "Fix the failing discount test in `test_cart.py`, and commit it.",
+    "key2": "Listing a customer's invoices takes four seconds. Add an index, and migrate the local database.",
+    "key3": "Check every page of the manual for dead links.",
+    "key4": "Raise the request time-out to 30 seconds.",
+    "key5": "Add coupons to the cart.",
+}
+RECORDED = {key: Recorded(replace(known.overview, last_prompt=PROMPTS[key])) for key, known in RECORDED.items()}
 CONCERNS = (
     Concern(
         Priority.HIGH, "tests",

@@ -128,6 +128,13 @@ def test_an_answer(snap_compare, keys):
     assert snap_compare(scenes.monitor(board), terminal_size=SIZES["80x24"], run_before=act)
 
 
+@pytest.mark.parametrize("size", SIZES)
+def test_two_agents_on_one_branch_and_a_suspended_one(snap_compare, size):
+    closing = "## Summary **The discount is fixed.** `total()` takes a percentage, as [the notes](docs/cart.md) ask."
+    agents = [scenes.agent(n, "claude", "shop", State.IDLE, closing, suspended=n == 3) for n in (1, 2, 3)]
+    assert snap_compare(scenes.monitor(scenes.board(agents), mini=size == "mini"), terminal_size=SIZES[size])
+
+
 def test_stalled(snap_compare):
     board = scenes.board(CAST[:2], FAILED, ())
     board.server.trouble = TmuxError("The tmux server did not answer within 5 s.")

@@ -17,8 +17,9 @@ from ait.tui.drawing.lines import BLANK, Bar, joined, line, set_titles, wrapped
 from ait.tui.drawing.theme import Ink
 from ait.tui.main_page import MainPage
 from ait.tui.monitor.advice_panel import AdvicePanel
-from ait.tui.monitor.agent_list import AGE_STEP, AgentList, count_tone
+from ait.tui.monitor.agent_list import AGE_STEP, AgentList
 from ait.tui.monitor.preview import Preview
+from ait.tui.monitor.row_marks import count_tone
 from ait.tui.monitor.troubles import Troubles
 
 WIDE = 110
@@ -156,7 +157,7 @@ class MonitorLayout(MainPage):
         asking = has_preview and not room_for_both and row is not None and row.word == "waiting"
         show_advice = wide or (advised and not typing and not asking)
         show_preview = typing or (has_preview and (room_for_both or not show_advice))
-        lines = self.agents.lines_needed(width - 3) + 2
+        lines = 0 if wide else self.agents.lines_needed(width - 3, (height - 2) // 4 * 2 - 2) + 2
         if not self._differs(
             "layout", width, height, lines, bool(row), advised, show_advice, show_preview, self.is_answering
         ):
@@ -166,7 +167,7 @@ class MonitorLayout(MainPage):
         self.advice.display, self.preview.display = show_advice, show_preview
         self._side.display = row is not None and (self.advice.display or self.preview.display)
         self.advice.styles.height = "1fr" if advised else 5
-        self.agents.styles.height = min(lines, (height - 2) // 4 * 2) if self._side.display and not wide else "1fr"
+        self.agents.styles.height = lines if self._side.display and not wide else "1fr"
         self.agents.set_class(not self._side.display, "alone")
 
     def _announce(self) -> None:
