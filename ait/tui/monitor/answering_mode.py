@@ -70,7 +70,7 @@ class AnsweringMode(TypingMode):
         else:
             super().press(event)
 
-    def _send(self, key: str, named: bool) -> None:
+    def _pass_on(self, key: str, named: bool) -> None:
         preview = self._preview
         is_new = time.monotonic() - preview.replaced_at < NOTICING_SECONDS
         if self._ending or (self._doubting and self._has_entered):
@@ -83,7 +83,7 @@ class AnsweringMode(TypingMode):
             self._has_entered = named and key == "Enter"
             preview.notice()
             preview.turn_to_end()
-            super()._send(key, named)
+            super()._pass_on(key, named)
 
     async def _deliver(self, keys: list[Keystroke]) -> None:
         self._queued = []
@@ -96,7 +96,7 @@ class AnsweringMode(TypingMode):
             self._queued = []
             self._wind_up("ANSWERED" if self._has_sent else "NOT SENT")
         if not self._has_sent:
-            self._app.say("Your key was not sent, since the dialog had changed.", "warning")
+            self._ait.say("Your key was not sent, since the dialog had changed.", "warning")
 
     def _wind_up(self, outcome: str) -> None:
         if not self._has_left:
