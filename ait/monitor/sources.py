@@ -16,6 +16,7 @@ from ait.concerns import Concern, Status
 from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.alerts.words import Words, masked_words
+from ait.monitor.diff import Diff, diff_of
 from ait.recap.values import Recap
 from ait.shadow.advice.forward import ConcernKeeper, StoredConcerns
 from ait.store import Advice, Store
@@ -99,8 +100,8 @@ class Source(ConcernKeeper, Protocol):
     def set_auto_review(self, on: bool) -> None:
         """For every monitor on the source's machine, now and later."""
 
-    def changes(self, agent: Agent) -> str:
-        """An overview, and then the patch of each file that it changed, under a line that starts with `▸`."""
+    def changes(self, agent: Agent) -> Diff:
+        """The patch of each file that it changed. Others' files are only named."""
 
     def recap(self, agent: Agent | None) -> Recap:
         """Of one agent's conversation, or of everybody's last day. Whatever it shows counts as read."""
@@ -204,17 +205,10 @@ class LocalSource:
     def decide(self, agent: Agent, concerns: Sequence[Concern], status: Status) -> list[str]:
         return self._concerns.decide(agent, concerns, status)
 
-    def changes(self, agent: Agent) -> str:
+    def changes(self, agent: Agent) -> Diff:
         from ait.record.work import agents_work
 
-        found = agents_work(self._store, agent)
-        return "\n".join([
-            found.overview,
-            *(f"Commit: {subject}" for subject in found.commits),
-            *(f"Left out: {item}" for item in found.left_out),
-            *(f"Not read: {reason}" for reason in found.unread if reason not in map(str, found.left_out)),
-            *(f"\n▸ {file.heading}\n{file.patch}" for file in found.files),
-        ])  # fmt: skip
+        return diff_of(agents_work(self._store, agent))
 
     def recap(self, agent: Agent | None) -> Recap:
         from ait.monitor import recaps

@@ -10,6 +10,7 @@ from ait.concerns import Concern, Priority
 from ait.config import Settings
 from ait.facts.turns import Tested, TestStatus, Turn, TurnFile, TurnGit, TurnRun
 from ait.monitor.board import Board
+from ait.monitor.diff import Diff, FileDiff
 from ait.monitor.feed import Role
 from ait.monitor.local_server import LocalServer
 from ait.monitor.rows import Recorded
@@ -113,6 +114,21 @@ RECAP = Recap(
                    "ended", "", "%8", "manual", "main", tests=Tested(), seconds_blocked=(0,)),
     ),
     NOW - 86400,
+)  # fmt: skip
+DIFF = Diff(
+    "On fix-discount: 3 changed files.",
+    (
+        FileDiff("shop/cart.py", '@@ -8,5 +8,7 @@ class Cart:\n'
+                 ' def total(prices, percent=0):\n     """What the customer pays."""\n'
+                 "     subtotal = sum(prices)\n-    return subtotal - percent\n+    if not 0 <= percent <= 100:\n"
+                 '+        raise ValueError(f"A discount lies between 0 and 100, and {percent} is not one.")\n'
+                 "+    return subtotal * (1 - percent / 100)  # Not rounded.\n ", "committed", 3, 1),
+        FileDiff("web/static/scripts/checkout/summary.ts",
+                 "@@ -0,0 +1,3 @@\n+export function label(percent: number) {\n"
+                 "+\treturn `${percent}% off`;\n+}", "new, untracked", 3),
+        FileDiff("legacy.cfg", "@@ -1 +0,0 @@\n-discount = 10\n\\ No newline at end of file", "deleted, staged", 0, 1),
+    ),
+    commits=("Fix the discount",), others=("notes.txt",), left_out=(".env (private)",),
 )  # fmt: skip
 SCREEN = """\
 \x1b[1m❯ Fix the failing discount test.\x1b[0m

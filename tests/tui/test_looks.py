@@ -9,6 +9,7 @@ from ait.capture.agent import State
 from ait.concerns import Status
 from ait.config import Settings
 from ait.monitor.rows import Recorded
+from ait.monitor.sources import Offered, ShadowChoice, ShadowOffer
 from ait.store import Advice, Badge, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.app import AitApp
@@ -133,6 +134,29 @@ def test_two_agents_on_one_branch_and_a_suspended_one(snap_compare, size):
     closing = "## Summary **The discount is fixed.** `total()` takes a percentage, as [the notes](docs/cart.md) ask."
     agents = [scenes.agent(n, "claude", "shop", State.IDLE, closing, suspended=n == 3) for n in (1, 2, 3)]
     assert snap_compare(scenes.monitor(scenes.board(agents), mini=size == "mini"), terminal_size=SIZES[size])
+
+
+@pytest.mark.parametrize(
+    ("key", "size", "theme"),
+    [*(("d", size, "dark") for size in SIZES), ("d", "wide", "light"), ("t", "80x24", "dark"), ("E", "80x24", "dark")],
+)
+def test_viewer_or_chooser(snap_compare, key, size, theme):
+    board = scenes.board(settings=Settings(theme=theme))
+    board.server.changes = lambda _: scenes.DIFF
+    board.server.task_and_plan = lambda _: "# Task · t16\n\nFix `total()`.\n\n# Plan\n\n1. Multiply.\n2. Run the tests."
+    board.server.shadow_offer = lambda _: ShadowOffer(
+        ShadowChoice(None, "sceptic"),
+        (Offered("cli/claude", "your Claude Code login"), Offered("ollama_chat/qwen3", "Ollama is not running", False)),
+        (Offered("claude", "Claude Code itself, read-only"),),
+        (Offered("sceptic", "Doubts every claim"),),
+    )
+
+    async def act(pilot):
+        await pilot.pause()
+        await burst(pilot, "j", "j", key)
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size], run_before=act)
 
 
 def test_stalled(snap_compare):

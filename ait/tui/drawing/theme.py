@@ -55,8 +55,11 @@ class Ink(Struct, frozen=True):
 
     def chip(self, word: str, tone: Style, width: int = 0) -> Text:
         """A short word on a tint of its colour, so that it still reads without colour."""
+        return Text(f" {word:<{width}} ", tone + self.strong + self.tint(tone, 0.18))
+
+    def tint(self, tone: Style, amount: float) -> Style:
         assert tone.color
-        return Text(f" {word:<{width}} ", tone + Style(bold=True, bgcolor=_mix(self.ground, tone.color.name, 0.18)))
+        return Style(bgcolor=_mix(self.ground, tone.color.name, amount))
 
 
 @cache

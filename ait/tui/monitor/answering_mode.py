@@ -70,7 +70,7 @@ class AnsweringMode(TypingMode):
         else:
             super().press(event)
 
-    def _pass_on(self, key: str, named: bool) -> None:
+    def send_key(self, key: str, named: bool) -> None:
         preview = self._preview
         is_new = time.monotonic() - preview.replaced_at < NOTICING_SECONDS
         if self._ending or (self._doubting and self._has_entered):
@@ -83,7 +83,7 @@ class AnsweringMode(TypingMode):
             self._has_entered = named and key == "Enter"
             preview.notice()
             preview.turn_to_end()
-            super()._pass_on(key, named)
+            super().send_key(key, named)
 
     async def _deliver(self, keys: list[Keystroke]) -> None:
         self._queued = []

@@ -29,25 +29,25 @@ def tmux_key(key: str) -> str | None:
 
 class TypingMode:
     def __init__(self, app: AitApp, board: Board, agent: Agent) -> None:
-        self._app, self._board, self._agent = app, board, agent
+        self._ait, self._board, self._agent = app, board, agent
         self._queued: list[Keystroke] = []
         self._sending = False
 
     def press(self, event: events.Key) -> None:
         if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+")):
-            self._send(event.character, False)
+            self.send_key(event.character, False)
         elif name := tmux_key(event.key):
-            self._send(name, True)
+            self.send_key(name, True)
 
     def paste(self, text: str) -> None:
         if text:
-            self._send(text, False)
+            self.send_key(text, False)
 
-    def _send(self, key: str, named: bool) -> None:
+    def send_key(self, key: str, named: bool) -> None:
         self._queued.append(Keystroke(key, named))
         if not self._sending:
             self._sending = True
-            self._app.in_background("passing on keys", self._drain, changes=True)
+            self._ait.in_background("passing on keys", self._drain, changes=True)
 
     async def _drain(self) -> None:
         try:

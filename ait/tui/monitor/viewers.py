@@ -4,18 +4,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from rich.cells import chop_cells
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
 from ait.capture.agent import Agent
 from ait.monitor.board import Board
+from ait.monitor.diff import Diff
 from ait.monitor.rows import Row
 from ait.monitor.sources import Source
 from ait.recap.values import Recap
 from ait.store import Advice
-from ait.text import plain
 from ait.tui.app import AitApp
 from ait.tui.background import in_thread
 from ait.tui.dialogs.dialog import Draw, Pager
@@ -76,21 +75,20 @@ def _recap_lines(recap: Recap, width: int, ink: Ink) -> Sequence[Strip]:
 
 
 async def view_changes(app: AitApp, source: Source, agent: Agent) -> None:
-    def load() -> list[str]:
-        return plain(source.changes(agent)).expandtabs(4).split("\n")
+    from ait.tui.monitor.diff_view import DiffView
 
-    await _page(app, f"Changes · {agent.project}", load, _diff_lines)
+    view = DiffView(f"Changes · {agent.project}")
 
+    async def fill() -> None:
+        try:
+            diff = await in_thread(lambda: source.changes(agent))
+        except Exception as error:
+            diff = Diff("The changes could not be read.", unread=(explain("reading the changes", error),))
+        if view.is_attached:
+            view.show(diff)
 
-def _diff_lines(rows: list[str], width: int, ink: Ink) -> Sequence[Strip]:
-    tones = {"+": ink.good, "-": ink.bad, "@": ink.busy, " ": ink.dim, "▸": ink.accent + ink.strong}
-    pieces = [(row[:1], piece) for row in rows for piece in (chop_cells(row, width) if len(row) * 2 > width else [row])]
-
-    def draw(index: int) -> Strip:
-        mark, piece = pieces[index]
-        return cropped(Text(piece, tones.get(mark, ink.strong)), width)
-
-    return OnDemand(len(pieces), draw)
+    await app.push_screen(view)
+    app.in_background("reading the changes", fill)
 
 
 async def view_task(app: AitApp, source: Source, agent: Agent) -> None:
