@@ -43,8 +43,6 @@ class TranscriptFormat(Struct, frozen=True):
     """The last argument is the reader's `tail_bytes`."""
     watch_paths: Callable[[Session], tuple[Path, ...]] = lambda session: (Path(session.path),)
     """One of these changes whenever any stream has news."""
-    further_stream_ids: Callable[[Session], Iterable[str]] = lambda session: ()
-    """The streams that the session has now, besides its main one."""
     export_command: str = ""
     """If it keeps its sessions in a database: what saves one as a file."""
     sub_agents: SubAgentFiles | None = None
@@ -78,8 +76,8 @@ class TranscriptReader:
     @property
     def positions(self) -> tuple[Position, ...]:
         """Just after the events that `read` has given. The main transcript's comes first."""
-        others = self._merger.positions if self._merger else self._unopened.values()
-        return (*(stream.position for stream in self._streams.values()), *others)
+        others = self._merger.positions if self._merger else self._starts.values()
+        return (self._main.position, *others) if self._main else tuple(others)
 
     @property
     def behind(self) -> bool:
@@ -91,7 +89,7 @@ class TranscriptReader:
     @property
     def unfinished(self) -> bool:
         """The main transcript ends in half an entry."""
-        return isinstance(main := self._streams.get(""), FileStream) and main.unfinished
+        return isinstance(self._main, FileStream) and self._main.unfinished
 
     @property
     def watch_paths(self) -> tuple[Path, ...]:
@@ -108,27 +106,19 @@ class TranscriptReader:
             return self.read(limit_bytes)
 
     def _begin(self, positions: Iterable[Position]) -> None:
-        self._streams: dict[str, Stream] = {}
-        self._unopened = {"": Position()} | {position.stream_id: position for position in positions}
+        self._main: Stream | None = None
         self._merger: Merger | None = None
+        self._starts = {"": Position()} | {position.stream_id: position for position in positions}
 
     def _next_with_news(self) -> Stream | Merger | None:
-        if self._sub_agents:
-            if self._merger is None:
-                main = self._open("")
-                assert isinstance(main, FileStream)
-                self._merger = Merger(self.session, self._sub_agents, main, self._unopened.values())
-            return self._merger if self._merger.behind else None
-        for stream_id in (*self._unopened, *self._format.further_stream_ids(self.session)):
-            self._open(stream_id)
-        return next((stream for stream in self._streams.values() if stream.behind), None)
-
-    def _open(self, stream_id: str) -> Stream:
-        if stream_id not in self._streams:
-            position = self._unopened.get(stream_id, Position(stream_id))
-            self._streams[stream_id] = self._format.open_stream(self.session, position, self._tail_bytes)
-            self._unopened.pop(stream_id, None)
-        return self._streams[stream_id]
+        if self._main is None:
+            self._main = self._format.open_stream(self.session, self._starts[""], self._tail_bytes)
+            del self._starts[""]
+        if self._sub_agents and self._merger is None:
+            assert isinstance(self._main, FileStream)
+            self._merger = Merger(self.session, self._sub_agents, self._main, self._starts.values())
+        source = self._merger or self._main
+        return source if source.behind else None
 
 
 def watch_paths(session: Session) -> tuple[Path, ...]:

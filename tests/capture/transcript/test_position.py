@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from ait.agents.claude.transcript import TRANSCRIPT
 from ait.capture.agent import Session
 from ait.capture.transcript import reading
 from ait.capture.transcript.events import Plan, Prompt, Reply, ToolResult
-from ait.capture.transcript.reading import Position, TranscriptReader
+from ait.capture.transcript.reading import TranscriptReader
 from ait.privacy.at_rest import masked
 from tests.capture.transcript.support import RECORDINGS, drain, jsonl, of, read, read_resuming, recording, stored, texts
 
@@ -73,18 +72,3 @@ def test_a_file_that_changed_since_the_position(session, now, new, restarts):
 def test_a_state_of_another_shape_starts_the_reading_again(session):
     reader = TranscriptReader(session, [replace(at_the_end(session)[0], parser_state={"queue": 1})])
     assert (texts(Prompt, drain(reader)), reader.restarts) == (["one", "two"], 1)
-
-
-def test_each_stream_has_its_position_and_all_restart_together(session, tmp_path, monkeypatch):
-    def open_stream(session: Session, position: Position, tail_bytes):
-        return TRANSCRIPT.open_stream(replace(session, path=session.path + position.stream_id), position, tail_bytes)
-
-    several = replace(TRANSCRIPT, open_stream=open_stream, further_stream_ids=lambda _: ["-side"], sub_agents=None)
-    monkeypatch.setattr(reading, "_format", lambda _: several)
-    positions = at_the_end(session)
-    (tmp_path / "t-side").write_text(prompts("aside"))
-    reader = TranscriptReader(session, positions)
-    assert texts(Prompt, drain(reader)) == ["aside"]
-    assert [(position.stream_id, position.line) for position in reader.positions] == [("", 3), ("-side", 2)]
-    (tmp_path / "t-side").write_text(prompts("x"))
-    assert (texts(Prompt, drain(reader)), reader.restarts) == (["one", "two", "x"], 1)
