@@ -61,7 +61,9 @@ def own(listed):
     return [action for action in listed if action not in actions.MOVES + actions.GENERAL]
 
 
-@pytest.mark.parametrize("listed", [actions.MONITOR + actions.TYPING, own(actions.SHADOW), own(actions.PICKER)])
+@pytest.mark.parametrize(
+    "listed", [actions.MONITOR + actions.TYPING, own(actions.SHADOW), own(actions.PICKER), own(actions.DIFF)]
+)
 def test_the_key_tables_are_the_lists_of_actions(listed):
     assert key_table(listed) in section("Keys"), key_table(listed)
 
