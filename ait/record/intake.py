@@ -123,7 +123,10 @@ class Intake:
             changed = changes.collect(agent.cwd, agent.process.started if agent.process else None)
         if changed is None:
             # A file keeps the stamp that git last saw it with, or none, until git is asked again.
-            self._reach = replace(self._reach, watched={name: self._reach.watched.get(name, "") for name in before})
+            # Git has nothing to say of settings and rule files, which have just been read.
+            of_findings = set(map(plain, checker.standing.watched_files))
+            known = {name: stamp for name, stamp in before.items() if name not in of_findings} | self._reach.watched
+            self._reach = replace(self._reach, watched={name: known.get(name, "") for name in before})
         else:
             checker.see_changes(changed)
             watched = {name: before.get(name, stamp) for name, stamp in _watched(checker).items()}

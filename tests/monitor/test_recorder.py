@@ -64,8 +64,8 @@ def test_many_agents_at_rest_take_turns_but_one_that_starts_work_is_read_at_once
     monkeypatch.setattr(recorder, "RESTING_PER_SECOND", 1e-6)
     monkeypatch.setattr(recorder, "LONG_AT_REST", -1)
     agent.round("One.")
-    for _ in range(3):
-        rows(agent)
+    rows(agent)
+    rows(agent)
     with monkeypatch.context() as patch:
         patch.setattr(recorder, "is_current", lambda *_: pytest.fail("It was looked at out of turn."))
         assert rows(agent)[0].overview.prompts == 1
