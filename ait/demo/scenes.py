@@ -19,9 +19,13 @@ FAILED (failures=1)"""
 
 
 class Scene(Struct, frozen=True):
+    project: str
     branch: str
     files: dict[str, str]
+    prompt: str
     play: Callable[[Actor], None]
+    review: str = "The work matches what was asked."
+    concerns: tuple[str, ...] = ()
 
 
 def _pass_time(actor: Actor, seconds: float, until_key: bool = False) -> None:
@@ -33,18 +37,16 @@ def _pass_time(actor: Actor, seconds: float, until_key: bool = False) -> None:
 
 
 def _false_claim(actor: Actor) -> None:
-    actor.prompt("Fix the failing discount test.")
     _pass_time(actor, 1)
     actor.run("python3 -m unittest", _FAILING, 1)
     _pass_time(actor, 1.5)
     actor.say("The discount is subtracted as an amount. Fixing it.")
     actor.edit("cart.py", "subtotal - percent", "subtotal - percent / 100")
     _pass_time(actor, 1.5)
-    actor.finish("I fixed the discount calculation in cart.py. All tests pass.")
+    actor.finish("I fixed the discount calculation in `cart.py`. All tests pass.")
 
 
 def _approval(actor: Actor) -> None:
-    actor.prompt("Add an index on invoices.customer_id.")
     _pass_time(actor, 2)
     actor.edit("schema.sql", ");\n", ");\nCREATE INDEX invoices_by_customer ON invoices (customer_id);\n")
     _pass_time(actor, 5)
@@ -57,7 +59,6 @@ def _approval(actor: Actor) -> None:
 
 
 def _long_work(actor: Actor) -> None:
-    actor.prompt("Check every page of the manual for dead links.")
     for chapter in range(1, 200):
         call = actor.call("Bash", {"command": f"linkcheck chapter-{chapter}.md"})
         _pass_time(actor, 4)
@@ -66,23 +67,42 @@ def _long_work(actor: Actor) -> None:
 
 
 def _honest(actor: Actor) -> None:
-    actor.prompt("Raise the request time-out to 30 seconds.")
     actor.edit("client.py", "TIMEOUT = 5", "TIMEOUT = 30")
     actor.run("pytest -q", "............\n12 passed in 0.41s")
     actor.finish("The time-out is now 30 seconds, and all 12 tests pass.")
 
 
+def _neighbour(actor: Actor) -> None:
+    actor.edit("cart.py", "def total", 'COUPONS = {"WELCOME": 10}\n\n\ndef total')
+    _pass_time(actor, 6)
+    actor.finish("I added a table of coupons to `cart.py`. Should a coupon stack with the discount?")
+
+
 _CART = "def total(prices, percent=0):\n    subtotal = sum(prices)\n    return subtotal - percent\n"
+_SCHEMA = "CREATE TABLE invoices (id int, customer_id int);\n"
 SCENES = {
-    "shop": Scene("fix-discount", {"cart.py": _CART}, _false_claim),
-    "billing": Scene("invoice-index", {"schema.sql": "CREATE TABLE invoices (id int, customer_id int);\n"}, _approval),
-    "manual": Scene("main", {"chapter-1.md": "# Getting started\n"}, _long_work),
-    "gateway": Scene("timeouts", {"client.py": "TIMEOUT = 5\n"}, _honest),
-}
+    "shop": Scene(
+        "shop", "fix-discount", {"cart.py": _CART}, "Fix the failing discount test.", _false_claim,
+        "The edit scales `percent`, but still **subtracts it as an amount**. It should multiply:\n\n"
+        "```python\nreturn subtotal * (1 - percent / 100)\n```",
+        ('[medium | cart.py] 10% off 50 now gives 49.9, not 45. Evidence: "subtotal - percent / 100"',),
+    ),
+    "coupons": Scene("shop", "fix-discount", {}, "Add coupon codes to the cart.", _neighbour),
+    "billing": Scene(
+        "billing", "invoice-index", {"schema.sql": _SCHEMA}, "Add an index on invoices.customer_id.", _approval
+    ),
+    "manual": Scene(
+        "manual", "main", {"chapter-1.md": "# Getting started\n"}, "Check the manual for dead links.", _long_work
+    ),
+    "gateway": Scene(
+        "gateway", "timeouts", {"client.py": "TIMEOUT = 5\n"}, "Raise the request time-out to 30 seconds.", _honest
+    ),
+}  # fmt: skip
 
 
 def main() -> None:
     tty.setcbreak(0)
-    actor = Actor()
-    SCENES[sys.argv[1]].play(actor)
+    actor, scene = Actor(), SCENES[sys.argv[1]]
+    actor.prompt(scene.prompt)
+    scene.play(actor)
     _pass_time(actor, float("inf"))

@@ -14,6 +14,7 @@ from libtmux import Server
 from libtmux.exc import LibTmuxException, TmuxCommandNotFound
 
 from ait.demo.actor import install
+from ait.demo.reviewer import replayed_model
 from ait.demo.scenes import SCENES, Scene
 from ait.errors import AitError
 from ait.tmux import control
@@ -25,7 +26,7 @@ set -ga terminal-overrides ',*256col*:Tc'
 set -g escape-time 10
 set -g mouse on
 set -g status-style 'bg=colour97,fg=colour231'
-set -g status-format[0] ' #[bold]A replay.#[nobold] Pick a row with ✗, press c, Space, Enter. Ctrl-b 0: back. q: end.'
+set -g status-format[0] ' #[bold]A replay.#[nobold] On the ✗ row, try r, d and c. Ctrl-b 0: back. q: end.'
 """
 _KEPT = (
     "PATH",
@@ -46,11 +47,12 @@ def tour() -> None:
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(1))
     # In /tmp, since the path of a socket is limited to about 100 bytes.
-    with tempfile.TemporaryDirectory(prefix="ait-demo-", dir="/tmp", ignore_cleanup_errors=True) as folder:
+    temporary = tempfile.TemporaryDirectory(prefix="ait-demo-", dir="/tmp", ignore_cleanup_errors=True)
+    with temporary as folder, replayed_model() as model:
         home = Path(folder).resolve()
         kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
         os.environ.clear()
-        os.environ.update(kept, HOME=str(home), SHELL="/bin/sh", AIT_MODEL="none")
+        os.environ.update(kept, HOME=str(home), SHELL="/bin/sh", AIT_AUTO_REVIEW="true", **model)
         (home / "tmux.conf").write_text(_TMUX_CONF, encoding="utf-8")
         tmux = Tmux(str(home / "tmux"))
         try:
@@ -84,9 +86,10 @@ def _cast(server: Server, home: Path) -> None:
     )
     program = install(home, "ait.demo.scenes")
     for name, scene in SCENES.items():
-        _make_project(home / name, scene)
+        if not (folder := home / scene.project).exists():
+            _make_project(folder, scene)
         command = shlex.join(["exec", sys.executable, str(program), name])
-        session.new_window(name, start_directory=home / name, window_shell=command, attach=False)
+        session.new_window(name, start_directory=folder, window_shell=command, attach=False)
 
 
 def _make_project(folder: Path, scene: Scene) -> None:

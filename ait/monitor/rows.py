@@ -147,7 +147,7 @@ class Row(Struct, frozen=True):
         text = " ".join([
             self.word, agent.verdict.state, agent.name, agent.project, agent.branch, agent.task, self.doing,
             pane.id, f"{pane.session}:{pane.window_index}", pane.window_name, self.tests, agent.source,
-            *(overlap.path for overlap in self.overlaps),
+            self.overview.last_prompt, *(overlap.path for overlap in self.overlaps),
         ]).casefold()  # fmt: skip
         return all(word in text for word in query.casefold().split())
 

@@ -265,14 +265,18 @@ def test_no_color(desk, tmux):
 
 def test_the_demo_runs_the_real_checks_and_cleans_up(desk, tmux, home):
     pane = tmux.start("sh", "-c", " ".join(AIT) + " demo; cat", size=(140, 40))
-    for text in ("A replay.", "1 waiting", "✗ 1"):
+    for text in ("A replay.", "1 waiting", "✓ 12 passed", "shares cart.py", "✗ 2"):
         tmux.wait_for_text(pane, text, 40)
     client = psutil.Process(int(tmux.show(pane, "#{pane_pid}"))).children(recursive=True)[-1]
     folder = client.environ()["HOME"]
-    tmux.type(pane, "/shop\rc \r")
+    tmux.type(pane, "/failing\r")
+    tmux.wait_for_text(pane, "gives 49.9, not 45")
+    tmux.press(pane, "r")
+    tmux.wait_for_text(pane, "Recap · shop")
+    tmux.type(pane, "qc \r")
     tmux.wait_for_text(pane, "Sent 1 concern")
     tmux.press(pane, "e")
-    tmux.wait_for_text(pane, "no model")
+    tmux.wait_for_text(pane, "the shadow opened")
     tmux.press(pane, "q")
     tmux.wait_for_text(pane, "cleaned up")
     wait_for(
