@@ -65,16 +65,19 @@ def tour() -> None:
         finally:
             with suppress(TmuxError):
                 tmux.run("kill-server")
-            _await_stragglers(home)
+            _end_stragglers(home)
 
 
-def _await_stragglers(home: Path) -> None:
+def _end_stragglers(home: Path) -> None:
     """A shadow's last act is to start its summary, which would make the home again after we had removed it."""
     for _ in range(5):
         everyone = psutil.process_iter(["environ"])
         ours = [p for p in everyone if (p.info["environ"] or {}).get("HOME") == str(home) and p.pid != os.getpid()]
         if not ours:
             return
+        for process in ours:
+            with suppress(psutil.Error):
+                process.kill()
         psutil.wait_procs(ours, timeout=1)
 
 

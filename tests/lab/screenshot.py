@@ -14,7 +14,7 @@ from rich.text import Text
 from tests.lab.lab import by_hand
 from tests.support.desk import Desk
 
-SIZE = (150, 42)
+SIZE = (150, 36)
 CAST = {  # CLI: its branch, its flags
     "claude": ("main", ["--permission-mode", "acceptEdits"]),
     "codex": ("invoice-index", ["--sandbox", "read-only", "--ask-for-approval", "on-request"]),
