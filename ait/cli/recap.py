@@ -92,7 +92,10 @@ def _print(recap: Recap, as_json: bool, *, of_one: bool) -> None:
 
     styles = {tone: Style.parse(style) for tone, style in _STYLES.items()}
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    console = Console(soft_wrap=True, force_terminal=width is not None)
-    with console:  # One write for all the rows.
-        for row in draw(lines(recap, from_the_top=False), styles, width):
+    rows = draw(lines(recap, from_the_top=False), styles, width)
+    if width is None:
+        click.echo("".join(f"{row.plain}\n" for row in rows), nl=False)
+        return
+    with Console(soft_wrap=True, force_terminal=True) as console:  # One write for all the rows.
+        for row in rows:
             console.print(row)
