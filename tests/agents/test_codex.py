@@ -173,6 +173,43 @@ def test_a_script_of_two_commands_is_one_call_whose_results_come_late(tmp_path):
     assert results(events, vet.id) == [(CallOutcome.OK, 0, "clean")]
 
 
+@pytest.mark.parametrize(
+    ("values", "outcome", "exit_code", "hidden"),
+    [
+        (["Compiling"], "ok", None, True),
+        (["Compiling", "SESSION_ID=7"], "running", None, True),
+        (["Compiling", "\nexit=0"], "ok", 0, False),
+        (["Compiling", "---EXIT:-9---"], "failed", -9, False),
+        (["Compiling", "Exit code: 2"], "failed", 2, False),
+        ([{"exit_code": 0, "output": "Compiling"}], "ok", 0, False),
+    ],
+)
+def test_a_script_that_ends_well_does_not_vouch_for_its_command(tmp_path, values, outcome, exit_code, hidden):
+    events = read_records(tmp_path, script("a", "tools.exec_command({cmd: 'make test'})"), printed("a", *values))
+    assert results(events, "a") == [(outcome, exit_code, "Compiling")]
+    assert of(ToolResult, events)[0].exit_hidden == hidden
+
+
+@pytest.mark.parametrize(
+    ("then", "values", "ending"),
+    [
+        ("", ["exit=1"], ("failed", 1)),
+        ("", [], ("running", None)),
+        ("if (r.session_id) text(`session: ${r.session_id}`)", ["session: 7"], ("running", None)),
+        ("if (r.session_id) text(`session: ${r.session_id}`)", [], ("ok", None)),
+    ],
+)
+def test_a_poll_belongs_to_the_process_whose_id_a_script_printed(tmp_path, then, values, ending):
+    events = read_records(
+        tmp_path,
+        script("a", "tools.exec_command({cmd: 'make test'})"),
+        printed("a", "Compiling", "session: 7"),
+        script("b", "const r = await tools.write_stdin({session_id: 7, chars: ''}); text(r.output); " + then),
+        printed("b", "more", *values),
+    )
+    assert results(events, "a")[-1] == (*ending, "more")
+
+
 def test_a_command_that_a_script_worked_out_is_known_from_codexs_report(tmp_path):
     report = {"type": "CommandExecution", "id": "e", "command": ["sh", "-lc", "pytest a"], "exit_code": 1}
     source = script("a", "tools.exec_command({cmd: `pytest ${name}`})")

@@ -1,6 +1,7 @@
 """The tests' status."""
 
 import pytest
+from msgspec.structs import replace
 
 from ait.capture.transcript.events import Aside, CallOutcome, Prompt, ToolKind, ToolResult
 from tests.facts.support import FAIL, PASS, ROOT, edit, facts_of, run, tool, turn_of, write
@@ -33,6 +34,12 @@ def background(script):
 )
 def test_the_words_for_a_row(steps, words):
     assert turn_of(*steps).tests.words == words
+
+
+@pytest.mark.parametrize(("output", "expected"), [("Compiling", "unknown"), (PASS, "passed"), (FAIL, "failed")])
+def test_with_its_exit_code_hidden_a_run_is_judged_by_its_output(output, expected):
+    call, result = run("make test", output, None)
+    assert status(edit(), [call, replace(result, exit_hidden=True)]) == expected
 
 
 def test_a_later_turn_tests_an_earlier_edit():

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ait.agents.codex.entries import ENTRY, Payload, texts
-from ait.agents.codex.outputs import ToolOutput, read_output, read_result
+from ait.agents.codex.outputs import ToolOutput, read_printed, read_result
 from ait.bounded import remember
 from ait.capture.transcript.decoding import decode
 from ait.capture.transcript.events import CallOutcome, Edit, Event, ToolCall, ToolKind, Unreadable
@@ -57,6 +57,7 @@ class _OpenCall(Struct, omit_defaults=True):
     """The running script that this call waits for."""
     output_offsets: list[int] = []
     """The entries with what a running script has printed so far."""
+    prints_process_id: bool = False
 
 
 class CallsState(Struct, omit_defaults=True):
@@ -91,6 +92,7 @@ class Calls:
         script = name == "exec" and bool(item.input)
         acts: list[tuple[str, Arguments]] = _script_acts(item.input) if script else []
         call = _OpenCall([], script, awaited_cell_id=_handle(arguments.get("cell_id")))
+        call.prints_process_id = script and ".session_id" in item.input
         remember(self._state.unanswered, call_id, call)
         for index, (tool, values) in enumerate(acts or [(name, arguments)]):
             event = self._event(f"{call_id}#{index}" if index else call_id, tool, values, line, time)
@@ -121,7 +123,8 @@ class Calls:
             earlier = [text for at in call.output_offsets for text in _printed(self._payload_at(at))][-_MAX_ACTS:]
             outputs = _shared_out(result.outcome, earlier + _printed(item), len(call.act_ids))
             for act_id, output in zip(call.act_ids, outputs, strict=True):
-                yield from self._settle(act_id, output, line, time)
+                over = call.prints_process_id and len(outputs) == 1 and not output.process
+                yield from self._settle(act_id, replace(output, by_script=True, over=over), line, time)
 
     def ended(self, item: Payload, line: int, time: float | None) -> Iterator[Event]:
         """Codex's own report of a command or a patch. It knows more than a script printed, and may come later."""
@@ -173,8 +176,9 @@ class Calls:
             return
         starter_id = self._state.process_act_ids.get(act.polled_process_id, act_id)
         if starter_id != act_id and output.outcome in (CallOutcome.OK, CallOutcome.RUNNING):
-            # Only an exit code shows that the command is over.
-            news = replace(output, outcome=CallOutcome.RUNNING) if output.exit_code is None else output
+            news = (
+                output if output.over or output.exit_code is not None else replace(output, outcome=CallOutcome.RUNNING)
+            )
             yield from self._result(starter_id, news, line, time)
             output = ToolOutput()
         yield from self._result(act_id, output, line, time)
@@ -191,7 +195,9 @@ class Calls:
             del self._state.acts[act_id]
             if processes.get(act.process_id) == act_id:
                 processes[act.process_id] = ""
-        yield tool_result(act_id, output.outcome, output.text, line, time, output.exit_code, output.truncated)
+        result = tool_result(act_id, output.outcome, output.text, line, time, output.exit_code, output.truncated)
+        hidden = output.by_script and act.kind is ToolKind.SHELL and output.exit_code is None
+        yield replace(result, exit_hidden=True) if hidden else result
 
 
 def _script_acts(script: str) -> list[tuple[str, Arguments]]:
@@ -238,7 +244,7 @@ def _shared_out(outcome: CallOutcome, printed: list[str], acts: int) -> list[Too
     """Give each act of a script its part of what the script printed. If that is unclear, each gets all of it."""
     if outcome is not CallOutcome.OK:
         return [ToolOutput("\n".join(printed), outcome)] * acts
-    outputs = [read_output(text) for text in printed]
+    outputs = read_printed(printed)
     reports = [output for output in outputs if output.process or output.exit_code is not None]
     for candidates in (outputs, reports):
         if len(candidates) == acts:

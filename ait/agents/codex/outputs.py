@@ -4,6 +4,7 @@ import re
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ait.capture.transcript.decoding import decode
 from ait.capture.transcript.events import CallOutcome
@@ -14,6 +15,7 @@ _HEADER = re.compile(
 )
 _RUNNING = re.compile(r"running with (?:session|cell) ID (\w+)")
 _EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_FOOTNOTE = re.compile(r"(?i)\W{0,5}(?:(session)[_ ]?(?:id)?|exit[_ ]?(?:code)?)\W{1,3}?(-?\d{1,10})\W{0,5}")
 _REFUSAL = re.compile(
     r"(?:Wall time.*\n)?aborted by user|aborted$|.{0,200}?(?:rejected by |Rejected\(|rejected: |was rejected due)"
 )
@@ -26,6 +28,9 @@ class ToolOutput(Struct, frozen=True, gc=False):
     exit_code: int | None = None
     process: str = ""
     """The id under which a later call asks for more."""
+    by_script: bool = False
+    over: bool = False
+    """The script would have printed the id of a process that still ran."""
 
     @property
     def truncated(self) -> bool:
@@ -62,6 +67,21 @@ def read_output(text: str) -> ToolOutput:
             return ToolOutput(given.output, CallOutcome.RUNNING, process=str(given.session_id))
         return ToolOutput(given.output, exit_code=exit_code)
     return ToolOutput(text)
+
+
+def read_printed(printed: list[str]) -> list[ToolOutput]:
+    """The values that a script printed. After a bare output, it may print the process id or exit code on its own."""
+    outputs: list[ToolOutput] = []
+    for text in printed:
+        if not (footnote := _FOOTNOTE.fullmatch(text)):
+            outputs.append(read_output(text))
+            continue
+        noted = outputs.pop() if outputs else ToolOutput()
+        if footnote[1]:
+            outputs.append(replace(noted, outcome=CallOutcome.RUNNING, process=footnote[2]))
+        else:
+            outputs.append(replace(noted, exit_code=int(footnote[2])))
+    return outputs
 
 
 def read_result(text: str) -> ToolOutput:

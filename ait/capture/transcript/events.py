@@ -98,6 +98,8 @@ class ToolResult(_Event, frozen=True):
     exit_code: int | None = None
     truncated: bool = False
     """The agent's CLI left part of the output out of the transcript."""
+    exit_hidden: bool = False
+    """A script of the model's ran the command and printed only its output, so `OK` speaks of the script alone."""
 
 
 class Ending(StrEnum):

@@ -175,7 +175,7 @@ def _judged(trace: Trace, at: int, runner: Runner, tally: Tally | None, succeede
     if alone and (result.exit_code in _EXIT_NOT_STARTED or _NEVER_STARTED.search(end)):
         return Run(runner, Result.NOT_STARTED, run.command)
     filters = trace.filters(at)
-    if filters and run.result in (Result.UNKNOWN, Result.EMPTY):
+    if (filters or result.exit_hidden) and run.result in (Result.UNKNOWN, Result.EMPTY):
         # Silence is a pass only where a failure would have come through.
         picks = [other for other in filters if other.program not in ("head", "tail", "cat", "tee")]
         drops_passes = all(other.program == "grep" and other.has("-v") for other in picks)

@@ -33,7 +33,8 @@ class Trace:
             return after[1] == "0"
         if not decides:
             return None
-        if self.result.outcome is CallOutcome.OK and [*vouched(commands, pipefail)][-1 - at]:
+        exited_well = self.result.outcome is CallOutcome.OK and not self.result.exit_hidden
+        if exited_well and [*vouched(commands, pipefail)][-1 - at]:
             return True
         chain = last
         while chain + 1 < len(commands) and commands[chain].then == "&&":
