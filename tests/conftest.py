@@ -3,6 +3,7 @@
 import contextlib
 import os
 import runpy
+import signal
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,8 @@ settings.register_profile(
     "ait", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("ait")
+# A shell ignores SIGINT for its background jobs, and the processes under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEPT = ("PATH", "PYTEST_", "TEXTUAL_SNAPSHOT", "PYENV_", "LD_LIBRARY_PATH")
 
