@@ -142,6 +142,6 @@ def _show_requests(prepared: PreparedReview, as_json: bool) -> None:
             click.echo(f"--- {role}{part} ---", err=True)
             click.echo(text + "\n")
     size = f"{counted(len(prepared.requests), 'request')}, {sum(r.tokens for r in prepared.requests):,} tokens"
-    second_pass = ", and again with any findings to verify" if prepared.skill.verify else ""
+    second_pass = ", and again with any concerns to verify" if prepared.skill.verify else ""
     fate = f"It would go to {job.choice.label}{second_pass}." if job.choice else job.no_model
     click.echo(one_line(f"Nothing was sent ({size}). {fate}"), err=True)

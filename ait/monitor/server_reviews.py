@@ -108,7 +108,7 @@ def terms(agents: Sequence[Agent], settings: Settings) -> str:
         place = f"{job.choice.label} at {models.destination(job.choice)}" if job.choice else "nowhere, with no model"
         places.setdefault(place, []).append(agent.name)
     listed = [f"• {', '.join(dict.fromkeys(names))}: {place}" for place, names in places.items()]
-    rounds = f", after {counted(settings.review_every, 'round')} without a review" if settings.review_every else ""
+    rounds = f", after {counted(settings.review_every, 'turn')} without a review" if settings.review_every else ""
     model = settings.model or "each agent's own CLI and account"
     return "\n\n".join([
         f"While a monitor runs, every agent is reviewed when a turn that changed code ends{rounds},"

@@ -235,5 +235,5 @@ class ShadowPanel(Scrolling, MainPage):
             self._advice, self._reviews(), self._is_stale(), width, ink, receipts=self._receipts_open
         )
         waiting = self._scheduler and not self._scheduler.eager
-        hint = "Waiting for the agent's first rounds." if waiting else "Reading the agent's work…"
+        hint = "Waiting for the agent's first turns." if waiting else "Reading the agent's work…"
         return [BLANK, *(lines or wrapped(Text(hint, ink.dim), width))]

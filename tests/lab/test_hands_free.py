@@ -34,9 +34,9 @@ def test_it_reviews_by_itself_and_sums_up_when_the_agent_ends(lab, agent, monkey
         lab.prompt(pane, text)
         lab.tmux.wait_for_text(pane, reply)
     automatic = ended(lab, shadow, 2)
-    assert (automatic.trigger, automatic.receipt.read[0]) == ("2 rounds ended", "rounds 2 to 3"), automatic
+    assert (automatic.trigger, automatic.receipt.read[0]) == ("2 turns ended", "turns 2 to 3"), automatic
     assert [concern.body for concern in Store().advice(opening.key).concerns] == [scenarios.CONCERN]
-    lab.tmux.wait_for_text(shadow, "2 rounds ended")
+    lab.tmux.wait_for_text(shadow, "2 turns ended")
 
     lab.model.reply("## Decisions\n\nFloats or Decimal is still open.")
     elsewhere = lab.tmux.start("sleep", "infinity")

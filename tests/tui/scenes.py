@@ -81,12 +81,12 @@ CONCERNS = (
 REVIEW = Review(
     id=1,
     key="key1",
-    trigger="the round ended",
+    trigger="a turn changed code",
     skill="review",
     outcome=ReviewOutcome.CONCERNS,
     text="The edit scales `percent`, but still **subtracts it as an amount**. It should multiply:\n\n"
     "```python\nreturn subtotal * (1 - percent / 100)\n```",
-    receipt=Receipt(("round 1", "the changes to cart.py"), (), "cli/claude", 1, 0, 2140, 96, 0.013),
+    receipt=Receipt(("turn 1", "the changes to cart.py"), (), "cli/claude", 1, 0, 2140, 96, 0.013),
     mark=Mark(rounds=1, state=State.IDLE),
     started=NOW - 30,
     finished=NOW - 25,

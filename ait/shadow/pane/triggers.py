@@ -41,7 +41,7 @@ class Triggers:
         skill = skills.REVIEW if now.state is State.WAITING else None
         rounds, every = now.ended - reviewed.ended, self._settings.review_every
         if every and rounds >= every and now.ended > tried.ended:
-            return Trigger(f"{counted(rounds, 'round')} ended", skill)
+            return Trigger(f"{counted(rounds, 'turn')} ended", skill)
         calls, many = now.calls - (tried.calls if now.ended == tried.ended else 0), self._settings.long_turn_calls
         if many and calls >= many:
             return Trigger(f"{counted(calls, 'tool call')} in one turn", skill)

@@ -158,7 +158,7 @@ def _rounds_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Sk
 def _unread(agent: Agent, conversation: Conversation, fetched: context.Context) -> Iterator[str]:
     yield from fetched.changes.unread
     if conversation.lost_work:
-        yield "the start of a very long round"
+        yield "the start of a very long turn"
     if not conversation.steps and not fetched.changes.files and agent.verdict.state not in (State.WAITING, State.ERROR):
         yield "there is no transcript and no change, only a screen"
 

@@ -76,7 +76,7 @@ def test_it_reviews_at_the_right_moments_and_only_then(open_shadow, agent, model
     wait_for(lambda: shadow.rounds == 2)
     assert shadow.ended(1).is_stale(shadow.rounds, shadow.agent.verdict)
     agent.round("Third.")
-    assert (shadow.ended(2).trigger, shadow.ended(2).receipt.read) == ("2 rounds ended", ("rounds 2 to 3",))
+    assert (shadow.ended(2).trigger, shadow.ended(2).receipt.read) == ("2 turns ended", ("turns 2 to 3",))
 
     agent.prompt("Plan the checkout.")
     agent.call("ExitPlanMode", plan="1. Rewrite everything.")

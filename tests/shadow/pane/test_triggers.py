@@ -23,12 +23,12 @@ def fired(marks, outcome=ReviewOutcome.CLEAN, **settings):
 
 
 def test_every_third_round():
-    assert fired(map(after, range(1, 7))) == [None, None, "3 rounds ended"] * 2
+    assert fired(map(after, range(1, 7))) == [None, None, "3 turns ended"] * 2
     assert fired(map(after, range(1, 7)), review_every=0) == [None] * 6
 
 
 def test_a_failed_review_is_tried_again_only_after_another_round():
-    assert fired(map(after, (3, 3, 4)), ReviewOutcome.FAILED) == ["3 rounds ended", None, "4 rounds ended"]
+    assert fired(map(after, (3, 3, 4)), ReviewOutcome.FAILED) == ["3 turns ended", None, "4 turns ended"]
 
 
 def test_a_long_turn_counts_its_own_calls_since_the_last_review():
@@ -45,7 +45,7 @@ def test_each_plan_once():
 
 def test_counting_starts_again_after_clear():
     marks = [after(9), after(2, session="new"), after(3, session="new")]
-    assert fired(marks) == ["9 rounds ended", None, "3 rounds ended"]
+    assert fired(marks) == ["9 turns ended", None, "3 turns ended"]
 
 
 def test_a_question_does_not_put_off_the_next_review():
@@ -67,7 +67,7 @@ def test_the_wait_doubles_up_to_a_limit_and_ends_with_a_success(outcome):
 
 def test_a_turn_that_changed_code_is_reviewed_once_and_talk_waits_for_the_third_round():
     marks = [after(rounds, code_line=5, code_round=1) for rounds in (1, 2, 3, 4)]
-    assert fired(marks) == ["a turn changed code", None, None, "3 rounds ended"]
+    assert fired(marks) == ["a turn changed code", None, None, "3 turns ended"]
 
 
 def test_a_review_in_mid_turn_does_not_stand_for_the_end_of_that_turn():

@@ -50,7 +50,7 @@ def test_reviewed_rounds_shrink_to_a_digest(talk):
     assert "1 failed, 1 passed" not in request.user
     assert "1 failed, 2 passed" in new
     assert request.turns == (2, 2)
-    assert "the detail of round 1" in request.left_out
+    assert "the detail of turn 1" in request.left_out
 
 
 def test_a_very_long_conversation_stays_bounded_and_keeps_the_opening_and_the_rules(talk):

@@ -37,7 +37,7 @@ def test_a_review_streams_grounds_its_quotes_and_has_a_receipt(review, model, st
     assert (type(messages[0]), messages[-1]) == (Started, Finished(done))
     assert "".join(m.text for m in messages if isinstance(m, Delta)) == done.text == "One **real** problem."
     assert [(concern.region, concern.grounded) for concern in done.concerns] == [("cache.py", True), ("lock", False)]
-    assert (done.outcome, done.receipt.read, done.receipt.input_tokens) == (ReviewOutcome.CONCERNS, ("round 1",), 1200)
+    assert (done.outcome, done.receipt.read, done.receipt.input_tokens) == (ReviewOutcome.CONCERNS, ("turn 1",), 1200)
     assert store.spending.spend().dollars == done.receipt.cost > 0
     assert store.advice("run-1").reviews == (done,)
 
@@ -97,7 +97,7 @@ def test_a_failed_review_is_not_cached_and_its_rounds_are_sent_again(review, mod
     model.reply_once(Fail(500))
     review()
     agent.round("Third task.")
-    assert review().receipt.read == ("rounds 2 to 3",)
+    assert review().receipt.read == ("turns 2 to 3",)
 
 
 @pytest.mark.parametrize("ending", [advice(""), Cut()])
@@ -129,11 +129,11 @@ def test_an_identical_request_is_answered_by_the_cache_even_at_the_cap(review, m
 def test_a_new_process_carries_on_from_the_last_position_until_the_conversation_is_cleared(review, agent):
     review()
     agent.round("Now the checkout.")
-    assert review().receipt.read == ("round 2",)
+    assert review().receipt.read == ("turn 2",)
     agent.clear()
     for number in range(3):
         agent.round(f"New task {number}.")
-    assert review().receipt.read == ("round 3",)
+    assert review().receipt.read == ("turn 3",)
 
 
 def test_a_first_review_reads_the_latest_piece_of_work_and_the_talk_after_it(review, agent, model):
@@ -141,7 +141,7 @@ def test_a_first_review_reads_the_latest_piece_of_work_and_the_talk_after_it(rev
     agent.write("cart.py", "a = 2")
     agent.finish("Added.")
     agent.round("Thanks.")
-    assert review().receipt.read[0] == "rounds 2 to 3"
+    assert review().receipt.read[0] == "turns 2 to 3"
     assert "USER (round 1): Make the shop faster." in model.requests[0].prompt
 
 
@@ -150,12 +150,12 @@ def test_only_the_end_of_a_long_transcript_is_read_and_its_rounds_keep_their_num
     for number in range(60):
         agent.round(f"Task {number}.", "Words. " * 100)
     done = review()
-    assert (done.outcome, done.receipt.read) == (ReviewOutcome.CLEAN, ("round 61",))
+    assert (done.outcome, done.receipt.read) == (ReviewOutcome.CLEAN, ("turn 61",))
     assert "Round 61\nUSER: Task 59." in model.requests[0].prompt
     agent.prompt("A long one.")
     for _ in range(40):
         agent.run("make", "built\n" * 200)
-    assert "very long round" in review().error
+    assert "very long turn" in review().error
 
 
 def test_a_small_window_shrinks_the_request(agent, store, model, monkeypatch):

@@ -60,7 +60,7 @@ class ModelCalls:
 
     def _verified(self, choice: models.Choice, request: building.Request, parsed: parsing.Parsed) -> parsing.Parsed:
         """Have each finding checked once more. Only one that is refuted in so many words is dropped."""
-        self._show(f"\n\n*Verifying {counted(len(parsed.concerns), 'finding')}…*")
+        self._show(f"\n\n*Verifying {counted(len(parsed.concerns), 'concern')}…*")
         second = building.verification(request, list(parsed.concerns), budget_of(self._prepared.job))
         self._ask(choice, second, lambda _: None)
         verdicts: dict[Concern | None, str] = {}
@@ -154,6 +154,6 @@ def _phrases(prepared: PreparedReview, read: list[building.Request]) -> tuple[st
     """What the model was shown, counting only the requests that it answered."""
     if not read:
         return ()
-    told = [sections.rounds(*turns) for turns in dict.fromkeys(request.turns for request in read if request.turns)]
+    told = [sections.turn_span(*turns) for turns in dict.fromkeys(request.turns for request in read if request.turns)]
     files = [one_line(name) for name in dict.fromkeys(name for request in read for name in request.files)]
     return (*told, *prepared.sources, *([f"the changes to {', '.join(files)}"] if files else []))

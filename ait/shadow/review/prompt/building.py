@@ -110,7 +110,7 @@ def verification(request: Request, concerns: Sequence[Concern], budget: int) -> 
         things.append([(rank, f'{label} {clip(body, size)} Evidence: "{quote[:size]}".') for rank, size in sizes])
     findings = packing.pack(things, room, lambda chosen: "\n".join(filter(None, chosen)))
     user = _joined(request.user, section("findings", "\n".join(filter(None, findings))))
-    untested = [f"{counted(findings.count(''), 'finding')} from verification"] if "" in findings else []
+    untested = [f"{counted(findings.count(''), 'concern')} from verification"] if "" in findings else []
     size = tokens.count(system) + tokens.count(user)
     return structs.replace(request, system=system, user=user, tokens=size, left_out=(*request.left_out, *untested))
 

@@ -77,7 +77,7 @@ class Sections:
             return "\n".join(filter(None, chosen))
 
         if turns:
-            self.left_out.append(f"the detail of {rounds(1, turns[-1].number)}")
+            self.left_out.append(f"the detail of {turn_span(1, turns[-1].number)}")
         things = narration.in_digest(turns, self._redactor, closings=closings)
         return self._spend("earlier-rounds", render(packing.pack(things, self._allow(share), render)))
 
@@ -123,5 +123,5 @@ class Sections:
         return written
 
 
-def rounds(first: int, last: int) -> str:
-    return f"round {first}" if first == last else f"rounds {first} to {last}"
+def turn_span(first: int, last: int) -> str:
+    return f"turn {first}" if first == last else f"turns {first} to {last}"
