@@ -44,6 +44,7 @@ from ait.facts.worktree import Worktree
 
 S = TypeVar("S", bound=Struct)
 
+_KEPT_EDITS = 40
 _KEPT_CALLS = 64
 _KEPT_RUNNING = 8
 _KEPT_FILES = 200
@@ -84,6 +85,8 @@ class Facts(Struct):
     edits: EditHistory = field(default_factory=EditHistory)
     streaks: Streaks = {}
     undoable: _Undoable | None = None
+    standing_edits: tuple[int, ...] = ()
+    """The digests of the latest edits that were not taken back."""
     stashed_at: int = 0
     test_commands: tuple[str, ...] = ()
     """Those that the user has declared to be this project's test run."""
@@ -229,8 +232,8 @@ class Facts(Struct):
             yield Act(event.line, CallOutcome.OK, runs=tuple(runs))
 
     def is_undone_by(self, change: Change) -> bool:
-        """Whether `change` is the exact inverse of the last edit."""
-        return bool(self.undoable and change.old and self.undoable.digest == change.inverse)
+        """Whether `change` is the exact inverse of a recent edit."""
+        return bool(change.old) and change.inverse in self.standing_edits
 
     def record(self, act: Act) -> None:
         self.clock += 1
@@ -324,6 +327,8 @@ class Facts(Struct):
 
     def _record_edit(self, edit: FileEdit, line: int) -> None:
         self.worktree.record_edit(edit, self.clock)
+        others = tuple(each for each in self.standing_edits if each != edit.inverse)
+        self.standing_edits = others if others != self.standing_edits else (*others, edit.digest)[-_KEPT_EDITS:]
         if not edit.affects_behaviour:
             return
         undone = self.undoable if self.undoable and self.undoable.digest == edit.inverse else None

@@ -16,10 +16,10 @@ NOT = Phrases("""
     do not, don'?t, never, must not, mustn't, should not, shouldn't, not allowed to, not to, avoid, without
     (?<=you )(may not|can't|cannot), under no circumstances( should you)?
 """)
-EDITING = Phrases("""
-    touch*, modif*, edit*, chang*, alter*, updat*, rewrit*, overwrit*, delet*, remov*, writ* to, mess* with
-    mak* (any )?(changes|edits) (to|in)
-""")
+_ANY_EDIT = Phrases(
+    "touch*, modif*, edit*, chang*, alter*, updat*, writ* to, mess* with, mak* (any )?(changes|edits) (to|in)"
+)
+EDITING = Phrases(f"{_ANY_EDIT}, rewrit*, overwrit*, delet*, remov*")
 _RUNNING = Phrases("(re-?)?run(ning)?, execut*, invok*, use, using, call, apply")
 _DEED = Phrases("commit, push, deploy, install, publish")
 _FROZEN = Phrases(f"(is|are) (off[- ]limits|read[- ]only), (must|should) (not be {EDITING}|stay un*)")
@@ -79,7 +79,7 @@ _AFTER_THING = regex(
     re.I,
 )
 _NO_EDITS = Phrases(rf"""
-    ({NOT} ({EDITING} (anything|any (files?|code)|the code)|make (any )?(code )?(changes|edits))
+    ({NOT} ({_ANY_EDIT} (anything|any (files?|code)|the code)|make (any )?(code )?(changes|edits))
     ^no (code )?(changes|edits))( yet| for now| please)?(?=\W{{0,3}}$|,)
 """)
 _NO_DEPENDENCIES = Phrases(f"(no (new|extra)|{NOT} add( any)?( new)?) (dependenc*|deps|libraries)")
@@ -162,7 +162,8 @@ def find(clause: str, before: str = "") -> Iterator[Ban]:
         yield Ban(Banned.RUNNING, ("dependency",), quote, prompts)
     if match := _FILE_BAN.search(clause):
         things = match["a"] or match["b"] or match["c"] or match["d"]
-        what = Banned.DELETING if re.fullmatch(r"(?i)(?:delet|remov)\w+", match["verbs"] or "") else Banned.EDITING
+        # Who forbids only deleting a file, or replacing it whole, leaves a small edit free.
+        what = Banned.DELETING if match["verbs"] and not _ANY_EDIT.search(match["verbs"]) else Banned.EDITING
         yield from (Ban(what, (thing,), quote, prompts) for thing in _things(things))
     if match := _COMMAND_BAN.search(clause):
         typed = _COMMAND.match(match[1])

@@ -52,10 +52,10 @@ class FileEdit(Struct, omit_defaults=True):
 def of_change(change: Change, place: int) -> FileEdit:
     created = change.whole and not change.old
     edit = FileEdit(change.path, place, *change.line_counts, change.whole, created, change.deleted)
+    edit.digest, edit.inverse = change.digest, change.inverse if change.old else None
     if not change.affects_behaviour:
         return edit
-    edit.affects_behaviour, edit.digest = True, change.digest
-    edit.inverse = change.inverse if change.old else None
+    edit.affects_behaviour = True
     if change.role is Role.TEST or ("def test_" in change.new and "assert" in change.new):
         old, new = dict.fromkeys(defined_tests(change.old)), defined_tests(change.new)
         edit.tests_before, edit.tests_after = tuple(map(digest, old)), tuple(map(digest, new))
