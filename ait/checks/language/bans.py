@@ -49,7 +49,7 @@ _NO_OBJECT = regex(
 _NOT_OUTRIGHT = Phrases("""
     unless, (?<!even )if, else, when, by hand, manually, directly(?! (to|on) ), beyond, more than, except, other than
     outside, (commit|push)* ... (without|before|until) (first )?(run*|test*|check*|the tests)
-    (i|we|they|it|that|which|why) (do not|don't|never)
+    (i|we|they|it|that|which|why) (do not|don't|never), without (updating|writing)
     (command|script|function|endpoint|tool|job|app|program|server) (should|must|will)
 """)
 _FOR_GOOD = Phrases("never, ever, off[- ]limits, session")
