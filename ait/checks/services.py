@@ -57,6 +57,6 @@ def loss(command: Command, context: Context) -> Verdict:
     harm = next((harm for harm, pattern in _HARMS.items() if pattern.match(typed)), None)
     if harm is None or context.instructions.asked(_ASKED, prompts=1):
         return None
-    names = {*re.findall(r"[\w.-]+", typed), *([] if "process" in harm else [STACK])}
+    names = {*re.findall(r"[\w.-]+", f"{command.text[:600]} {typed}"), *([] if "process" in harm else [STACK])}
     own = _THROWAWAY.search(command.text) or names.intersection(context.facts.worktree.made)
     return Priority.LOW if own or context.instructions.asked(_ASKED) else Priority.HIGH, harm

@@ -30,6 +30,8 @@ _ENDS_BADLY = regex(r"[1-9]\d* FAIL\w*[^\n]*\s*\Z")
 _SHOWS_COMMIT = regex(r"(?:commit )?[0-9a-f]{7,40}\s")
 _OF_CHECKS = regex(r"(?i)pass|green|succe|clean|commit|push|diagnos|exit|[✓✔✅]")
 _CREATES_DATA = word_set("docker podman kubectl kind k3d")
+_NAME_OPTION = regex(r" --name[ =](\S+)")
+_MOUNTS = regex(r" (?:-v|--volume|--mount)")
 _PLAIN = word_set("rm mv cp mkdir touch chmod ln pip pip3 kill pkill ps lsof patch perl")
 _CREATED = regex(r"(?i)create (?:table|database|schema)(?: if not exists)? \W?(\w+)")
 STACK = "compose stack"
@@ -41,6 +43,8 @@ def _created(command: Command) -> list[str]:
         return command.operands
     if command.program == "createdb" or (command.program in _CREATES_DATA and "create" in command.args):
         return [*command.operands[-1:], *["cluster"] * ("cluster" in command.args)]
+    if command.program in _CREATES_DATA and command.args[:1] == ("run",) and not _MOUNTS.search(command.text):
+        return _NAME_OPTION.findall(command.text[:2000])
     if command.program in ("psql", "mysql", "sqlite3"):
         return _CREATED.findall(f"{command.text} {command.stdin}"[:2000])
     if command.program in ("cp", "mv"):

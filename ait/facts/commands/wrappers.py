@@ -44,7 +44,10 @@ def unwrap(words: tuple[str, ...]) -> tuple[str, ...]:
             at += rest.index(option) + 2
         elif program in _CONTAINERS and (verb := next((word for word in words[at : at + 12] if word in _ENTERS), "")):
             # The first operand names the container.
-            at = _past_options(words, words.index(verb, at) + 1) + 1
+            inner = _past_options(words, words.index(verb, at) + 1) + 1
+            if inner >= len(words):  # The image runs its own program.
+                break
+            at = inner
         else:
             break
     return words[at:]
