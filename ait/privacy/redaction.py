@@ -12,7 +12,7 @@ from ait.capture.agent import Agent
 from ait.capture.repo import files
 from ait.capture.transcript.events import CallOutcome, Edit, ToolCall, ToolKind, ToolResult
 from ait.privacy import exposure, masking, printers
-from ait.privacy.known import MAX_KNOWN, in_env_files, in_private_text, known_secrets
+from ait.privacy.known import MAX_KNOWN, in_private_text, known_secrets
 from ait.privacy.masking import Secret
 from ait.text import plain
 
@@ -36,11 +36,6 @@ class Redactor:
     @property
     def known(self) -> frozenset[str]:
         return frozenset(self._known)
-
-    def learn_env_files(self) -> None:
-        """Call it again when the project may have changed. Git is then asked afresh about each file, too."""
-        self._verdicts.clear()
-        self._known |= in_env_files(self._cwd)
 
     def learn(self, private_text: str) -> None:
         """Remember the secrets in a private file, so that they are masked when a screen or a reply repeats them."""
