@@ -50,6 +50,7 @@ class Board:
         for source in self.sources.values():
             source.start()
         self._filled.wait(1)
+        self._alert()  # What happens from here on is news, even if it comes before the first paint.
 
     def start_the_rest(self) -> None:
         """All that the first paint can do without. With no screen, call it straight after `start`."""

@@ -1,0 +1,19 @@
+from ait.config import Settings
+from ait.monitor.board import Board
+from ait.monitor.feed import Role
+from ait.monitor.places import Places
+from tests.support.waiting import wait_for
+
+
+def test_a_dialog_that_opens_before_the_first_paint_is_an_event(desk, tmux):
+    agent, events = desk.agent(), []
+    board = Board.of(Places([tmux]), Settings(notify="off"), Role.HEADLESS)
+    board.alerts.listener = events.append
+    board.start()
+    try:
+        agent.cue("ask", "make")
+        wait_for(lambda: [row.word for row in board.rows()] == ["waiting"])
+        board.start_the_rest()
+        wait_for(lambda: [event.event for event in events] == ["waiting"])
+    finally:
+        board.stop()
