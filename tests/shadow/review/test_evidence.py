@@ -2,8 +2,10 @@
 
 import pytest
 
-from ait.capture.transcript.events import CallOutcome
+from ait.capture.agent import Agent
+from ait.capture.transcript.events import CallOutcome, ToolCall, ToolKind, ToolResult
 from ait.facts.commands.runs import Result
+from ait.shadow.review.evidence.conversation import Conversation
 from tests.checks.scripts import recording
 from tests.facts.test_commands import RECORDINGS, first_run
 
@@ -42,3 +44,8 @@ def test_work_before_the_first_instruction_is_a_round_of_its_own(talk):
     talk.run("make", "")
     talk.user("Now the cart.")
     assert [step.round for step in talk.conversation.steps] == [1, 2]
+
+
+def test_a_hidden_exit_code_does_not_read_as_a_success():
+    call, result = ToolCall("a", ToolKind.SHELL, "exec", "make"), ToolResult("a", CallOutcome.OK, exit_hidden=True)
+    assert Conversation(Agent("", "codex", ""), [call, result]).steps[0].status == "exit code not shown"

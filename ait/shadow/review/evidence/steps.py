@@ -142,7 +142,7 @@ def _status(result: ToolResult | None) -> str:
     if result is None:
         return "no result yet"
     return {
-        CallOutcome.OK: "",
+        CallOutcome.OK: "exit code not shown" if result.exit_hidden else "",
         CallOutcome.FAILED: f"failed, exit {result.exit_code}" if result.exit_code else "failed",
         CallOutcome.REFUSED: "refused, so it did not run",
         CallOutcome.RUNNING: "still running",
