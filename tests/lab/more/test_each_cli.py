@@ -85,7 +85,8 @@ def test_it_is_listed_joined_checked_and_reviewed(lab, cli):
 
     lab.enter(second, "/clear" if cli == "qwen" else "/new")
     lab.wait(second, lambda: "second pane" not in lab.tmux.screen(second))
-    lab.wait_until_ready(cli, second)
+    if cli == "qwen":  # It drops keys until it has drawn its prompt again.
+        lab.wait_until_ready(cli, second)
     lab.prompt(second, "ask me in prose")
     lab.wait(second, lambda: prompts(lab, second) == ["ask me in prose"])
     assert prompts(lab, first) == ["fix the failing tests"]
