@@ -57,7 +57,9 @@ def steady(bench, label, seconds, unwatched, env=None):
     # An agent at rest: those that are done come before the working ones, and the idle after them.
     bench.tmux.press(monitor.pane, "Home" if " done " in bench.tmux.screen(monitor.pane) else "End")
     time.sleep(2)
-    report(f"{label}: CPU", f"{bench.cpu(seconds, monitor) - unwatched:.2f}%")
+    # Apart, since with many agents tmux's own load varies by more than a monitor takes.
+    own, server = bench.cpu_apart(seconds, monitor)
+    report(f"{label}: CPU", f"{own:.2f}%; tmux {server:.2f}%, and {unwatched:.2f}% with no monitor")
     report(f"{label}: memory", f"{monitor.megabytes():.1f} MB")
     return monitor
 

@@ -94,14 +94,18 @@ class Rig(Desk):
 
     def cpu(self, seconds, *programs):
         """Per cent of one core: the programs with all their children, plus the tmux server."""
+        return sum(self.cpu_apart(seconds, *programs))
+
+    def cpu_apart(self, seconds, *programs):
+        """The programs' share, and the tmux server's."""
 
         def used():
             times = [process.cpu_times() for program in programs for process in program.processes()]
-            return sum(sum(each[:4]) for each in times) + sum(self.server.cpu_times()[:2])
+            return sum(sum(each[:4]) for each in times), sum(self.server.cpu_times()[:2])
 
         before = used()
         time.sleep(seconds)
-        return (used() - before) / seconds * 100
+        return [(now - then) / seconds * 100 for now, then in zip(used(), before, strict=True)]
 
 
 class Program:
