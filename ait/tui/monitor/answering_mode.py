@@ -41,6 +41,8 @@ class AnsweringMode(TypingMode):
         self._doubting: asyncio.TimerHandle | None = None
         """The dialog has gone from the screen, which may only be half drawn."""
         self._has_left = False
+        self._typed_at = 0.0
+        """A key can wait in the queue while the dialog is drawn, and was then still typed blind."""
 
     def follow(self, row: Row) -> None:
         preview = self._preview
@@ -61,7 +63,12 @@ class AnsweringMode(TypingMode):
         if self._ending:
             self._ending.cancel()
 
+    def paste(self, text: str) -> None:
+        self._typed_at = time.monotonic()
+        super().paste(text)
+
     def press(self, event: events.Key) -> None:
+        self._typed_at = event.time
         if self._ending:
             self._end_after_a_pause()
         elif event.key in _PAGES and self._preview.is_too_tall:
@@ -73,9 +80,10 @@ class AnsweringMode(TypingMode):
     def send_key(self, key: str, named: bool) -> None:
         preview = self._preview
         is_new = time.monotonic() - preview.replaced_at < NOTICING_SECONDS
+        is_unseen = preview.key != self._agent.key or self._typed_at < preview.shown_whole_at
         if self._ending or (self._doubting and self._has_entered):
             self._end_after_a_pause()
-        elif self._mark is None and (preview.key != self._agent.key or not preview.is_shown_whole or is_new):
+        elif self._mark is None and (is_unseen or is_new):
             how = "pgup shows the rest" if preview.is_too_tall else "read it, then answer"
             preview.notice(subtitle=f"Not sent: {how}")
         else:

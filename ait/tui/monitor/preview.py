@@ -1,5 +1,6 @@
 """The bottom of the selected agent's screen. It knows whether all of a dialog there has been shown."""
 
+import math
 import time
 
 from textual.strip import Strip
@@ -18,8 +19,8 @@ class Preview(Lines):
         self.key = ""
         """The agent whose screen it holds."""
         self.dialog = OpenDialog()
-        self.is_shown_whole = False
-        """All of the dialog has been drawn, at once or page by page."""
+        self.shown_whole_at = math.inf
+        """When all of the dialog had been drawn, at once or page by page, on the monotonic clock."""
         self.is_too_tall = False
         self.replaced_at = float("-inf")
         """When the dialog before this one was last on view, on the monotonic clock."""
@@ -69,7 +70,7 @@ class Preview(Lines):
     def _take(self, key: str, agent: str, screen: str) -> None:
         dialog = open_dialog(agent, screen)
         if (key, dialog.mark.subject) != (self.key, self.dialog.mark.subject):
-            self.is_shown_whole, self._lift = False, 0
+            self.shown_whole_at, self._lift = math.inf, 0
         if key == self.key and self.dialog.mark.subject:
             self._last_dialog = (key, self.dialog.mark.subject, time.monotonic())
         last_key, last_subject, until = self._last_dialog
@@ -80,14 +81,17 @@ class Preview(Lines):
 
     def _show_titles(self) -> None:
         more = "The dialog goes on above" + (": pgup shows it" if self._is_typing else "")
-        subtitle = self._notice[1] or (more if self.is_too_tall and not self.is_shown_whole else self._titles[1])
+        subtitle = self._notice[1] or (
+            more if self.is_too_tall and self.shown_whole_at == math.inf else self._titles[1]
+        )
         set_titles(self, self._notice[0] or self._titles[0], subtitle)
 
     def _draw_screen(self, width: int, ink: Ink) -> list[Strip]:
         height = self.size.height
         lines, needed = screen_lines(self._screen, width, height, self.dialog.line)
         self.is_too_tall, self._lift = needed > height, min(self._lift, max(0, needed - height))
-        self.is_shown_whole |= bool(self.key) and self.display and needed <= height + self._lift
+        if self.key and self.display and needed <= height + self._lift:
+            self.shown_whole_at = min(self.shown_whole_at, time.monotonic())
         self._show_titles()
         lines = lines[: len(lines) - self._lift][-height:]
         # Always as many lines, since a change in their number would lay out the whole monitor again.
