@@ -118,9 +118,15 @@ class Lab:
 
     def processes(self):
         """All that was started with this lab's home, daemons included."""
-        found = psutil.process_iter(["environ", "cmdline"])
-        mine = [p for p in found if (p.info["environ"] or {}).get("HOME") == str(self.home)]
-        return [p for p in mine if p.pid != os.getpid()]
+        mine = []
+        for pid in set(psutil.pids()) - {os.getpid()}:
+            # psutil can raise IndexError for a process that ends while it is read.
+            with contextlib.suppress(psutil.Error, IndexError):
+                process = psutil.Process(pid)
+                if process.environ().get("HOME") == str(self.home):
+                    process.info = {"cmdline": process.cmdline()}
+                    mine.append(process)
+        return mine
 
     def close(self):
         for process in self.processes():
