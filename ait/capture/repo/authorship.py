@@ -3,16 +3,21 @@
 import math
 import os
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
-from ait.patterns import word_set
+from msgspec import Struct
+
+from ait.patterns import regex, word_set
 
 Span = tuple[float, float]
 
 _SLACK = 1.0
 """Commits, and some file systems, keep whole seconds."""
+_TRACE_LASTS = 3600
 CLOCK_TICK = 0.02
 """The kernel stamps files from a coarse clock, which runs this far behind."""
 PACKAGE_FOLDERS = word_set("""
@@ -21,13 +26,49 @@ PACKAGE_FOLDERS = word_set("""
 """)
 _PACKAGE_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta", ".cargo-checksum.json", ".hex")
 _VENDOR_MARKS = ("modules.txt", "autoload.php", "bundle")
+_EDITOR_FILES = (".{}.swp", ".{}.swo", ".{}.kate-swp", ".{}.un~", "{}~", "#{}#", ".#{}", ".~lock.{}#")
+_EDITOR_FILE = regex(r"(?:\.sw[op]|\.kate-swp|[~#])$|/\.#[^/]*$|/\.(?:idea|obsidian|history)/")
+
+
+class Evidence(IntEnum):
+    """That the agent wrote a file which was saved while it was at work."""
+
+    NONE = 0
+    """Nothing that it was running can have written there."""
+    POSSIBLE = 1
+    LIKELY = 2
+    """It ran something that changes files without naming them."""
+    SHOWN = 3
+
+
+class Saved(Struct, frozen=True):
+    path: str
+    time: float
+    committed: tuple[float, ...] = ()
+    """When the agent committed it."""
+
+
+Weigh = Callable[[Sequence[Saved], float], list[Evidence]]
+"""For each file. No command that matters began before the given time."""
 
 
 class Authorship:
-    """`edited` are the real paths of the files that it edited. In `spans` it ran commands that may have written."""
+    """`edited` are the real paths of the files that it edited. In `spans` it ran commands that may have written.
 
-    def __init__(self, edited: Iterable[str] = (), spans: Iterable[Span] = ()) -> None:
-        self.edited = frozenset(edited)
+    `weigh` looks closer at the files that were saved then.
+    """
+
+    def __init__(
+        self,
+        edited: Iterable[str] = (),
+        spans: Iterable[Span] = (),
+        weigh: Weigh = lambda saved, _: [Evidence.LIKELY] * len(saved),
+        *,
+        trusts_git: bool = False,
+    ) -> None:
+        self.edited, self._weigh = frozenset(edited), weigh
+        self.trusts_git = trusts_git
+        """A new file counts as part of the project once it is added, though nothing tells who added it."""
         self._spans: list[Span] = []
         for start, end in sorted(spans):
             if self._spans and start <= self._spans[-1][1]:
@@ -65,6 +106,46 @@ class Authorship:
             return self.wrote(file, moves=False) and os.lstat(file).st_mtime < committed + _SLACK
         except OSError:
             return False
+
+    def sort_out(self, files: Mapping[str, tuple[float, ...]], new: set[str]) -> tuple[set[str], set[str]]:
+        """Of the files that it may have written, with the times at which it committed each: its own, and the doubtful.
+
+        A `new` file may be anybody's private note, so it takes more to claim one than a file that the project has.
+        """
+        own, doubtful, saved = set(), set(), []
+        for file, committed in files.items():
+            try:
+                status = os.lstat(file)
+            except OSError:
+                own.add(file)
+                continue
+            moved = not self.was_running(status.st_mtime) and self.was_running(status.st_ctime)
+            saved.append(Saved(file, status.st_ctime if moved else status.st_mtime, committed))
+        first = min(
+            (time for each in saved for time in (each.time, *each.committed) if self.was_running(time)), default=0
+        )
+        since = max((start for start, _ in self._spans if start <= first), default=0) - _SLACK
+        for each, evidence in zip(saved, self._weigh(saved, since) if saved else (), strict=True):
+            if each.committed and each.time > max(each.committed) + _SLACK:  # Git has written it again since.
+                evidence = max(evidence, Evidence.LIKELY)
+            likely = evidence is Evidence.LIKELY and each.path not in new and not _is_open_in_editor(each)
+            if _EDITOR_FILE.search(each.path):
+                continue
+            if evidence is Evidence.SHOWN or likely:
+                own.add(each.path)
+            elif evidence is not Evidence.NONE:
+                doubtful.add(each.path)
+        return own, doubtful
+
+
+def _is_open_in_editor(file: Saved) -> bool:
+    """An editor keeps a file of its own beside it. One that was left there long ago says nothing."""
+    folder, name = os.path.split(file.path)
+    for trace in _EDITOR_FILES:
+        with suppress(OSError):
+            if os.lstat(f"{folder}/{trace.format(name)}").st_ctime > file.time - _TRACE_LASTS:
+                return True
+    return False
 
 
 def is_package_folder(folder: str) -> bool:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ait.capture.repo import patches, status
 from ait.capture.repo.authorship import package_folders
-from ait.capture.repo.files import MAX_FILE_BYTES, UnreadableError, is_binary, is_private, read_text
+from ait.capture.repo.files import LOCK_FILE, MAX_FILE_BYTES, UnreadableError, is_binary, is_private, read_text
 from ait.capture.repo.git import FILTERED, Git, GitError, Repo, locate
 from ait.capture.repo.patches import FileChange
 from ait.capture.repo.status import Status
@@ -22,7 +22,6 @@ MAX_FILES = 1000
 MAX_TOTAL_BYTES = 16 << 20
 
 _DIFF = ("diff-index", "--patch", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
-_LOCK_FILE = r"(?:[.-]lock(?:\.json|\.ya?ml|b|file)?|shrinkwrap\.json|go\.sum)$"
 
 
 class LeftOut(Struct, frozen=True):
@@ -41,6 +40,8 @@ class Changes(Struct, frozen=True):
     repo: Repo | None = None
     unread: tuple[str, ...] = ()
     """Why part of the work could not be read. Private, ignored and binary files are only in `left_out`."""
+    not_its_own: frozenset[str] = frozenset()
+    """Every file that somebody else changed, or may have. `left_out` names only the first of them."""
 
     @property
     def overview(self) -> str:
@@ -148,7 +149,7 @@ class Reader:
             self._bytes_left -= size
             return True
         left = LeftOut(self.name(file), "over 1 MB" if size > MAX_FILE_BYTES else "past the limit of 16 MB in all")
-        if re.search(_LOCK_FILE, file.name) or is_binary(file):  # No review would have read it anyway.
+        if re.search(LOCK_FILE, file.name) or is_binary(file):  # No review would have read it anyway.
             self.left_out.append(left)
         else:
             self.miss(left)

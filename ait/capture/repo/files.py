@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ait.errors import AitError
 
+LOCK_FILE = r"(?:[.-]lock(?:\.json|\.ya?ml|b|file)?|shrinkwrap\.json|go\.sum)$"
 MAX_FILE_BYTES = 1 << 20
 
 _PRIVATE = re.compile(

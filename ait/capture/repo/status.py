@@ -61,6 +61,12 @@ def commits_by_path(git: Git, commits: Sequence[Commit]) -> dict[str, list[Commi
     return found
 
 
+def added(git: Git, status: Status) -> set[str]:
+    """The files that git has come to know since the base."""
+    listing = ("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A", status.base, "--")
+    return set(names(git.run_unfiltered(*listing)))
+
+
 def moved_here(git: Git, status: Status, paths: Sequence[str]) -> set[str]:
     """Those of the untracked `paths` that hold exactly what a deleted file held."""
     if not paths:

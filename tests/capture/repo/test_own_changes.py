@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ait.capture.processes import Process
 from ait.capture.repo import changes, own_changes
 from ait.capture.repo.authorship import Authorship
-from ait.capture.repo.own_changes import NOT_ITS_WORK
+from ait.capture.repo.own_changes import DOUBTFUL, NOT_ITS_WORK
 from ait.record.work import agents_work
 from ait.store import Store
 from tests.support.repository import Repository
@@ -32,7 +32,19 @@ class Shop(Scribe):
         pause()
         call = self.call("Bash", command=command)
         subprocess.run(command, shell=True, cwd=self.cwd, check=True, capture_output=True)
-        self._write("user", message={"role": "user", "content": [{"type": "tool_result", "tool_use_id": call}]})
+        self._end(call, "")
+
+    def meanwhile(self, command, saved, output=""):
+        """The files are saved while the transcript shows the command as running."""
+        pause()
+        call = self.call("Bash", command=command)
+        for name in saved:
+            self.repo.write(name, "CANARY\n")
+        self._end(call, output)
+
+    def _end(self, call, output):
+        result = {"type": "tool_result", "tool_use_id": call, "content": output}
+        self._write("user", message={"role": "user", "content": [result]})
         pause()
 
     def work(self, **changed):
@@ -159,7 +171,11 @@ def test_with_no_transcript_its_work_is_what_was_written_since_it_started(shop):
     pause()
     process = Process(os.getpid(), time.time(), ("aider",))
     shop.repo.write("app.py", "b\n")
-    assert sent(shop.work(session=None, process=process)) == {"app.py"}
+    for name in ("note.txt", "added.py", "told.py"):
+        shop.repo.write(name, "b\n")
+    shop.repo.git("add", "added.py")
+    found = shop.work(session=None, process=process, screen="?? note.txt\nApplied edit to told.py")
+    assert (sent(found), found.unread) == ({"app.py", "added.py", "told.py"}, (f"note.txt ({DOUBTFUL})",))
     unknown = shop.work(session=None)
     assert not unknown.files
     assert unknown.unread
@@ -223,3 +239,96 @@ def test_work_from_before_a_clear_is_still_its_work(shop):
     shop.prompt("Carry on.")
     shop.write("old.py", "new\n")
     assert sent(shop.work()) == {"app.py", "old.py"}
+
+
+@pytest.mark.parametrize("name", ["diary.txt", "notes.md"])
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("pytest -q", "3 passed"),
+        ("npm run dev", "[vite] page reload diary.txt notes.md"),
+        ("make test && git status --short", "?? diary.txt\n M notes.md"),
+        ("cat diary.txt notes.md; cargo build", ""),
+        ("pytest diary.txt notes.md", ""),
+        ("npm install left-pad", ""),
+        ("git commit -m Tidy", " create mode 100644 diary.txt"),
+    ],
+)
+def test_a_file_saved_during_a_run_is_only_named_and_counts_as_unread(shop, name, command, output):
+    shop.meanwhile(command, [name], output)
+    found = shop.work()
+    assert (sent(found), found.unread) == (set(), (f"{name} ({DOUBTFUL})",))
+    assert sent(agents_work(Store(), shop.observed(), with_doubtful=True)) == {name}
+
+
+@pytest.mark.parametrize("command", ["sleep 60", "git push", "mkdir -p docs && cp app.py /dev/null"])
+def test_a_command_that_cannot_have_written_a_file_leaves_no_doubt(shop, command):
+    shop.meanwhile(command, ["docs/diary.txt", "notes.md"])
+    found = shop.work()
+    assert (sent(found), set(named(found).values()), found.unread) == (set(), {NOT_ITS_WORK}, ())
+
+
+@pytest.mark.parametrize("command", ["black .", "ruff check --fix", "python3 tidy.py", "npm run codegen"])
+def test_what_rewrites_files_claims_the_projects_own_but_no_new_one(shop, command):
+    shop.meanwhile(command, ["app.py", "diary.txt"])
+    found = shop.work()
+    assert (sent(found), named(found)) == ({"app.py"}, {"diary.txt": DOUBTFUL})
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "made"),
+    [
+        ("pandoc notes.md --output=site/notes.html", "", ["site/notes.html"]),
+        ("python3 export.py", "", ["data/prices.csv"]),
+        ("./run-it", "Wrote report.txt.", ["report.txt"]),
+        ("python manage.py makemigrations", "  shop/migrations/0002_sku.py", ["shop/migrations/0002_sku.py"]),
+        ("npm create vite@latest web", "", ["web/src/main.ts"]),
+        ("cp -r ../template docs", "", ["docs/a/index.md"]),
+        ("npx jest -u", "", ["__snapshots__/cart.snap"]),
+    ],
+)
+def test_a_new_file_is_its_own_if_the_command_names_or_prints_it(shop, command, output, made):
+    shop.repo.commit({"export.py": 'open("data/prices.csv", "w")\n'}, time=time.time() - 60)
+    shop.meanwhile(command, [*made, "diary.txt"], output)
+    found = shop.work()
+    assert (sent(found), set(named(found))) == (set(made), {"diary.txt"})
+
+
+def test_many_new_files_at_once_are_a_generators_and_never_a_test_runs(shop):
+    for command, names in (("cargo init", "abc"), ("pytest", "xyz")):
+        shop.meanwhile(command, names)
+        moment = os.stat(shop.cwd / names[0]).st_mtime
+        for name in names:
+            os.utime(shop.cwd / name, (moment, moment))
+    assert sent(shop.work()) == set("abc")
+
+
+def test_a_file_that_is_open_in_an_editor_is_in_doubt(shop):
+    shop.meanwhile("black .", ["app.py", ".app.py.swp"])
+    found = shop.work()
+    assert (sent(found), found.unread) == (set(), (f"app.py ({DOUBTFUL})",))
+
+
+def test_a_log_is_named_and_spoils_no_review(shop):
+    shop.meanwhile("npm run dev", ["server.log"])
+    found = shop.work()
+    assert (sent(found), set(named(found)), found.unread) == (set(), {"server.log"}, ())
+
+
+def test_a_note_that_it_swept_into_a_commit_is_not_sent(shop):
+    pause(1)
+    shop.repo.write("diary.txt", "CANARY\n")
+    shop.execute(f"seq 3 > app.py && git add -A && {GIT} commit -qm Count")
+    found = shop.work()
+    assert (sent(found), found.not_its_own) == ({"app.py"}, {"diary.txt"})
+
+
+def test_a_stash_that_git_had_to_merge_is_not_its_work(shop):
+    lines = "".join(f"{number}\n" for number in range(20))
+    shop.repo.commit({"notes.md": lines}, time=time.time() - 60)
+    shop.repo.write("notes.md", f"CANARY\n{lines}")
+    subprocess.run(f"{GIT} stash", shell=True, cwd=shop.cwd, check=True, capture_output=True)
+    shop.repo.commit({"notes.md": f"{lines}end\n"}, time=time.time() - 30)
+    shop.execute(f"{GIT} stash pop")
+    found = shop.work()
+    assert (sent(found), found.unread) == (set(), (f"notes.md ({DOUBTFUL})",))

@@ -6,7 +6,10 @@ import os
 import pytest
 from msgspec.structs import replace
 
+from ait.capture.repo.changes import Changes
+from ait.capture.repo.git import locate
 from ait.errors import AitError
+from ait.privacy.redaction import Redactor
 from ait.shadow.pane.tools import pages, project
 from ait.shadow.pane.tools.pages import Pages
 from ait.shadow.pane.tools.toolbox import ReportedConcern, Toolbox
@@ -168,3 +171,10 @@ def test_a_secret_shown_long_ago_is_masked_where_it_is_repeated(box, agent, monk
         agent.round("Go on.")
     agent.round("And now?", "I tried tangerine and marmalade.")
     assert "I tried [masked secret] and [masked secret]." in box.capture(1)
+
+
+def test_a_users_note_is_not_served_for_having_been_swept_into_a_commit(box, agent, repo):
+    repo.commit({"diary.txt": "canary"})
+    work = Changes(repo=locate(agent.cwd), not_its_own=frozenset({"diary.txt"}))
+    with pytest.raises(AitError, match="someone other"):
+        project.Project(agent.cwd, work, lambda _: False, Redactor(agent.observed())).read("diary.txt")

@@ -19,6 +19,7 @@ from ait.text import counted, one_line
 MAX_MATCHES = 100
 MAX_SEARCHED_CHARACTERS = 256 << 20
 DENIED = "denied by your CLI's own rules"
+_OF_OTHERS = "changed by someone other than the agent"
 _LINE_SHOWN = 300
 _FILES_AT_ONCE = 200
 
@@ -35,6 +36,7 @@ class Project:
     def __init__(self, root: Path, work: Changes, denies: Denies, redactor: Redactor) -> None:
         self._root, self._work, self._denies, self._redactor = root, work, denies, redactor
         self._changed = {Path(os.path.normpath(root / file.path)) for file in work.files}
+        self._of_others = {Path(os.path.normpath(root / name)) for name in work.not_its_own}
         self._uncommitted: dict[Path, set[str]] = {}
 
     def read(self, path: str) -> str:
@@ -107,6 +109,8 @@ class Project:
                 reasons[file] = "it is a link"
             elif self._denies(file):
                 reasons[file] = f"it is {DENIED}"
+            elif file in self._of_others:  # The agent's `git add -A` may have committed it.
+                reasons[file] = f"it is {_OF_OTHERS}"
             elif file not in self._changed:  # The agent's changes have been through the filter.
                 repo = git.locate(file.parent)
                 root = repo.root if repo else self._root
@@ -114,6 +118,6 @@ class Project:
         for root, named in tracked.items():
             if root not in self._uncommitted:
                 self._uncommitted[root] = set(status.read(Git(root), None).origins)
-            barred = dict.fromkeys(named.keys() & self._uncommitted[root], "changed by someone other than the agent")
+            barred = dict.fromkeys(named.keys() & self._uncommitted[root], _OF_OTHERS)
             reasons |= {named[name]: f"it is {why}" for name, why in (barred | Git(root).off_limits(named)).items()}
         return reasons
