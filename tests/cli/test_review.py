@@ -3,7 +3,6 @@ import os
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -51,10 +50,11 @@ def test_a_transcript_that_is_not_all_understood_is_never_clean(ait, agent, endi
     assert (done.exit_code, "Outcome: **partial**" in done.stdout) == (2, True)
 
 
-def test_a_transcript_from_another_machine_holds_all_of_its_work(ait, agent, model):
+def test_a_transcript_from_another_machine_shows_its_edits_but_is_never_clean(ait, agent, model):
     agent.write("cart.py", "total = 1")
     shutil.rmtree(agent.cwd)
-    assert ait("review", "--transcript", agent.path).exit_code == 0
+    done = ait("review", "--transcript", agent.path)
+    assert (done.exit_code, "is gone or on another machine" in " ".join(done.stderr.split())) == (2, True)
     assert "+total = 1" in model.requests[0].prompt
 
 
@@ -160,12 +160,3 @@ def test_history_follows(review, agent, model, tmp_path):
         finally:
             process.terminate()
     assert output.read_text().count("# 1. review") == 1
-
-
-def test_a_transcript_that_was_written_here_is_not_clean_once_its_folder_is_gone(ait, agent):
-    own = Path.home() / ".claude/projects/shop" / agent.path.name
-    own.parent.mkdir(parents=True)
-    shutil.copy(agent.path, own)
-    shutil.rmtree(agent.cwd)
-    done = ait("review", "--transcript", own)
-    assert (done.exit_code, "is gone" in done.stderr) == (2, True)

@@ -4,7 +4,6 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -134,13 +133,8 @@ def budget_of(job: Job) -> int:
 
 
 def _worked_elsewhere(agent: Agent) -> bool:
-    """A transcript from another machine holds its edits, and there is nothing else of its work to read.
-
-    One that lies in a hidden folder of our home was written here by its CLI, so a missing folder is lost work.
-    """
-    if agent.session is None or agent.session.how != "file" or os.path.isdir(agent.cwd):
-        return False
-    return not os.path.realpath(agent.session.path).startswith(os.path.join(os.path.realpath(Path.home()), "."))
+    """A transcript from another machine, or of a folder that has gone, is all that there is to read."""
+    return agent.session is not None and agent.session.how == "file" and not os.path.isdir(agent.cwd)
 
 
 def _rounds_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Skill) -> int:
@@ -157,6 +151,8 @@ def _rounds_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Sk
 
 def _unread(agent: Agent, conversation: Conversation, fetched: context.Context) -> Iterator[str]:
     yield from fetched.changes.unread
+    if _worked_elsewhere(agent) and any(turn.files or turn.write_spans for turn in conversation.turns):
+        yield "what its commands wrote and how its files ended up, since its folder is gone or on another machine"
     if conversation.lost_work:
         yield "the start of a very long turn"
     if not conversation.steps and not fetched.changes.files and agent.verdict.state not in (State.WAITING, State.ERROR):
