@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ait.agents.claude.entries import Block, Entry, tagged, text_of
 from ait.bounded import remember
 from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult, Unreadable
+from ait.capture.transcript.saved_output import Saved, named_output
 from ait.capture.transcript.tools import ArgumentNames, argument, tool_call, tool_result
 
 _NAMES = ArgumentNames(
@@ -37,8 +38,8 @@ _BACKGROUND = re.compile(
 )
 _SAVED = re.compile(r"<persisted-output>\n[^\n]*/([\w-]+)/tool-results/([\w.-]+)\n")
 
-Saved = Callable[[str, str], tuple[str, bool] | None]
-"""Given a session's id and a file's name: the output saved there, and whether part of it is left out."""
+FindSaved = Callable[[str, str], Saved]
+"""It takes a session's id and a file's name."""
 
 
 class Calls(Struct, omit_defaults=True):
@@ -64,7 +65,7 @@ class Calls(Struct, omit_defaults=True):
             remember(self.blank_ids, block.id, None)
         yield replace(call, actor=actor) if actor else call
 
-    def result(self, block: Block, entry: Entry, line: int, time: float | None, saved: Saved) -> Iterator[Event]:
+    def result(self, block: Block, entry: Entry, line: int, time: float | None, saved: FindSaved) -> Iterator[Event]:
         call_id, text = block.tool_use_id, text_of(block.content)
         kind = self.unanswered.pop(call_id, None)
         outcome, exit_code = CallOutcome.OK, None
@@ -100,5 +101,7 @@ class Calls(Struct, omit_defaults=True):
         code = re.search(r"(?:<exit_code>|exit code )(-?\d{1,10})", report.partition("<output>")[0])
         output = "\n".join(filter(None, (tagged(report, tag) for tag in ("output", "stdout", "stderr", "result"))))
         exit_code = int(code[1]) if code else None
-        # A notification names a file for the output and shows none of it.
-        return tool_result(self.task_call_ids[task], outcome, output, line, time, exit_code, truncated=not output)
+        truncated = False
+        if not output:  # A notification names a file for the output, and shows none of it.
+            output, truncated = named_output(tagged(report, "output-file"), rf"tasks/{task}\.output") or ("", True)
+        return tool_result(self.task_call_ids[task], outcome, output, line, time, exit_code, truncated)

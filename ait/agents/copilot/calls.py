@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ait.agents.copilot.entries import Data, Failure, Result
 from ait.bounded import remember
 from ait.capture.transcript.events import CallOutcome, Event, Plan, ToolKind, ToolResult, Unreadable
+from ait.capture.transcript.saved_output import named_output
 from ait.capture.transcript.tools import ArgumentNames, Arguments, argument, tool_call, tool_result
 
 _NAMES = ArgumentNames(
@@ -27,6 +28,8 @@ _STATUS = re.compile(r"<(?:shellId: |exited with |(?:detached )?command (?:with|
 _SHELL_ID = re.compile(r"\b(?:shellId|sessionId|id): ([^\s>]+)")
 _EXIT_CODE = re.compile(r"exit code (-?\d+)")
 _GOING_ON = re.compile(r"still running|started in|to background|waiting for input")
+_TOO_LARGE = re.compile(r"Output too large(?:.*?Saved to: (.+))?")
+_SAVED_NAME = r"(?:\d+-)?copilot-tool-output-[\w-]+\.txt"
 
 
 class Calls(Struct, omit_defaults=True):
@@ -108,7 +111,10 @@ class Calls(Struct, omit_defaults=True):
             remember(self.shell_ids, named[1].rstrip(".") if (named := _SHELL_ID.search(status)) else shell, id)
         elif exit_code is None and status.endswith("stopped>"):
             outcome = CallOutcome.FAILED
-        return tool_result(id, outcome, output, line, time, exit_code, output.startswith("Output too large"))
+        truncated = False
+        if large := _TOO_LARGE.match(output):
+            output, truncated = named_output(large[1] or "", _SAVED_NAME) or (output, True)
+        return tool_result(id, outcome, output, line, time, exit_code, truncated)
 
 
 def _usual(kind: ToolKind, arguments: Arguments) -> Arguments:

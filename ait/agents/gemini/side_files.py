@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ait.capture.agent import Session
 from ait.capture.sessions.candidates import written_since
-from ait.capture.transcript.saved_output import saved_output
+from ait.capture.transcript.saved_output import Saved, saved_output
 from ait.capture.transcript.sub_agent_files import Listing
 
 _SAVED = re.compile(r"/tool-outputs/(session-[\w-]+)/([\w.-]+\.txt)")
@@ -22,7 +22,7 @@ def name(path: Path) -> str:
     return f"agent-{path.stem[:8]}"
 
 
-def output(chat: Path, excerpt: str) -> tuple[str, bool] | None:
+def output(chat: Path, excerpt: str) -> Saved:
     """The whole of an output, from the file that its excerpt names."""
     project = next((folder.parent for folder in chat.parents[:2] if folder.name == "chats"), None)
     named = _SAVED.search(excerpt, 0, 4096)

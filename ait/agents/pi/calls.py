@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ait.agents.pi.entries import Message, ScriptedCalls, SubAgent, Tokens, text_of
 from ait.capture.transcript.events import CallOutcome, Event, Spent, ToolCall, ToolKind, ToolResult, Unreadable
+from ait.capture.transcript.saved_output import named_output
 from ait.capture.transcript.tools import ArgumentNames, Arguments, tool_call, tool_result
 from ait.text import one_line
 
@@ -20,6 +21,8 @@ _KINDS = {
     "subagent": ToolKind.DELEGATE,
 }
 _EXIT = re.compile(r"Command exited with code (-?\d+)\Z")
+_SAVED_NAME = r"pi-bash-[0-9a-f]{16}\.log"
+_FOOTNOTE = re.compile(r"\n\[Showing [^\n]*? Full output: ([^\n]+)\](?=\n|\Z)")
 _ACTING = (ToolKind.SHELL, ToolKind.EDIT, ToolKind.DELEGATE)
 
 
@@ -42,14 +45,17 @@ def spent(tokens: Tokens, line: int, time: float | None) -> Spent:
 def _result(message: Message, id: str, line: int, time: float | None) -> ToolResult:
     text, exit_code = text_of(message.content), None
     outcome = CallOutcome.FAILED if message.is_error else CallOutcome.OK
+    truncated = isinstance(message.details, dict) and bool(message.details.get("truncation"))
     if _KINDS.get(message.tool_name) is ToolKind.SHELL:
         if not message.is_error:
             exit_code = 0
         elif found := _EXIT.search(text, max(0, len(text) - 50)):
             text, exit_code = text[: found.start()], int(found[1])
+        if note := _FOOTNOTE.search(text, max(0, len(text) - 1000)):
+            whole, truncated = named_output(note[1], _SAVED_NAME) or (text[: note.end()], True)
+            text = whole + text[note.end() :]
     if message.is_error and text.startswith(("Tool execution was blocked", "Blocked by user", "Skipped due to")):
         outcome = CallOutcome.REFUSED
-    truncated = isinstance(message.details, dict) and bool(message.details.get("truncation"))
     return tool_result(id, outcome, text, line, time, exit_code, truncated)
 
 
