@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ait.agents.codex.outputs import read_output
 from ait.agents.codex.scripts import acts
 from ait.capture.transcript.events import (
     Aside,
@@ -241,3 +242,8 @@ def test_what_a_script_printed_before_it_was_waited_for_is_kept(tmp_path):
         printed("b"),
     )
     assert results(events, "a") == [("failed", 2, "API_TOKEN=k3J9x2Lq8Zp1")]
+
+
+def test_an_output_that_was_cut_when_it_was_saved_is_truncated():
+    assert read_output("1\n\n... command output truncated for persistence ...\n9").truncated
+    assert not read_output("collecting ...\n9 passed").truncated

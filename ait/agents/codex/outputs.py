@@ -20,6 +20,7 @@ _REFUSAL = re.compile(
     r"(?:Wall time.*\n)?aborted by user|aborted$|.{0,200}?(?:rejected by |Rejected\(|rejected: |was rejected due)"
 )
 _FAILURE = re.compile(r"(?:apply_patch verification|exec_command|write_stdin) failed|failed |execution error|error: ")
+_CUTS = ("[... omitted ", "... command output truncated for persistence ...")
 
 
 class ToolOutput(Struct, frozen=True, gc=False):
@@ -34,7 +35,8 @@ class ToolOutput(Struct, frozen=True, gc=False):
 
     @property
     def truncated(self) -> bool:
-        return ("…" in self.text and "s truncated…" in self.text) or "[... omitted " in self.text
+        text = self.text
+        return ("…" in text and "s truncated…" in text) or ("..." in text and any(mark in text for mark in _CUTS))
 
 
 class _Metadata(Struct):
