@@ -12,8 +12,8 @@ from ait.capture.transcript.file_bytes import Stamp, file_stamp
 from ait.capture.transcript.file_stream import Entries
 from ait.capture.transcript.position import Position
 
-QUIET = 60.0
-"""Seconds without a write after which a file is no longer looked at each time."""
+QUIET = 3600.0
+"""Seconds without a write after which a file is no longer looked at each time. A slow test run must fit in it."""
 SWEEP = 10.0
 """Every file is looked at this often, and whenever the main transcript or a folder changes."""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 import pytest
 
@@ -111,6 +112,27 @@ def test_finished_sub_agents_are_looked_at_only_in_a_sweep(main, monkeypatch):
     append(side(main), call("woken", 3))
     monkeypatch.setattr(sub_agent_files, "SWEEP", 0)
     assert reading.stamp(session) != before
+
+
+def test_a_sub_agent_that_was_silent_through_a_slow_run_shows_at_once(main, monkeypatch):
+    monkeypatch.setattr(sub_agent_files, "SWEEP", 1e9)
+    append(side(main), call("make test", 2))
+    os.utime(side(main), (time.time() - 20 * 60,) * 2)
+    before = reading.stamp(session := reading.open_file(main))
+    append(side(main), result("make test", 3))
+    assert reading.stamp(session) != before
+
+
+@pytest.mark.parametrize("name", ["0b156fec-8c71-45f4-ad4f-1f81a74ea0ed", "renamed"])
+def test_version_2_0_keeps_the_sub_agents_of_all_sessions_in_one_folder(tmp_path, name):
+    own = {"sessionId": "0b156fec-8c71-45f4-ad4f-1f81a74ea0ed"}
+    append(main := tmp_path / f"{name}.jsonl", own | say("user", "go", 0), call("chores", 1, "Task"))
+    relayed = {"type": "progress", "data": {"agentId": "a1", "message": call("own", 2)}}
+    append(main, relayed, result("chores", 9))
+    for id, session, task in (("a1", own, "own"), ("a2", {"sessionId": "other"}, "other"), ("a3", own, "Warmup")):
+        append(tmp_path / f"agent-{id}.jsonl", session | say("user", task, 2), call(task, 3))
+    assert acts(read(main)) == [("chores", "", 2), ("own", "agent-a1", 3)]
+    assert acts(read(tmp_path / "agent-a1.jsonl")) == [("own", "", 2)]
 
 
 def test_a_tail_has_the_sub_agents_of_its_own_time(main):
