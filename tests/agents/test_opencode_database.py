@@ -187,3 +187,29 @@ def test_a_reviewer_borrows_logins_but_no_session_and_no_refresh_token(store, ho
             {"type": "oauth", "access": "a", "refresh": ""},
         ]
         assert not copy.execute("SELECT * FROM session_v2").fetchall()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_fork_has_its_origins_sub_agents_as_far_as_they_had_got(store, version):
+    def write(session, time, name, command, **facts):
+        state = {"input": {"command": command, "prompt": command}, "metadata": facts}
+        if version == 1:
+            part = bash("completed", time={"start": time, "end": time + 5}, **state) | {"tool": name}
+            store.message(session, info(time, "assistant", time + 5), part)
+        else:
+            part = tool(name, "completed", time, time + 5, **state)
+            store.message_v2(session, time, reply(time, part, completed=time + 5))
+
+    table, key = ("session", "sessionId") if version == 1 else ("session_v2", "sessionID")
+    for id, parent in (("ses_origin", None), ("ses_child", "ses_origin"), ("ses_grandchild", "ses_child"), ("s", None)):
+        store.session(id, parent=parent, table=table)
+    store.database.execute(f"UPDATE {table} SET time_created = 50")
+    write("s", 10, "task", "delegated", **{key: "ses_child"})
+    write("ses_child", 11, "bash", "before")
+    write("ses_grandchild", 12, "bash", "deeper")
+    write("ses_origin", 20, "bash", "the origin's own")
+    write("s", 30, "read", "", **{key: "ses_origin"})
+    write("ses_child", 60, "bash", "resumed by the origin")
+    events = drain(follow(store))
+    assert [call.target for call in of(ToolCall, events)] == ["delegated", "before", "deeper", ""]
+    assert read_resuming(follow(store).session) == events

@@ -50,7 +50,10 @@ def _session_id(head: bytes) -> str | None:
         rb'"(?:parentUuid|leafUuid|isSnapshotUpdate)"\s*:|"type"\s*:\s*"(?:queue-operation|permission-mode)"'
         rb'|"message"\s*:\s*\{\s*"(?:role|model|content)"'
     )
-    return (first_value(head, "sessionId") or "") if re.search(own, head) else None
+    # Cursor's messages look the same, but its entries begin with their role, and it records no tool's result.
+    if re.match(rb'\W*role"', head) or not re.search(own, head):
+        return None
+    return first_value(head, "sessionId") or ""
 
 
 def _open_stream(session: Session, position: Position, tail_bytes: int | None) -> Stream:
@@ -95,7 +98,7 @@ class _Parser:
         try:
             return self._entry(_ENTRY.decode(data), data, line, offset)
         except DECODE_ERRORS:
-            return salvage(data, Entry, matters, lambda entry: self._entry(entry, data, line, offset), line)
+            return salvage(data, Entry, matters, lambda entry, own: self._entry(entry, own, line, offset), line)
 
     def _entry(self, entry: Entry, data: bytes, line: int, offset: int) -> Iterable[Event]:
         if entry.message is not None and entry.type in ("assistant", "user"):

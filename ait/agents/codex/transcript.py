@@ -95,7 +95,7 @@ class _Parser:
         try:
             return self._entry(ENTRY.decode(data), data, line, offset)
         except DECODE_ERRORS:
-            return salvage(data, Entry, _matters, lambda entry: self._entry(entry, data, line, offset), line)
+            return salvage(data, Entry, _matters, lambda entry, own: self._entry(entry, own, line, offset), line)
 
     def _entry(self, entry: Entry, data: bytes, line: int, offset: int) -> Iterable[Event]:
         if (payload := entry.payload) is None:

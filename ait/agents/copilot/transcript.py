@@ -70,7 +70,7 @@ class _Parser:
             # Hooks' and models' own entries use the same names for other things.
             if (kind := decode(_KIND, data)) and kind.type.startswith(("hook.", "model.")):
                 return ()
-            return salvage(data, Entry, _matters, lambda entry: self._entry(entry, line, offset), line)
+            return salvage(data, Entry, _matters, lambda entry, _: self._entry(entry, line, offset), line)
 
     def _entry(self, entry: Entry, line: int, offset: int) -> Iterator[Event]:
         data, time, calls = entry.data, seconds(entry.timestamp), self._calls

@@ -123,7 +123,7 @@ class _Parser:
             return self._entry(_ENTRY.decode(data), data, line, offset)
         except DECODE_ERRORS:
             # A document's newest message is parsed again at each read, and must count once.
-            events = salvage(data, _Entry, _matters, lambda entry: self._entry(entry, data, line, offset), line)
+            events = salvage(data, _Entry, _matters, lambda entry, _: self._entry(entry, data, line, offset), line)
             return [event for event in events if not isinstance(event, Unreadable) or self._first(str(offset))]
 
     def _entry(self, entry: _Entry, data: bytes, line: int, offset: int) -> Iterator[Event]:

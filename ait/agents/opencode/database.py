@@ -20,13 +20,14 @@ from ait.agents.opencode.parts import Row, Times
 from ait.agents.opencode.tables import V1, Tables
 from ait.capture.transcript import sqlite
 from ait.capture.transcript.decoding import decode
-from ait.capture.transcript.events import Event, Unreadable
+from ait.capture.transcript.events import Event, ToolResult, Unreadable
 from ait.capture.transcript.file_bytes import Stamp
 from ait.capture.transcript.merging import as_the_parents
 from ait.capture.transcript.position import Position, PositionLost, dump_state, load_state
 from ait.text import one_line
 
 _RULES = msgspec.json.Decoder(list[PermissionRule])
+_SUB_AGENT = re.compile(rb'"sessionI[dD]": ?"(ses_\w+)"')
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_NOTADB)
 
 _Parser = MessageParser | MessageParserV2
@@ -41,6 +42,8 @@ class _Child(Struct):
 class _State(Struct, omit_defaults=True, forbid_unknown_fields=True):
     parser: _Parser | None = None
     children: dict[str, _Child] = {}
+    adopted: dict[str, float] = {}
+    """Another session's sub-agents, each with the time up to which its work is this one's too."""
     failed: bool = False
 
 
@@ -94,9 +97,11 @@ class DatabaseStream:
         if self._line == start.line:
             yield start
             self._begin(tables)
-        children = _Children(tables, self._session, self._state.children, self._since)
+        children = _Children(tables, self._session, self._state, self._since)
         while row := tables.after(self._session, *self._settled):
             events, whole = parser.row(row, self._line)
+            if times := [event.time * 1000 for event in events if event.time and isinstance(event, ToolResult)]:
+                children.adopt(row, max(created, *times))
             for event in events:
                 yield from children.up_to(event.time * 1000 if event.time else row.created, self._line)
                 yield event
@@ -122,15 +127,24 @@ class DatabaseStream:
 class _Children:
     """The sub-agents' messages that are still to be read, earliest first."""
 
-    def __init__(self, tables: Tables, parent: str, cursors: dict[str, _Child], since: int) -> None:
-        self._tables, self._cursors, self._since = tables, cursors, since
+    def __init__(self, tables: Tables, parent: str, state: _State, since: int) -> None:
+        self._tables, self._cursors, self._adopted, self._since = tables, state.children, state.adopted, since
+        self._parent = parent
         self._names: dict[str, str] = {}
+        self._until: dict[str, float] = {}
         self._queue: list[tuple[int, str, Row]] = []
-        for id, title, folder in tables.children(parent):
-            named = re.search(r" \(@(\S+) subagent\)$", title)
-            self._names[id] = one_line(named[1] if named else title, 60) or "sub-agent"
-            cursors.setdefault(id, _Child(_new_parser(tables))).parser.cwd = folder
-            self._enqueue(id)
+        self._add(tables.children(parent), math.inf)
+        self._own = set(self._names)
+        for id, until in self._adopted.items():
+            self._add(tables.sub_agent(id), until)
+
+    def adopt(self, row: Row, until: float) -> None:
+        """A fork has copies of its origin's calls, while their sub-agents stay the origin's, which may resume them."""
+        for data in (row.data, *(data for _, data in row.parts)):
+            for id in map(bytes.decode, _SUB_AGENT.findall(data)):
+                if id not in self._own and until > self._adopted.get(id, 0) and (found := self._tables.sub_agent(id)):
+                    self._adopted[id] = until
+                    self._add(found, until)
 
     def up_to(self, milliseconds: float, line: int) -> Iterator[Event]:
         while self._queue and self._queue[0][0] <= milliseconds:
@@ -143,9 +157,21 @@ class _Children:
                 self._cursors[id] = replace(cursor, place=row.place, row_id=row.id)
                 self._enqueue(id)
 
+    def _add(self, sessions: list[tuple[str, str, str]], until: float) -> None:
+        queued = {id for _, id, _ in self._queue}
+        for id, title, folder in sessions:
+            if id == self._parent:
+                continue
+            named = re.search(r" \(@(\S+) subagent\)$", title)
+            self._names[id] = one_line(named[1] if named else title, 60) or "sub-agent"
+            self._until[id] = max(until, self._until.get(id, 0))
+            self._cursors.setdefault(id, _Child(_new_parser(self._tables))).parser.cwd = folder
+            if id not in queued:
+                self._enqueue(id)
+
     def _enqueue(self, id: str) -> None:
         cursor = self._cursors[id]
-        if row := self._tables.after(id, cursor.place, cursor.row_id):
+        if (row := self._tables.after(id, cursor.place, cursor.row_id)) and row.created <= self._until[id]:
             heapq.heappush(self._queue, (row.created, id, row))
 
 

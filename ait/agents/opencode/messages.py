@@ -7,7 +7,19 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.agents.opencode.parts import KINDS, NAMES, Given, Row, Times, Tokens, decoded, first, seconds
+from ait.agents.opencode.parts import (
+    KINDS,
+    NAMES,
+    Given,
+    GrowingMessages,
+    Row,
+    Times,
+    Tokens,
+    decoded,
+    first,
+    seconds,
+    with_saved_output,
+)
 from ait.bounded import remember
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
@@ -99,12 +111,7 @@ _INFO = msgspec.json.Decoder(Info, strict=False)
 _PART = msgspec.json.Decoder(MessagePart, strict=False)
 
 
-class MessageParser(Struct, omit_defaults=True, tag="1"):
-    """Reports each part once, however often a growing message is shown to it."""
-
-    given: dict[str, Given] = {}
-    """For each of the latest messages, digests of what has been reported of it."""
-    cwd: str = ""
+class MessageParser(GrowingMessages, tag="1"):
     scripted: bool = False
     user_shell: bool = False
 
@@ -115,18 +122,13 @@ class MessageParser(Struct, omit_defaults=True, tag="1"):
         return Start(self.cwd, session.version, line=1, time=seconds(session.time.created))
 
     def row(self, row: Row, line: int) -> tuple[list[Event], bool]:
-        """What is new in a message of the database, and whether it can no longer change."""
         unread: list[Event] = []
         if (info := decoded(_INFO, row.data, line, unread)) is None:
             return unread, True
         parts = [replace(part, id=id) for id, data in row.parts if (part := decoded(_PART, data, line, unread))]
         whole = bool(info.time.completed) or row.overtaken()
-        events = list(self.message(replace(info, id=row.id), parts, LineFinder(b"", line), whole))
-        if unread and first(self.given[row.id], "unread"):
-            events += unread
-        if whole:
-            del self.given[row.id]
-        return events, whole
+        events = self.message(replace(info, id=row.id), parts, LineFinder(b"", line), whole)
+        return self._news(row, events, unread, whole)
 
     def message(self, info: Info, parts: list[MessagePart], place: LineFinder, whole: bool) -> Iterator[Event]:
         """`whole` says that the message will not grow, so that text with no end time is finished too."""
@@ -184,7 +186,8 @@ class MessageParser(Struct, omit_defaults=True, tag="1"):
             line = place.after("error" if state.error else "output")
             text = state.output or state.error
             exit_code = facts.exit if isinstance(facts.exit, int) else None
-            yield tool_result(part.call_id, outcome, text, line, ended, exit_code, bool(facts.truncated))
+            result = tool_result(part.call_id, outcome, text, line, ended, exit_code, bool(facts.truncated))
+            yield with_saved_output(result) if kind is ToolKind.SHELL else result
 
     def _end(self, info: Info, parts: list[MessagePart], line: int) -> Iterator[Event]:
         time = seconds(info.time.completed)

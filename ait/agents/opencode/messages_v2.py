@@ -8,7 +8,19 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.agents.opencode.parts import KINDS, NAMES, Given, Row, Times, Tokens, decoded, first, seconds
+from ait.agents.opencode.parts import (
+    KINDS,
+    NAMES,
+    Given,
+    GrowingMessages,
+    Row,
+    Times,
+    Tokens,
+    decoded,
+    first,
+    seconds,
+    with_saved_output,
+)
 from ait.bounded import remember
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
@@ -89,19 +101,14 @@ MESSAGE = msgspec.json.Decoder(Message, strict=False)
 _PART = msgspec.json.Decoder(_Part, strict=False)
 
 
-class MessageParserV2(Struct, omit_defaults=True, tag="2"):
-    """Reports each part once, however often a growing message is shown to it."""
-
-    given: dict[str, Given] = {}
-    cwd: str = ""
+class MessageParserV2(GrowingMessages, tag="2"):
     turn_open: bool = False
     after_tool: bool = False
     """A prompt that follows a tool's result steers the turn."""
-    call_ids: dict[str, str] = {}
+    call_ids: dict[str, str] = field(default_factory=dict)
     """By the shell or the child session that goes on in the background."""
 
     def row(self, row: Row, line: int) -> tuple[list[Event], bool]:
-        """What is new in a message of the database, and whether it can no longer change."""
         unread: list[Event] = []
         if (message := decoded(MESSAGE, row.data, line, unread)) is None:
             return unread, True
@@ -109,12 +116,7 @@ class MessageParserV2(Struct, omit_defaults=True, tag="2"):
         message = replace(message, id=row.id, type=row.kind, content=parts or message.content)
         growing = message.status == "running" or (message.type == "assistant" and not message.time.completed)
         whole = not growing or row.overtaken()
-        events = list(self.message(message, LineFinder(b"", line), whole))
-        if unread and first(self.given[row.id], "unread"):
-            events += unread
-        if whole:
-            del self.given[row.id]
-        return events, whole
+        return self._news(row, self.message(message, LineFinder(b"", line), whole), unread, whole)
 
     def message(self, message: Message, place: LineFinder, whole: bool) -> Iterator[Event]:
         given = self.given.get(message.id, {})
@@ -137,7 +139,8 @@ class MessageParserV2(Struct, omit_defaults=True, tag="2"):
                 # The first and last lines are tags around the output.
                 output = message.text.partition(">\n")[2].rpartition("\n</")[0]
                 outcome = CallOutcome.OK if message.metadata.get("state") == "completed" else CallOutcome.FAILED
-                yield _result(id, outcome, output, message.metadata, line, time)
+                result = _result(id, outcome, output, message.metadata, line, time)
+                yield with_saved_output(result) if "shellID" in message.metadata else result
             case "synthetic" if not message.text.startswith("The following shell command was executed by the user"):
                 yield Aside(message.text.strip(), line=line, time=time)
             case "compaction":
@@ -195,7 +198,8 @@ class MessageParserV2(Struct, omit_defaults=True, tag="2"):
             outcome, text = CallOutcome.RUNNING, ""
         elif kind is ToolKind.SHELL and facts.get("timeout") is True:
             outcome = CallOutcome.FAILED
-        yield _result(part.id, outcome, text, facts, line, seconds(part.time.completed))
+        result = _result(part.id, outcome, text, facts, line, seconds(part.time.completed))
+        yield with_saved_output(result) if kind is ToolKind.SHELL else result
 
     def _end(self, ending: Ending, error: _Failure | None, line: int, time: float | None) -> TurnEnd:
         self.turn_open = self.after_tool = False

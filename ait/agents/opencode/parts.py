@@ -1,6 +1,7 @@
 """What the messages of opencode 1 and 2 have in common."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -8,9 +9,10 @@ from msgspec import Struct, field
 
 from ait.bounded import digest
 from ait.capture.transcript.decoding import DECODE_ERRORS
-from ait.capture.transcript.events import Event, Spent, ToolKind
+from ait.capture.transcript.events import Event, Spent, ToolKind, ToolResult
 from ait.capture.transcript.salvage import salvage
-from ait.capture.transcript.tools import ArgumentNames
+from ait.capture.transcript.saved_output import named_output
+from ait.capture.transcript.tools import ArgumentNames, tool_result
 
 T = TypeVar("T")
 
@@ -31,6 +33,10 @@ KINDS = {
     **dict.fromkeys(("task", "subagent"), ToolKind.DELEGATE),
 }
 _BOOKKEEPING = frozenset({"time", "tokens", "cost", "summary", "permission", "model", "modelID", "providerID"})
+_SAVED_NAME = r"opencode/(?:tool-output/tool_\w+|shell/\w+/sh_\w+\.out)"
+# Version 1 names the file before what it keeps of the output, and version 2 after it.
+_SAVED = re.compile(r"^(?:.{0,200}Full output saved to: (.+)|\[.{0,200}full output saved to (.+)\])$", re.MULTILINE)
+_NOTE_SIZE = 1000
 
 Given = dict[int, None]
 """Digests of what has been reported of one message, which grows in place."""
@@ -80,6 +86,33 @@ class Tokens(Struct, gc=False):
             yield Spent(self.sent, self.output + self.reasoning, self.cache.read, cost or None, line=line, time=time)
 
 
+class GrowingMessages(Struct, omit_defaults=True):
+    """Reports each part once, however often a growing message is shown to it."""
+
+    given: dict[str, Given] = {}
+    """For each of the latest messages, digests of what has been reported of it."""
+    cwd: str = ""
+
+    def _news(self, row: Row, events: Iterable[Event], unread: list[Event], whole: bool) -> tuple[list[Event], bool]:
+        """What is new in a message of the database, and whether it can no longer change."""
+        news = list(events)
+        if unread and first(self.given[row.id], "unread"):
+            news += unread
+        if whole:
+            del self.given[row.id]
+        return news, whole
+
+
+def with_saved_output(result: ToolResult) -> ToolResult:
+    """A command's result, with the whole output if opencode cut it and still has the file."""
+    if not result.truncated:
+        return result
+    note = _SAVED.search(result.output[:_NOTE_SIZE]) or _SAVED.search(result.output[-_NOTE_SIZE:])
+    if note is None or (saved := named_output(note[1] or note[2], _SAVED_NAME)) is None:
+        return result
+    return tool_result(result.call_id, result.outcome, saved[0], result.line, result.time, result.exit_code, saved[1])
+
+
 def decoded(decoder: "msgspec.json.Decoder[T]", data: bytes, line: int, unread: list[Event]) -> T | None:
     """As much of `data` as is understood. What is lost goes to `unread`."""
     try:
@@ -87,7 +120,7 @@ def decoded(decoder: "msgspec.json.Decoder[T]", data: bytes, line: int, unread: 
     except DECODE_ERRORS:
         found: list[T] = []
 
-    def keep(entry: T) -> tuple[()]:
+    def keep(entry: T, _: bytes) -> tuple[()]:
         found.append(entry)
         return ()
 

@@ -56,14 +56,11 @@ class Tables:
 
     def children(self, session: str) -> list[tuple[str, str, str]]:
         """Its sub-agents' sessions, at any depth, each with its title and folder."""
-        query = f"""
-            WITH RECURSIVE family(id, title, directory) AS (
-                SELECT id, title, directory FROM {self.layout.sessions} WHERE parent_id = ?1
-                UNION SELECT child.id, child.title, child.directory
-                FROM {self.layout.sessions} AS child JOIN family ON child.parent_id = family.id
-            ) SELECT id, coalesce(title, ''), directory FROM family WHERE id != ?1 ORDER BY id
-        """
-        return self._ask(query, (session,)).fetchall()
+        return [member for member in self._family("parent_id = ?", session) if member[0] != session]
+
+    def sub_agent(self, session: str) -> list[tuple[str, str, str]]:
+        """As `children`, with the session itself. It is empty unless that is a sub-agent's."""
+        return self._family("id = ? AND parent_id IS NOT NULL", session)
 
     def has(self, message: str) -> bool:
         return bool(self._ask(f"SELECT 1 FROM {self.layout.messages} WHERE id = ?", (message,)).fetchall())
@@ -99,6 +96,16 @@ class Tables:
     def last_written(self, session: str) -> float:
         query = f"SELECT time_updated FROM {self.layout.messages} WHERE session_id = ? ORDER BY {self.layout.order}"
         return max((time for (time,) in self._ask(f"{query} DESC LIMIT 4", (session,)).fetchall()), default=0) / 1000
+
+    def _family(self, eldest: str, session: str) -> list[tuple[str, str, str]]:
+        query = f"""
+            WITH RECURSIVE family(id, title, directory) AS (
+                SELECT id, title, directory FROM {self.layout.sessions} WHERE {eldest}
+                UNION SELECT child.id, child.title, child.directory
+                FROM {self.layout.sessions} AS child JOIN family ON child.parent_id = family.id
+            ) SELECT id, coalesce(title, ''), directory FROM family ORDER BY id
+        """
+        return self._ask(query, (session,)).fetchall()
 
     @property
     def _later(self) -> str:

@@ -64,7 +64,7 @@ class _Parser:
             return self._entry(_ENTRY.decode(data), line)
         except DECODE_ERRORS:
             self._state.leaf_id = ""
-            return salvage(data, Entry, _matters, lambda entry: self._entry(entry, line), line)
+            return salvage(data, Entry, _matters, lambda entry, _: self._entry(entry, line), line)
 
     def _entry(self, entry: Entry, line: int) -> Iterator[Event]:
         state, time = self._state, seconds(entry.timestamp)

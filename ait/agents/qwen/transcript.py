@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
-from ait.agents.qwen import calls
-from ait.agents.qwen.calls import FunctionCall, FunctionResponse, Jobs, Shown
+from ait.agents.qwen import side_files
+from ait.agents.qwen.calls import Calls, FunctionCall, FunctionResponse, Report, Shown
 from ait.capture.agent import Session
-from ait.capture.sessions.candidates import excerpt, written_since
 from ait.capture.transcript.decoding import DECODE_ERRORS, first_value, seconds
 from ait.capture.transcript.events import (
     Aside,
@@ -30,7 +30,7 @@ from ait.capture.transcript.events import (
 from ait.capture.transcript.file_stream import Entries, FileStream, Recall
 from ait.capture.transcript.reading import Position, Stream, TranscriptFormat
 from ait.capture.transcript.salvage import salvage
-from ait.capture.transcript.sub_agent_files import Listing, SubAgentFiles
+from ait.capture.transcript.sub_agent_files import SubAgentFiles
 
 
 class _Part(Struct, rename="camel"):
@@ -51,17 +51,11 @@ class _Tokens(Struct, rename="camel", gc=False):
     cached_content_token_count: int = 0
 
 
-class _Report(Struct, gc=False):
-    name: str = field(default="", name="event.name")
-    prompt_id: str = ""
-    error_message: str = ""
-
-
 class _Payload(Struct, rename="camel"):
     display_text: str = ""
     phase: str = ""
     raw_command: str = ""
-    ui_event: _Report | None = None
+    ui_event: Report | None = None
     compressed_history: list[_Message] = []
 
 
@@ -93,36 +87,24 @@ def _open_stream(session: Session, position: Position, tail_bytes: int | None) -
 
 
 def _open_file(path: Path, position: Position, tail_bytes: int | None = None) -> Entries:
-    return FileStream(path, _State, _Parser, position, tail_bytes)
-
-
-def _sub_agents(session: Session) -> Listing:
-    chats = Path(session.path).parent
-    if chats.name != "chats" or not re.fullmatch(r"[\w-]+", session.id):
-        return Listing()
-    folder = chats.parent / "subagents" / session.id
-    files = written_since(folder, 0, (".jsonl",))
-    return Listing({file.stem.removeprefix("agent-"): file for file in files}, (folder,))
-
-
-def _sub_agent_name(path: Path) -> str:
-    return first_value(excerpt(path, 4096), "agentName") or "sub-agent"
+    return FileStream(path, _State, partial(_Parser, path), position, tail_bytes)
 
 
 class _State(Struct, omit_defaults=True):
-    jobs: Jobs = field(default_factory=Jobs)
+    calls: Calls = field(default_factory=Calls)
     started: bool = False
 
 
 class _Parser:
-    def __init__(self, state: _State, recall: Recall) -> None:
-        self._state = state
+    def __init__(self, path: Path, state: _State, recall: Recall) -> None:
+        self._state, self._calls = state, state.calls
+        self._saved = partial(side_files.output, path)
 
     def parse(self, data: bytes, line: int, offset: int) -> Iterable[Event]:
         try:
             return self._entry(_ENTRY.decode(data), line)
         except DECODE_ERRORS:
-            return salvage(data, _Entry, _matters, lambda entry: self._entry(entry, line), line)
+            return salvage(data, _Entry, _matters, lambda entry, _: self._entry(entry, line), line)
 
     def _entry(self, entry: _Entry, line: int) -> Iterator[Event]:
         time, parts = seconds(entry.timestamp), entry.message.parts if entry.message else None
@@ -130,14 +112,19 @@ class _Parser:
             self._state.started = True
             yield Start(entry.cwd, entry.version, line=line, time=time)
         if entry.type == "system":
-            yield from _system(entry.subtype, entry.system_payload or _Payload(), line, time)
+            payload = entry.system_payload or _Payload()
+            if (report := payload.ui_event) and report.name == "qwen-code.tool_call":
+                yield from self._calls.reported(report, entry.cwd, line, time, self._saved)
+            else:
+                yield from _system(entry.subtype, payload, line, time)
         elif entry.type == "assistant" and (parts is not None or entry.message is None):
-            yield from _assistant(entry, parts or [], line, time)
+            yield from _assistant(entry, parts or [], self._calls, line, time)
         elif entry.type == "user" and parts is not None:
             yield from self._user(entry, parts, line, time)
         elif entry.type == "tool_result" and parts is not None:
             for answer in filter(None, (part.function_response for part in parts)):
-                result = self._state.jobs.result(answer, entry.tool_call_result or Shown(), line, time)
+                yield from self._calls.unreported(answer.id, line)
+                result = self._calls.result(answer, entry.tool_call_result or Shown(), line, time, self._saved)
                 yield result
                 if result.outcome is CallOutcome.REFUSED:
                     yield TurnEnd(Ending.INTERRUPTED, line=line, time=time)
@@ -150,13 +137,13 @@ class _Parser:
         if entry.subtype in ("", "mid_turn_user_message"):
             if typed:
                 yield Prompt(typed, bool(entry.subtype), line=line, time=time)
-        elif ended := list(self._state.jobs.notices(text, line, time)):
+        elif ended := list(self._calls.notices(text, line, time, self._saved)):
             yield from ended
         elif text:
             yield Aside(text, entry.subtype == "cron", line=line, time=time)
 
 
-def _assistant(entry: _Entry, parts: list[_Part], line: int, time: float | None) -> Iterator[Event]:
+def _assistant(entry: _Entry, parts: list[_Part], calls: Calls, line: int, time: float | None) -> Iterator[Event]:
     if tokens := entry.usage_metadata:
         sent = tokens.prompt_token_count
         yield Usage(entry.model, sent, entry.context_window_size, line=line, time=time)
@@ -192,9 +179,10 @@ def _text(parts: list[_Part]) -> str:
 
 
 def _matters(entry: _Entry, lost: str) -> bool:
-    return lost.partition(".")[0] in ("type", "message")
+    report = entry.system_payload.ui_event if entry.system_payload else None
+    return lost.partition(".")[0] in ("type", "message") or bool(report and report.parent_call_id)
 
 
 TRANSCRIPT = TranscriptFormat(
-    _session_id, _open_stream, sub_agents=SubAgentFiles(_sub_agents, _open_file, _sub_agent_name)
+    _session_id, _open_stream, sub_agents=SubAgentFiles(side_files.sub_agents, _open_file, side_files.name)
 )

@@ -17,9 +17,13 @@ _MAX_ENTRIES = 8
 
 
 def salvage(
-    data: bytes, kind: type[T], matters: Callable[[T, str], bool], parse: Callable[[T], Iterable[Event]], line: int
+    data: bytes,
+    kind: type[T],
+    matters: Callable[[T, str], bool],
+    parse: Callable[[T, bytes], Iterable[Event]],
+    line: int,
 ) -> Iterator[Event]:
-    """What `parse` makes of the entries in `data`, without their fields of the wrong type.
+    """What `parse` makes of each entry in `data` and its own bytes, without its fields of the wrong type.
 
     `matters` gets the rest of an entry and a lost field, as `message.content.text`, and tells whether that could
     hide an act or a reply.
@@ -33,12 +37,12 @@ def salvage(
             value, end = json.JSONDecoder().raw_decode(text)
         except (ValueError, RecursionError):
             break
-        text = text[end:].lstrip()
+        own, text = text[:end].encode(), text[end:].lstrip()
         entry, lost = _fitted(value, kind)
         if entry is None:
             yield Unreadable("an entry of an unknown shape", line=line)
             continue
-        events = list(parse(entry))
+        events = list(parse(entry, own))
         if field := next((field for field in lost if matters(entry, field)), None):
             events = [event for event in events if not isinstance(event, Unreadable)]
             events.append(Unreadable(f"{field} has an unknown type", line=line))

@@ -157,6 +157,7 @@ def test_an_entry_over_the_limit_is_skipped_in_bounded_memory(tmp_path, monkeypa
     [
         (b"", "is empty"),
         (b"just some notes\n", "not a transcript"),
+        (b'{"role":"user","message":{"content":[{"type":"text","text":"as Cursor writes"}]}}\n', "not a transcript"),
         (b'{"name": "shop", "messages": [{"role": "user"}]}\n', "not a transcript"),
         (jsonl(prompt("one")).encode("utf-16"), "UTF-8"),
         (json.dumps([prompt("one")], indent=2).encode(), "no conversation that ait can read"),

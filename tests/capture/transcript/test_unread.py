@@ -110,3 +110,9 @@ def test_the_version_named_is_the_one_that_wrote_the_entry(tmp_path, agent, resu
     progress.feed(read_records(tmp_path, STARTS[agent], resumed, []))
     progress.take(Start(version="9.3.0"))
     assert "version 9.2.0" in progress.problems[0]
+
+
+def test_bookkeeping_on_the_line_of_a_reply_is_not_taken_for_work(tmp_path):
+    (path := tmp_path / "t.jsonl").write_text(json.dumps(claude(DONE)) + jsonl({"type": "summary", "summary": "Cart"}))
+    events = read(path)
+    assert (texts(Reply, events), of(Unreadable, events)) == (["Done."], [])
