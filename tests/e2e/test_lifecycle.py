@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from ait.config import Settings
 from ait.errors import AitError
 from ait.shadow.pane import launch, supervisor
 from ait.tmux.server import TmuxError
+from tests.capture.screen.recordings import recording
 from tests.support.terminal import AIT, PrivateTmux, run_ait
 from tests.support.waiting import wait_for
 
@@ -66,6 +68,19 @@ def test_the_portable_watch_sees_the_end_too(desk, tmux, monkeypatch):
         waiting = pool.submit(supervisor.wait_for_end, seen, watch.has_ended)
         agent.cue("exit")
         waiting.result(20)
+
+
+def test_a_shadow_of_a_remote_agent_closes_when_the_far_shell_is_back(desk, tmux, tmp_path):
+    ssh = shutil.copy(shutil.which("cat"), tmp_path / "ssh")
+    screen, shell = tmp_path / "screen", tmp_path / "shell"
+    screen.write_text(recording("codex/idle-finished-turn")["screen"].rstrip() + "\n")
+    os.mkfifo(shell)
+    pane = tmux.start(ssh, screen, shell, "-", size=(200, 60))
+    wait_for(desk.ls)
+    shadow = run_ait("--socket", tmux.socket, "shadow", "--pane", pane).stdout.strip()
+    tmux.wait_for_text(shadow, "no model")
+    shell.write_text("dev@server:~/shop$ ")
+    wait_for(lambda: tmux.panes() == [pane])
 
 
 def test_racing_launchers_make_one_shadow(desk, tmux):

@@ -11,19 +11,23 @@ from contextlib import suppress
 from ait.capture import processes
 from ait.capture.agent import Agent
 from ait.capture.panes import binding, listing
+from ait.capture.screen.cleaning import clean
 from ait.errors import AitError
+from ait.shadow.pane.hidden_run import HiddenRun
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 
 POLL_SECONDS = 0.4
 POLLS_PER_TMUX_CALL = 10
 """A process nearly always ends with its pane, and asking after it costs far less than asking tmux."""
 CLEANUP_SECONDS = 0.8
+_HISTORY_LINES = 100
 
 
 class Supervisor:
     def __init__(self, tmux: Tmux, agent: Agent) -> None:
         self._tmux = tmux
         self._agent = agent
+        self._hidden_run = None if agent.process else HiddenRun(agent.name)
         self._cleanups: list[Callable[[bool], None]] = []
         self._closing = threading.Lock()
 
@@ -72,14 +76,18 @@ class Supervisor:
         if agent.process and not processes.alive(agent.process):
             return True
         facts = listing.OWN_IDENTITY + " #{pane_dead} #{pane_current_command}"
+        commands = [("display-message", "-p", "-t", agent.pane.id, facts)]
+        if self._hidden_run:
+            commands.append(("capture-pane", "-p", f"-S-{_HISTORY_LINES}", "-t", agent.pane.id))
         try:
-            found = self._tmux.run("display-message", "-p", "-t", agent.pane.id, facts)
+            found = self._tmux.run_all(commands)
         except TmuxError as error:
             # A server that only stalls has ended nothing.
             return isinstance(error, NoServerError) or "can't find" in str(error)
-        # Behind ssh or a container, the way back to the shell is all that we can see of the end.
         command = "" if agent.process else f"{agent.pane.command}\n"
-        return not found.startswith(f"{agent.pane.id}:{agent.pane.pid} 0 {command}")
+        if not found.startswith(f"{agent.pane.id}:{agent.pane.pid} 0 {command}"):
+            return True
+        return self._hidden_run is not None and self._hidden_run.has_ended(clean(found.partition("\n")[2]))
 
 
 def wait_for_end(agent: Agent, has_ended: Callable[[], bool]) -> None:
