@@ -29,11 +29,12 @@ def find(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
         start, end = sign.span()
         if start < done:
             continue
-        start -= len(_name_start(text[max(0, start - 60) : start]))
+        if text[start - 1 : start] not in ' \t\n"(.':
+            start -= len(_name_start(text[max(0, start - 60) : start]))
         name = text[start:end].rstrip("-")
-        level = promise(name)
-        is_idle = level is Promise.WEAK and text[start - 1 : start] != "." and _NOTHING_FOLLOWS.match(text, end)
-        if level and not is_idle:
+        if not (level := promise(name)):
+            continue
+        if level is not Promise.WEAK or text[start - 1 : start] == "." or not _NOTHING_FOLLOWS.match(text, end):
             for span in _Site(text, name, start, start + len(name)).values():
                 done = span[1]
                 yield ("random text" if level is Promise.WEAK else "credential"), *span
@@ -72,17 +73,22 @@ class _Site:
             self._in_call,
             self._spaced,
         )
-        return next(filter(None, (way() for way in ways)), [])
+        for way in ways:
+            if spans := way():
+                return spans
+        return []
 
     def _compared(self) -> list[Span]:
         """`"x" == password`"""
-        found = "=" in self._lead and re.search(r"""(["'])([^"']+)\1 ?[=!]==? ?[\w.$]*$""", self._lead)
+        found = ("==" in self._lead or "!=" in self._lead) and re.search(
+            r"""(["'])([^"']+)\1 ?[=!]==? ?[\w.$]*$""", self._lead
+        )
         offset = self._start - len(self._lead)
         return self._literal((offset + found.start(2), offset + found.end(2))) if found else []
 
     def _expansion(self) -> list[Span]:
         """`${DB_PASSWORD:-x}`"""
-        opened = re.search(r"\$\{[\w.]*$", self._lead) and self._text[self._end : self._end + 1] in (":", "=")
+        opened = self._text[self._end : self._end + 1] in (":", "=") and re.search(r"\$\{[\w.]*$", self._lead)
         found = syntax.EXPANSION.match(self._text, self._end) if opened else None
         return self._literal(found.span("value")) if found else []
 
@@ -114,6 +120,8 @@ class _Site:
         lines = layout.block(text, self._start, at)
         if first := next(lines, None):
             return [first, *lines] if self._begins_secret(text[slice(*first)][:300]) else []
+        if long_string := syntax.LONG_STRING.match(text, at):
+            return self._literal(long_string.span("value"))
         if text[at : at + 1] in ("\n", "\r", "\\", "[", "(") and (listed := self._listed(at)):
             return listed
         if spans := self._value(at, literal=self._is_text(found[0], at)):
@@ -140,17 +148,19 @@ class _Site:
 
     def _listed(self, at: int) -> list[Span]:
         """A value on the next line, or several in a list."""
+        if (declared := layout.declared_value(self._text, self._start, at)) is not None:
+            return self._value(declared, literal=True)
         return [span for start in layout.items(self._text, self._start, at) for span in self._value(start)]
 
     def _element(self, at: int | None = None) -> list[Span]:
-        tagged = at or re.search(r"""<[\w:.]*$|<[^<>]*=["'][\w.]*$""", self._lead)
+        tagged = at or ("<" in self._lead and re.search(r"""<[\w:.]*$|<[^<>]*=["'][\w.]*$""", self._lead))
         found = syntax.ELEMENT.match(self._text, at or self._end) if tagged else None
         return self._literal(found.span("value")) if found else []
 
     def _in_call(self) -> list[Span]:
         """`setPassword("x")`, `define("PASSWORD", "x")` and `env.PASSWORD || "x"`"""
         text, end = self._text, self._end
-        if found := syntax.FALLS_BACK.match(text, end):
+        if found := syntax.FALLS_BACK.match(text, end) or syntax.TYPED_IN.match(text, end):
             return self._quoted(found.end())
         if found := syntax.NEXT_ARGUMENT.match(text, end):
             called = re.search(
@@ -185,10 +195,12 @@ class _Site:
         word = layout.bare(self._text, at)
         value = self._text[slice(*word)]
         if self._name[0] == "-" or syntax.SETS.search(self._lead):
+            if found[0].startswith("   ") and not layout.ends_line(self._text, word[1]):
+                return []  # The column of descriptions in a program's help.
             if value[:1] in ("-", "=", "|") or value in _NOT_AFTER_FLAG or (value.isupper() and value.isalpha()):
                 return []
             return self._quoted(at) if "," in found[0] else self._value(at, literal=True)
-        if re.search(r"(?:(?:^|[{\s])[:@]|\bset\()$", self._lead):  # Clojure, Elixir, CMake.
+        if syntax.BINDS.search(self._lead):
             return self._quoted(at)
         if not layout.begins_line(self._lead):
             return []
@@ -253,6 +265,8 @@ class _Site:
             return len(value) >= 4 and (as_setting or (values.is_mixed(value) and not re.search(r"[(\[<]", value)))
         if as_setting:
             between = text[self._end : span[0]]
+            if value in _USUAL_VARIABLES and " =" in between:
+                return False
             is_name = (
                 promise(value) and len(re.split(r"_|(?<=[a-z])(?=[A-Z])", value)) > 1 and not values.is_mixed(value)
             )

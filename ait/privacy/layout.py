@@ -5,6 +5,7 @@ The text may be a diff, a listing or a search's output, so a line may begin with
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ait.patterns import regex
 
@@ -14,6 +15,8 @@ _MARGIN = (
     r"(?:[\w./-]{1,100}[:-]\d{1,6}[:-]|[\w./-]{1,100}\.\w{1,10}:"
     r"(?=\s|\w)| {0,8}\d{1,6}(?:[:→\t]| ?\|)|[+>-](?! \w)|[│⎿])?"
 )
+GAP = rf"(?:[ \t]{{0,80}}(?:\r?\n{_MARGIN}|(?:\\r)?\\n)){{0,2}}[ \t]{{0,80}}"
+"""White space that may reach into a later line, past its margin. In JSON, that line's end is escaped."""
 _LINE_START = regex(rf"{_MARGIN}[ \t]*")
 _BEFORE_A_SETTING = regex(
     rf"""{_MARGIN}[ \t]*(?:[-*#;] ?|// ?|export )?(?:\*\*|["'`])?(?:[\w@/-]+[.:])*(?:[A-Za-z]+ ){{0,2}}"""
@@ -31,8 +34,10 @@ _BLOCK = regex(
     r"(?:!\w{1,20} )?[|>][+\d-]{0,2}[ \t]*(?:#[^\n]{0,100})?\r?\n|<<[-~<]?['\"]?(?P<end>[A-Z_]{2,20})['\"]?\r?\n"
 )
 _COMMENT = regex(r"[ \t]{0,80}(?:\r?$|\r?\n|\\[nr]|(?<=\s)(?:#|;|//))")
-_LIST_ITEM = regex(r"""\s{0,80}[+]?\s{0,80}("[^"\n]*"|'[^'\n]*'),?""")
+_LIST_ITEM = regex(rf"""{GAP}("[^"\n]*"|'[^'\n]*'),?""")
+_GIVES_VALUE = regex(r"""(?i)["']?(?:default|value)["']? ?: """)
 _NEAR = 240
+_MOST_FIELDS = 8
 
 
 def quoted(text: str, at: int) -> Span | None:
@@ -133,6 +138,17 @@ def items(text: str, name: int, at: int) -> Iterator[int]:
             if not (deeper or listed) or not re.fullmatch(r"""(?:- )?(?:["'].*|[^\s:]+)""", text[start:end]):
                 return
             yield start + 2 * listed
+
+
+def declared_value(text: str, name: int, at: int) -> int | None:
+    """Where the value begins in a mapping that describes a parameter, with its type and its default."""
+    opening = re.compile(r"\r?\n").match(text, at)
+    for start, end, deeper in islice(_lines_below(text, name, opening.end()), _MOST_FIELDS) if opening else ():
+        if not deeper:
+            break
+        if field := _GIVES_VALUE.match(text, start, end):
+            return field.end()
+    return None
 
 
 def _lines_below(text: str, name: int, at: int) -> Iterator[tuple[int, int, bool]]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from ait.patterns import regex, word_set
-from ait.privacy import assignments, places, values
+from ait.privacy import assignments, places, values, wrapping
 from ait.privacy import secret_rules as rules
 from ait.privacy.names import Promise, promise, words_of
 
@@ -72,15 +72,19 @@ def find(text: str) -> list[Secret]:
 
 def suspects(text: str, known: Iterable[str] = ()) -> Iterator[Secret]:
     """Everything worth masking. The spans may overlap, and come in no order."""
-    lowered = text.replace("İ", "I").lower()  # That letter alone would become two.
-    if "private key" in lowered:
+    if "PRIVATE KEY" in text:
         yield from _private_keys(text)
     for start, end in _long_words(text):
         if not _PLAIN_WORDS.fullmatch(text, start, end):
             yield from _in_word(text, start, end)
-    yield from (Secret(*found) for found in places.find(text, lowered))
-    yield from (Secret(*found) for found in assignments.find(text, lowered))
+    yield from (Secret(*found) for found in wrapping.find_within(text, _by_place))
     yield from occurrences(text, known)
+
+
+def _by_place(text: str) -> Iterator[wrapping.Found]:
+    lowered = text.replace("İ", "I").lower()  # That letter alone would become two.
+    yield from places.find(text, lowered)
+    yield from assignments.find(text, lowered)
 
 
 def occurrences(text: str, known: Iterable[str]) -> Iterator[Secret]:

@@ -51,7 +51,7 @@ _ABOUT_A_SECRET = word_set("""
     label header prefix suffix pattern regex re format env var ttl expiry expires expiration timeout error errors
     message msg hint prompt policy mode method provider reset required enabled sock arn ref version input placeholder
     stdin store user username host port domain helper scope scopes title description strength rounds algorithm command
-    cmd usage budget at location source strategy status manager encoder class
+    cmd usage budget at location source strategy status manager encoder class uuid
 """)
 _VARIANTS = word_set("""
     prod production staging stage dev development test live local old new value val base b hex plain plaintext raw text

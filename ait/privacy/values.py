@@ -8,15 +8,17 @@ from ait.privacy.names import Promise, promise, words_of
 _NO_VALUES = word_set("""
     true false yes no on off none null nil undefined empty unset string str bytes text number int integer boolean bool
     any unknown never object void required optional password secret token redacted hidden masked include omit
-    same-origin inherit write read bearer basic ... n/a todo tbd
+    same-origin inherit write read bearer basic ... n/a todo tbd enabled disabled
 """)
 _PLACEHOLDER = regex(
     r"\\?\$[{(]|\\?\$(?:[A-Z_][A-Z_\d]*|[a-z_]+(?:[A-Z][a-z]+)*"
     r"|[a-z_]*\d|env:\w+)\\?$|[#%]?\{.*\}$|\{\{|\{%|<[^>]*>$|<%"
     r"|\[masked|\[.*\]$|%[sv(]|%\w+%$|@\w+@$|__\w+__$|[*.:xX…•?_#-]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*+)$|\\[nrt]$"
     r"|~?\.{0,2}/(?:[a-z._-]+|Users)/|\.{1,2}/|(?:op|vault|ref\+\w+)://"
+    r"|(?:[~^]|[<>=]=? ?)?v?\d{1,4}\.\d{1,4}\.\d{1,4}(?:-[a-z]+[.\d]*)?$"
     r"|arn:aws|env[(:]|!(?:Ref|Sub|GetAtt|vault|secret|env)"
-    r"|(?i:your[_ -][a-z_ -]+$)|[\w./-]+\.(?:pem|key|json|txt|ya?ml|crt|py|[jt]sx?|go|md)$"
+    r"|(?i:(?:[a-z]{2,8}[_-]){0,2}(?:your[_ -][a-z_ -]+|x{3,}|redacted(?:/g)?)$)"
+    r"|[\w./-]+\.(?:pem|key|json|txt|ya?ml|crt|py|[jt]sx?|go|md)$"
 )
 _CODE = regex(r"[&*!(@$]*[A-Za-z_]\w*(?:[(\[{<)\]}]|[:?!]$|(?:[?!]?\.|::|->)[A-Za-z_(])|[(\[{|/\\=>~^]|[-!]+[(\w]\w*\W")
 # Too long for a word, hard to say, or with digits in its middle.

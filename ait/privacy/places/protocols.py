@@ -63,7 +63,9 @@ PLACES = (
     Place(
         "setuser |user default ", r"(?i)\b(?:setuser|user) \S{1,60} (?:\S{1,60} ){0,8}?>(?P<value>[^\s\"']{3,200})"
     ),  # Redis.
-    Place("{pass|{secret", r"\{(?:pass(?:word|wd)?|secret), ?(?:<<)?" + STRING),  # Erlang.
+    Place(
+        '{pass|{secret|<<"pass|<<"secret', r'(?:\{|<<")(?:pass(?:word|wd)?|secret)(?:">>)?(?:,| =>) ?(?:<<)?' + STRING
+    ),  # Erlang.
     Place(
         "> auth ",
         rf"> (?i:auth) (?:\w{{1,60}} )?{ARGUMENT}(?=\r?\n|\Z)",

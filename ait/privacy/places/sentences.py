@@ -38,7 +38,7 @@ _NO_PASSWORDS = word_set("""
 
 def _is_password(value: str) -> bool:
     """The sentence says that a password comes here, so a word will do, unless it describes one."""
-    describes = value.lower() in _NO_PASSWORDS or re.fullmatch(r"[A-Za-z][a-z-]*(?:ed|ing|ly|ble|n't)", value)
+    describes = value.lower() in _NO_PASSWORDS or re.fullmatch(r"[A-Za-z][a-z-]*(?:(?<!e)ed|ing|ly|ble|n't)", value)
     return is_unusual(value) or not (describes or is_code(value) or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value))
 
 
@@ -50,6 +50,8 @@ def _is_passphrase(value: str) -> bool:
 PLACES = (
     Place("pass|pw", rf"(?i)\b(?:{_STATED}|{_TO_BE_USED}) {_VALUE}{_ENDS}", _is_password),
     Place("pass|pw|secret is|key is|token is", rf"(?i)\b(?:{_HANDED_OVER}) {_VALUE}", _is_password),
+    # After a colon, even a word that could describe a password is one.
+    Place("pass|pw", rf"(?i)\b{_STATED}(?<=:) {_VALUE}(?=\.?\r?(?:\n|$))", lambda value: not is_code(value)),
     Place("passphrase is", r"passphrase is:? (?P<value>[a-z]{3,20}(?: [a-z]{3,20}){2,11})(?=[.\n]|$)", _is_passphrase),
     Place(
         "pass|pw|secret is|key is|token is",
@@ -60,6 +62,17 @@ PLACES = (
         " the pass| my pass|as pass| the api| the token| the secret| password",
         rf"(?i)(?<!\S){_VALUE} (?:as|is|for) (?:the |my )?(?:\w{{1,20}} ){{0,2}}(?:{_PASSWORD}|api key|token|secret)\b",
         is_unusual,
+    ),
+    Place(
+        " the pass| my pass|as pass| the api| the token| the secret| password",
+        rf"(?i)\b(?:use|using|try|enter|type|with) {_VALUE} (?:as|for) (?:the |my )?(?:{_OWNER} )?{_PASSWORD}{_ENDS}",
+        _is_password,
+    ),
+    Place(
+        "log in|login|sign in|cred",
+        rf"(?i)\b(?:(?:log|sign) ?in (?:as|with)|(?:login|credentials|creds)(?: are| is|:)) "
+        rf"`?(?!user\b|username|email)[\w.@+-]{{2,60}}`?(?: / |:){_VALUE}{_ENDS}",
+        _is_password,
     ),
     Place(
         "log in|login|sign in|cred",
