@@ -9,12 +9,11 @@ from ait.checks import Checker
 from ait.cli.options import chosen_tmux, json_option, pane_option, print_json, socket_option
 from ait.concerns import Concern, Priority
 from ait.errors import AitError
+from ait.recap.as_json import concern_as_json
 from ait.record.advancing import advance
 from ait.record.intake import overview_of
 from ait.store import Overview, Store
 from ait.text import counted
-
-_FIELDS = ("check", "priority", "region", "body", "line", "evidence", "turn")
 
 
 @click.command()
@@ -35,7 +34,7 @@ def command(ctx: click.Context, file: str | None, pane: str | None, as_json: boo
     else:
         raise AitError("Give either a transcript FILE or --pane ID. `ait ls` lists the panes.")
     if as_json:
-        listed = [{field: getattr(concern, field) for field in _FIELDS} for concern in concerns]
+        listed = list(map(concern_as_json, concerns))
         counts = {"prompts": overview.prompts, "tool_calls": overview.tool_calls}
         print_json({"agent": name, **counts, "concerns": listed, "problems": overview.problems})
     else:

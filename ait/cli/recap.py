@@ -22,8 +22,9 @@ from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.places import Places
 from ait.recap.as_json import as_json as agent_as_json
-from ait.recap.lines import Tone, lines
+from ait.recap.sections import all_lines
 from ait.recap.since import parse_since
+from ait.recap.tones import Tone
 from ait.recap.values import Recap
 
 _STYLES = {
@@ -92,7 +93,7 @@ def _print(recap: Recap, as_json: bool, *, of_one: bool) -> None:
 
     styles = {tone: Style.parse(style) for tone, style in _STYLES.items()}
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    rows = draw(lines(recap, from_the_top=False), styles, width)
+    rows = draw(all_lines(recap), styles, width)
     if width is None:
         click.echo("".join(f"{row.plain}\n" for row in rows), nl=False)
         return

@@ -117,7 +117,7 @@ class Actor:
         bottom = [rule, *self._dialog] if self._dialog else box
         top = [(_ORANGE, " A replay, not a real agent"), ("", "")] + [
             (colour, piece)
-            for colour, text in self._history
+            for colour, text in self._history[-rows:]
             for piece in textwrap.wrap(text, columns - 1, subsequent_indent="  ") or [""]
         ]
         room = max(1, rows - len(bottom))

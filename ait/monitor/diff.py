@@ -36,7 +36,7 @@ def diff_of(changes: "Changes") -> Diff:
     named = (str(item) for item in changes.left_out if item.reason != NOT_ITS_WORK)
     unread = set(changes.unread)
     left_out = tuple(item for item in named if item not in unread)
-    files = tuple(map(_file_diff, changes.files))
+    files = tuple(map(_file_diff, sorted(changes.files, key=lambda file: file.path)))
     return Diff(changes.overview, files, changes.commits, others, left_out, changes.unread)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
@@ -10,16 +11,16 @@ from msgspec.structs import replace
 
 from ait import log
 from ait.capture import processes
-from ait.capture.agent import State
+from ait.capture.agent import Agent, State
 from ait.capture.repo import git
 from ait.capture.repo.merging import readiness
-from ait.capture.repo.readiness import Readiness
 from ait.capture.sessions.candidates import modified
 from ait.capture.transcript import reading
 from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.one_look import Look, look
 from ait.monitor.rows import Row
+from ait.privacy.known import known_secrets
 from ait.recap import turns
 from ait.recap.lines import needs_user
 from ait.recap.values import CLEARED, ENDED, AgentRecap, Recap
@@ -31,6 +32,9 @@ from ait.text import one_line
 from ait.tmux.server import NoServerError, Tmux
 
 DAY = 86400
+_GITS_AT_ONCE = 8
+_Draft = tuple[AgentRecap, Agent]
+"""Not yet masked, and without what git says."""
 
 
 def gather(tmux: Tmux, settings: Settings, pane: str | None = None, since: float | None = None, key: str = "") -> Recap:
@@ -58,23 +62,22 @@ def mark_read(store: Store, recap: Recap) -> None:
 class _Gatherer:
     def __init__(self, store: Store, since: float | None, rows: list[Row], *, all_unread: bool = False) -> None:
         self._store, self._since, self._rows, self._all_unread = store, since, rows, all_unread
-        self._readiness: Callable[[Path], Readiness | None] = cache(readiness)
         self._locate: Callable[[str | Path], git.Repo | None] = cache(git.locate)
 
     def everyone(self) -> tuple[AgentRecap, ...]:
         live = [self._live(row) for row in sorted(self._rows, key=lambda row: (row.urgency, row.agent.since))]
-        left = [recap for record in self._left() if self._has_news(record) and (recap := self._ended(record)).turns]
-        return tuple(sorted([*live, *left], key=lambda recap: not needs_user(recap)))
+        left = [found for record in self._left() if self._has_news(record) and (found := self._ended(record))[0].turns]
+        return tuple(sorted(self._finished([*live, *left]), key=lambda recap: not needs_user(recap)))
 
     def in_pane(self, pane: str) -> AgentRecap:
         """The agent that is in the pane now, else the last one that was."""
         if row := next((row for row in self._rows if row.agent.pane.id == pane), None):
-            return self._live(row)
+            return self._finished([self._live(row)])[0]
         if record := next((record for record in self._left() if record.pane == pane), None):
-            return self._ended(record)
+            return self._finished([self._ended(record)])[0]
         raise AitError(f"No agent is or was in pane {one_line(pane, 40)}. `ait ls` lists the agents and their panes.")
 
-    def _live(self, row: Row) -> AgentRecap:
+    def _live(self, row: Row) -> _Draft:
         agent, overview = row.agent, row.overview
         advice = self._store.advice(agent.key, agent.session_id, latest=0)
         recap = AgentRecap(
@@ -100,8 +103,7 @@ class _Gatherer:
         since = self._since
         if since and self._all_unread and row.unread:
             since = min(since, overview.ended or since)
-        recap = turns.with_turns(self._store, recap, agent.key, since, waiting)
-        return turns.masked(self._with_merge(recap) if recap.turns or not since else recap, agent)
+        return turns.with_turns(self._store, recap, agent.key, since, waiting), agent
 
     def _left(self) -> list[Record]:
         """The latest first."""
@@ -116,7 +118,7 @@ class _Gatherer:
             written += map(modified, reading.watch_paths(session))
         return max(written) >= (self._since or 0)
 
-    def _ended(self, record: Record) -> AgentRecap:
+    def _ended(self, record: Record) -> _Draft:
         agent, problem = as_agent(record), ""
         try:
             record = advance(self._store, agent)  # It may have finished with no monitor open.
@@ -145,11 +147,27 @@ class _Gatherer:
             concerns=self._store.standing_on(record.conversation),
             problem=problem or " ".join(overview.problems),
         )
-        recap = turns.with_turns(self._store, recap, record.key, self._since, None)
-        return turns.masked(self._with_merge(recap) if recap.turns and not is_cleared else recap, agent)
+        return turns.with_turns(self._store, recap, record.key, self._since, None), agent
 
-    def _with_merge(self, recap: AgentRecap) -> AgentRecap:
-        """In the checkout of its latest edit, since an agent may move into a worktree of its own."""
+    def _finished(self, drafts: list[_Draft]) -> list[AgentRecap]:
+        """Git is asked about several checkouts at once."""
+        roots = [self._checkout(recap) for recap, _ in drafts]
+        with ThreadPoolExecutor(_GITS_AT_ONCE) as pool:
+            merges = {root: pool.submit(readiness, root) for root in set(roots) if root}
+            secrets = [known_secrets(agent) for _, agent in drafts]
+        return [
+            turns.masked_again(replace(recap, merge=merges[root].result() if root else None), known)
+            for (recap, _), root, known in zip(drafts, roots, secrets, strict=True)
+        ]
+
+    def _checkout(self, recap: AgentRecap) -> Path | None:
+        """That of its latest edit, since an agent may move into a worktree of its own."""
+        if (
+            not recap.cwd_id
+            or recap.state == CLEARED
+            or not (recap.turns or (recap.state != ENDED and not self._since))
+        ):
+            return None
         last = next((turn.files[-1].path for turn in reversed(recap.turns) if turn.files), None)
         repo = (self._locate(Path(recap.cwd_id, last).parent) if last else None) or self._locate(recap.cwd_id)
-        return replace(recap, merge=self._readiness(repo.root)) if repo and recap.cwd_id else recap
+        return repo.root if repo else None

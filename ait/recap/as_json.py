@@ -24,7 +24,7 @@ def as_json(recap: AgentRecap) -> dict[str, object]:
         "tests": recap.tests.status if recap.tests else None,
         "asks": recap.asks or None,
         "unread": bool(recap.unread_id),
-        "concerns": [_concern(concern) | {"status": concern.status} for concern in recap.concerns],
+        "concerns": [concern_as_json(concern) | {"status": concern.status} for concern in recap.concerns],
         "overlaps": [overlap.path for overlap in recap.overlaps],
         "merge": _merge(recap.merge) if recap.merge else None,
         "seconds_blocked": round(sum(recap.seconds_blocked)),
@@ -44,14 +44,14 @@ def _turn(turn: Turn, blocked: float) -> dict[str, object]:
         "tests": turn.tests.status,
         "runs": turn.runs,
         "git": turn.git,
-        "concerns": [_concern(concern) for concern in turn.concerns],
+        "concerns": [concern_as_json(concern) for concern in turn.concerns],
         "seconds_blocked": round(blocked),
         "tokens": turn.tokens or None,
         "cost": turn.cost,
     }
 
 
-def _concern(concern: Concern) -> dict[str, object]:
+def concern_as_json(concern: Concern) -> dict[str, object]:
     return {name: getattr(concern, name) for name in _OF_A_CONCERN}
 
 

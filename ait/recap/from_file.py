@@ -3,6 +3,7 @@
 from ait.capture.agent import Agent
 from ait.capture.transcript import reading
 from ait.checks import Checker
+from ait.privacy.known import known_secrets
 from ait.recap.turns import is_in_period, masked
 from ait.recap.values import AgentRecap
 from ait.record.intake import overview_of
@@ -29,4 +30,4 @@ def of_file(file: str, since: float | None) -> AgentRecap:
         seconds_blocked=tuple(turn.seconds_asking for turn in shown),
         problem=" ".join(overview.problems),
     )
-    return masked(recap, Agent("", session.agent, ""))
+    return masked(recap, known_secrets(Agent("", session.agent, "")))

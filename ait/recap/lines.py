@@ -1,61 +1,41 @@
 """A recap as labelled lines, which the command and the monitors both draw."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from datetime import date
-from enum import StrEnum
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ait.capture.repo.readiness import Readiness
 from ait.capture.transcript.events import Ending
 from ait.concerns import Concern, Priority, Status
 from ait.facts.turns import TestStatus, Turn, TurnFile, TurnGit, TurnRun
+from ait.recap.prose import with_code, without_marks
+from ait.recap.tones import Piece, Tone
 from ait.recap.values import AgentRecap, Recap
 from ait.recap.wording import overlap_in_words, size_of, tests_in_words
 from ait.text import counted, dollars, duration, one_line, plain
 
 _PROMPT = 600
 _NAMED_FILES = 12
-
-
-class Tone(StrEnum):
-    PLAIN = "plain"
-    STRONG = "strong"
-    DIM = "dim"
-    ACCENT = "accent"
-    GOOD = "good"
-    WARN = "warn"
-    BAD = "bad"
-    BUSY = "busy"
-
-
-Piece = tuple[str, Tone]
+_NAMED_PASSES = 4
 
 
 class Line(Struct, frozen=True):
-    """Its text wraps beside its label. Only a closing message has line breaks."""
+    """Its text wraps beside its label."""
 
     label: Piece | None = None
     pieces: Sequence[Piece] = ()
     is_heading: bool = False
+    is_markdown: bool = False
+    hangs: bool = False
+    """Its later rows are indented, as in a list."""
 
 
-_BLANK = Line()
 _TEST_TONES = {TestStatus.PASSED: Tone.GOOD, TestStatus.FAILED: Tone.BAD, TestStatus.NO_CODE: Tone.DIM}
 _STATE_TONES = {"waiting": Tone.WARN, "error": Tone.BAD, "done": Tone.ACCENT, "working": Tone.BUSY}
 _MARKS = {True: ("✓", Tone.GOOD), False: ("✗", Tone.BAD), None: ("?", Tone.WARN)}
-
-
-def lines(recap: Recap, *, from_the_top: bool) -> list[Line]:
-    """What matters most goes where the reader begins: at the top of a pager, and at the end of a command's output."""
-    order = 1 if from_the_top else -1
-    blocks = [_summary(recap)] if len(recap.agents) != 1 else []
-    for agent in recap.agents:
-        if agent.turns or not blocks:
-            blocks.append(_agent(agent, order))
-    return [line for block in blocks[::order] for line in (_BLANK, *block)][1:]
 
 
 def needs_user(agent: AgentRecap) -> bool:
@@ -64,18 +44,20 @@ def needs_user(agent: AgentRecap) -> bool:
     return agent.state in ("idle", "working") and bool(agent.asks or _serious(agent))
 
 
-def _summary(recap: Recap) -> list[Line]:
+def opening(recap: Recap) -> Iterator[Line]:
     period = f" since {_clock(recap.since)}" if recap.since else ""
     if not recap.agents:
-        return [Line(None, [(f"No agent is running, and ait knows of none that has worked{period}.", Tone.PLAIN)])]
+        yield Line(None, [(f"No agent is running, and ait knows of none that has worked{period}.", Tone.PLAIN)])
+        return
     needy = sum(map(needs_user, recap.agents))
     need = f"{needy} {'needs' if needy == 1 else 'need'} you" if needy else "none needs you"
-    found = [Line(None, [(f"{counted(len(recap.agents), 'agent')}{period}: {need}", Tone.STRONG)], is_heading=True)]
-    for agent in recap.agents:
-        found.append(Line(_state(agent), _dotted(_name(agent), *_marks(agent))))
-        if gist := _gist(agent):
-            found.append(Line(("", Tone.DIM), [gist]))
-    return found
+    yield Line(None, [(f"{counted(len(recap.agents), 'agent')}{period}: {need}", Tone.STRONG)], is_heading=True)
+
+
+def in_brief(agent: AgentRecap) -> Iterator[Line]:
+    yield Line(_state(agent), _dotted(_name(agent), *_marks(agent)))
+    if gist := _gist(agent):
+        yield Line(("", Tone.DIM), [gist])
 
 
 def _state(agent: AgentRecap) -> Piece:
@@ -108,34 +90,26 @@ def _gist(agent: AgentRecap) -> Piece | None:
     if agent.state in ("waiting", "error") and agent.detail:
         return one_line(agent.detail, 160), _STATE_TONES[agent.state]
     if serious := _serious(agent):
-        return one_line(serious[0].body, 160), Tone.PLAIN
+        return _words(serious[0].body, 160), Tone.PLAIN
     if agent.asks:
-        return one_line(agent.asks, 160), Tone.WARN
+        return _words(agent.asks, 160), Tone.WARN
     asked = next((turn.prompt for turn in reversed(agent.turns) if turn.prompt), "")
-    return (f"Asked: {one_line(asked, 100)}", Tone.DIM) if asked else None
+    return (f"Asked: {_words(asked, 100)}", Tone.DIM) if asked else None
 
 
 def _serious(agent: AgentRecap) -> list[Concern]:
     return [c for c in agent.concerns if c.priority is not Priority.LOW and c.status is not Status.SPUN_OFF]
 
 
-def _agent(agent: AgentRecap, order: int) -> list[Line]:
-    standing = {concern.key for concern in agent.concerns}
-    turns = list(agent.turns)
-    if turns:  # The latest is right beside the list of what stands, and need not repeat it.
-        turns[-1] = replace(turns[-1], concerns=tuple(c for c in turns[-1].concerns if c.key not in standing))
-    blocks = [list(_turn(*each, standing)) for each in zip(turns, agent.seconds_blocked, strict=True)]
-    blocks.append(list(_standing(agent)))
-    heading = Line(None, _dotted(_name(agent), _state(agent)), is_heading=True)
-    return [heading, *[line for block in blocks[::-order] for line in (_BLANK, *block)][1:]]
+def heading(agent: AgentRecap) -> Iterator[Line]:
+    yield Line(None, _dotted(_name(agent), _state(agent)), is_heading=True)
 
 
-def _standing(agent: AgentRecap) -> Iterator[Line]:
-    """How things are now."""
+def as_it_stands(agent: AgentRecap) -> Iterator[Line]:
     if agent.state in ("waiting", "error") and agent.detail:
         yield _line(agent.state.capitalize(), (agent.detail, _STATE_TONES[agent.state]))
     if agent.asks:
-        yield _line("Asks", (agent.asks, Tone.WARN))
+        yield _line("Asks", (without_marks(agent.asks), Tone.WARN))
     if agent.problem:
         yield _line("Problem", (agent.problem, Tone.WARN))
     size = f"{size_of(agent.files)} in {counted(len(agent.files), 'file')}" if _has_counts(agent.files) else ""
@@ -149,6 +123,10 @@ def _standing(agent: AgentRecap) -> Iterator[Line]:
     for overlap in agent.overlaps:
         yield _line("Overlap", (f"{overlap.path} was also changed by {', '.join(overlap.panes)}", Tone.WARN))
     if len(agent.turns) > 1:
+        if first := next((turn.prompt for turn in agent.turns if turn.prompt), ""):
+            yield _line("Began", (_words(first, _PROMPT // 3), Tone.PLAIN))
+        if sum(bool(turn.files) for turn in agent.turns) > 1:
+            yield from _listed("Changed", _files(agent.files, _NAMED_FILES // 2))
         spent = _spent(sum(agent.seconds_blocked), agent.tokens, agent.cost)
         yield _line("In all", (counted(len(agent.turns), "turn"), Tone.DIM), *spent)
     elif agent.tests and not agent.turns:
@@ -181,7 +159,7 @@ def _merge(merge: Readiness) -> Iterator[Piece]:
     yield merge.problem, Tone.DIM
 
 
-def _turn(turn: Turn, blocked: float, standing: set[str]) -> Iterator[Line]:
+def of_turn(turn: Turn, blocked: float, standing: set[str]) -> Iterator[Line]:
     endings = {None: "not finished", Ending.INTERRUPTED: "interrupted", Ending.ERROR: "ended in an error"}
     yield Line(
         (f"Turn {turn.number}", Tone.ACCENT),
@@ -194,32 +172,48 @@ def _turn(turn: Turn, blocked: float, standing: set[str]) -> Iterator[Line]:
         ),
     )
     if turn.prompt:
-        yield _line("Asked", (one_line(turn.prompt, _PROMPT), Tone.STRONG))
-    if turn.files:
-        yield _line(
-            "Files", (_some([f"{f.path} {size_of([f]) * _has_counts([f])}".strip() for f in turn.files]), Tone.PLAIN)
-        )
+        yield _line("Asked", (_words(turn.prompt, _PROMPT), Tone.STRONG))
+    yield from _listed("Files", _files(turn.files, _NAMED_FILES))
     yield from _listed("Ran", _runs(turn))
     yield from _listed("Git", [_git(act) for act in turn.git])
     for concern in turn.concerns:
         yield _concern(concern, "" if concern.key in standing else "settled since")
     if turn.closing:
-        yield Line(("Said", Tone.DIM), [(plain(turn.closing).expandtabs(4), Tone.PLAIN)])
+        yield Line(("Said", Tone.DIM), [(plain(turn.closing).expandtabs(4), Tone.PLAIN)], is_markdown=True)
+
+
+def _files(files: Sequence[TurnFile], most: int) -> list[list[Piece]]:
+    """The largest changes first. Those outside the agent's folder, as in a worktree, are named from where they part."""
+    shown = sorted(files, key=lambda file: -file.added - file.removed)[: most + (len(files) == most + 1)]
+    outside = [file.path for file in shown if file.path.startswith("/")]
+    folder = os.path.commonpath(outside).rstrip("/") if len(set(outside)) > 1 else ""
+    found: list[list[Piece]] = []
+    for file in shown:
+        path = f"…{file.path.removeprefix(folder)}" if folder and file.path in outside else file.path
+        size = [(f" +{file.added}", Tone.GOOD), (f" −{file.removed}", Tone.BAD)] if _has_counts([file]) else []
+        found.append([(one_line(path), Tone.PLAIN), *size])
+    notes = _dotted(
+        (f"and {len(files) - len(shown)} more" * (len(files) > len(shown)), Tone.DIM),
+        (folder and f"… is {folder}", Tone.DIM),
+    )
+    return [*found, notes] if notes else found
 
 
 def _runs(turn: Turn) -> list[list[Piece]]:
-    """Each command once, with how its last run ended."""
+    """Each command once, with how its last run ended. Of many that passed, only the last are named."""
     by_command: dict[str, list[TurnRun]] = {}
     for run in turn.runs:
         by_command[run.command] = [*by_command.pop(run.command, []), run]
-    found = []
-    for *earlier, last in by_command.values():
+    passes = [command for command, runs in by_command.items() if runs[-1].result == "passed"]
+    unnamed = passes[:-_NAMED_PASSES] if len(passes) > _NAMED_PASSES + 1 else []
+    found: list[list[Piece]] = [[("✓ ", Tone.GOOD), (f"{len(unnamed)} earlier commands", Tone.DIM)]] * bool(unnamed)
+    for *earlier, last in (runs for command, runs in by_command.items() if command not in unnamed):
         mark, tone = _MARKS[{"passed": True, "failed": False}.get(last.result)]
         notes = [
             last.quote or last.result.replace("_", " "),
             "before the last edit" * (turn.tests.status is TestStatus.UNTESTED and last.line < turn.tests.line),
             f"run {len(earlier) + 1} times" * bool(earlier),
-            last.actor and f"by {last.actor}",
+            last.actor and "by a sub-agent",
         ]
         details = [(f" · {one_line(note, 100)}", Tone.DIM) for note in notes if note]
         found.append([(f"{mark} ", tone), (one_line(last.command, 100), Tone.PLAIN), *details])
@@ -237,7 +231,8 @@ def _git(act: TurnGit) -> list[Piece]:
 
 def _concern(concern: Concern, note: str) -> Line:
     tone = {Priority.HIGH: Tone.BAD, Priority.MEDIUM: Tone.WARN}.get(concern.priority, Tone.DIM)
-    return _line("Concern", (concern.priority, tone), (note, Tone.ACCENT), (concern.body, Tone.PLAIN))
+    lead = _dotted((concern.priority, tone), (note, Tone.ACCENT))
+    return Line(("Concern", Tone.DIM), [*lead, (" · ", Tone.DIM), *with_code(concern.body, Tone.PLAIN)])
 
 
 def _status(agent: AgentRecap) -> Piece:
@@ -251,7 +246,7 @@ def _spent(blocked: float, tokens: int, cost: float | None) -> Iterator[Piece]:
     if blocked >= 1:
         yield f"blocked {duration(blocked)}", Tone.DIM
     if tokens:
-        yield f"{tokens:,} tokens", Tone.DIM
+        yield f"{tokens:,} tokens" if tokens < 1e6 else f"{tokens / 1e6:.1f}M tokens", Tone.DIM
     if cost:
         yield dollars(cost), Tone.DIM
 
@@ -265,6 +260,10 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMED_FILES]) + more
 
 
+def _words(markdown: str, limit: int) -> str:
+    return one_line(without_marks(markdown[: 4 * limit] + "…" * (len(markdown) > 4 * limit)), limit)
+
+
 def _clock(moment: float) -> str:
     then = time.localtime(moment)
     days_ago = (date(*time.localtime(time.time())[:3]) - date(*then[:3])).days
@@ -276,7 +275,7 @@ def _line(label: str, *pieces: Piece) -> Line:
 
 
 def _listed(label: str, items: list[list[Piece]]) -> Iterator[Line]:
-    return (Line(("" if index else label, Tone.DIM), item) for index, item in enumerate(items))
+    return (Line(("" if index else label, Tone.DIM), item, hangs=True) for index, item in enumerate(items))
 
 
 def _dotted(*pieces: Piece) -> list[Piece]:

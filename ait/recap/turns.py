@@ -1,15 +1,14 @@
 """The turns of a recap: those of a record that are in its period."""
 
+import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent
 from ait.facts.turns import Turn
 from ait.privacy import at_rest
-from ait.privacy.known import known_secrets
 from ait.recap.values import AgentRecap
 from ait.store import Store
 
@@ -32,8 +31,16 @@ def with_turns(store: Store, recap: AgentRecap, key: str, since: float | None, w
     return replace(recap, turns=tuple(shown), seconds_blocked=tuple(blocked))
 
 
-def masked(recap: AgentRecap, agent: Agent) -> AgentRecap:
-    return msgspec.convert(at_rest.masked(recap, known_secrets(agent)), AgentRecap)
+def masked(recap: AgentRecap, known: Collection[str]) -> AgentRecap:
+    return msgspec.convert(at_rest.masked(recap, known), AgentRecap)
+
+
+def masked_again(recap: AgentRecap, known: Collection[str]) -> AgentRecap:
+    """Its turns were masked when they were stored, so only a secret that has become known since can be in them."""
+    stored = msgspec.json.encode(recap.turns)
+    if any(json.dumps(secret, ensure_ascii=False)[1:-1].encode(errors="replace") in stored for secret in known):
+        return masked(recap, known)
+    return replace(masked(replace(recap, turns=()), known), turns=recap.turns)
 
 
 def is_in_period(turn: Turn, since: float | None) -> bool:

@@ -99,15 +99,21 @@ LINE = (CONFIRM, DISCARD, UP, DOWN)
 """While a line of text is being typed. Printable keys go to the line."""
 SAVE = Action("save", ("ctrl+s",), "Confirm, and save the choice as the default", "and save as default")
 PAGER = (Action("close", ("escape", "q", "ctrl+c"), "Close", "close"), *MOVES)
+RECAP = (
+    Action("next_part", ("n", "right", "tab"), "Go to the next agent or turn", "next"),
+    Action("previous_part", ("p", "left", "shift+tab"), "Go to the previous agent or turn", "previous"),
+    *PAGER,
+)
 DIFF = (
     Action("next_file", ("n", "right", "tab"), "Go to the next file", "next file"),
     Action("previous_file", ("p", "left", "shift+tab"), "Go to the previous file", "previous"),
+    Action("find_file", ("/",), "Go to a file by its name", "find"),
     *PAGER,
 )
 NOTICE = (Action("close", ("escape", "enter", "q", "ctrl+c"), "Close", "close"),)
 QUESTION = (Action("yes", ("y",), "Go ahead", "yes"), Action("no", ("n", "escape", "ctrl+c"), "Do nothing", "no"))
 
-_ALL = {action.name for action in (*MONITOR, *TYPING, *SHADOW, *PICKER, SAVE, *DIFF, *QUESTION)}
+_ALL = {action.name for action in (*MONITOR, *TYPING, *SHADOW, *PICKER, SAVE, *RECAP, *DIFF, *QUESTION)}
 _LABELS = {
     "up": "↑", "down": "↓", "enter": "⏎", "escape": "esc", "pageup": "pgup", "pagedown": "pgdn",
     "ctrl+right_square_bracket": "^]",

@@ -72,3 +72,21 @@ def test_bad_input_is_one_message(words, complaint):
 def test_with_no_agent_at_all():
     assert run_ait("recap", "--json").stdout == "[]\n"
     assert run_ait("recap").stdout.startswith("No agent is running")
+
+
+def test_no_markdown_is_left_unrendered_but_in_json(agent):
+    closing = "## Done\n\n- **All** of `cart.py`"
+    agent.round("Tidy **all** of `cart.py`.", closing)
+    printed = run_ait("recap", str(agent.path)).stdout
+    assert "Asked    Tidy all of cart.py.\nSaid     Done\n\n         • All of cart.py\n" in printed
+    assert json.loads(run_ait("recap", str(agent.path), "--json").stdout)["turns"][0]["closing"] == closing
+
+
+def test_a_failed_run_is_named_however_many_passed_after_it(agent):
+    agent.prompt("Test it.")
+    agent.run("pytest tests/first", "1 failed in 0.1s", failed=True)
+    for number in range(9):
+        agent.run(f"pytest tests/part_{number}", "1 passed in 0.1s")
+    agent.finish("Done.")
+    printed = run_ait("recap", str(agent.path)).stdout
+    assert all(words in printed for words in ("✓ 5 earlier commands", "✗ pytest tests/first", "✓ pytest tests/part_8"))

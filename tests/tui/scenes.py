@@ -115,6 +115,30 @@ RECAP = Recap(
     ),
     NOW - 86400,
 )  # fmt: skip
+CLOSING = """\
+## Coupons work
+
+**One coupon** applies to each order, as [the notes](docs/cart.md) ask.
+
+| Case | Total | Why |
+| --- | --- | --- |
+| `WELCOME` | 45 | It takes ten per cent off everything in the first order |
+| Expired | 50 | It is refused |
+
+1. Run the migration:
+   ```sh
+   python3 migrate.py
+   ```
+2. Restart the shop."""
+_FILES = tuple(TurnFile(f"/src/trees/coupons/{name}.py", 30 // n, n) for n, name in enumerate(("cart", "coupons"), 1))
+_PASSES = tuple(TurnRun("tests", "passed", f"pytest tests/part_{n}", quote="12 passed") for n in range(7))
+_PASSED = Tested(TestStatus.PASSED, 12)
+_LATEST = replace(TURN, number=2, prompt="Now add **coupons**.", closing=CLOSING, files=_FILES, runs=_PASSES,
+                  tests=_PASSED, git=(), concerns=(), tokens=2_400_000)  # fmt: skip
+LONG_RECAP = Recap(
+    (AgentRecap("claude", (TURN, _LATEST), "done", "", "%1", "shop", "coupons", tests=_PASSED,
+                files=(*TURN.files, *_FILES), seconds_blocked=(0, 0)),)
+)  # fmt: skip
 DIFF = Diff(
     "On fix-discount: 3 changed files.",
     (

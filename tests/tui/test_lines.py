@@ -56,15 +56,15 @@ def test_nothing_but_text_that_fits_comes_out(text, width):
 def test_markdown_keeps_code_numbers_and_angle_brackets():
     text = "1. Use Vec<String>\n\n2. Then:\n\n```\na\n\nb\n```\n\n<div>kept</div>"
     assert rows(markdown(text, 40, INK)) == [
-        " 1 Use Vec<String>",
+        "1. Use Vec<String>",
         "",
-        " 2 Then:",
+        "2. Then:",
         "",
         "  a",
         "",
         "  b",
         "",
-        "  <div>kept</div>",
+        "<div>kept</div>",
     ]
 
 

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from ait.capture.agent import State
 from ait.concerns import Status
 from ait.config import Settings
+from ait.errors import AitError
 from ait.monitor.rows import Recorded
 from ait.monitor.sources import Offered, ShadowChoice, ShadowOffer
 from ait.store import Advice, Badge, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.app import AitApp
+from ait.tui.dialogs.loading import Loading
 from ait.tui.shadow_panel import ShadowPanel
 from tests.capture.screen.recordings import recordings
 from tests.tui import scenes
@@ -137,10 +139,19 @@ def test_two_agents_on_one_branch_and_a_suspended_one(snap_compare, size):
 
 
 @pytest.mark.parametrize(
-    ("key", "size", "theme"),
-    [*(("d", size, "dark") for size in SIZES), ("d", "wide", "light"), ("t", "80x24", "dark"), ("E", "80x24", "dark")],
+    ("keys", "size", "theme"),
+    [
+        *(("d", size, "dark") for size in SIZES),
+        ("d", "wide", "light"),
+        ("t", "80x24", "dark"),
+        ("E", "80x24", "dark"),
+        pytest.param("d /", "80x24", "dark", id="find-file"),
+        pytest.param("E enter", "80x24", "dark", id="persona"),
+        pytest.param("E down down enter", "80x24", "dark", id="model"),
+        pytest.param("E", "mini", "dark", id="backend-mini"),
+    ],
 )
-def test_viewer_or_chooser(snap_compare, key, size, theme):
+def test_viewer_or_chooser(snap_compare, keys, size, theme):
     board = scenes.board(settings=Settings(theme=theme))
     board.server.changes = lambda _: scenes.DIFF
     board.server.task_and_plan = lambda _: "# Task · t16\n\nFix `total()`.\n\n# Plan\n\n1. Multiply.\n2. Run the tests."
@@ -148,15 +159,51 @@ def test_viewer_or_chooser(snap_compare, key, size, theme):
         ShadowChoice(None, "sceptic"),
         (Offered("cli/claude", "your Claude Code login"), Offered("ollama_chat/qwen3", "Ollama is not running", False)),
         (Offered("claude", "Claude Code itself, read-only"),),
-        (Offered("sceptic", "Doubts every claim"),),
+        (Offered("sceptic", "Doubts every claim"), Offered("mentor", "Explains as it goes")),
     )
 
     async def act(pilot):
-        await pilot.pause()
-        await burst(pilot, "j", "j", key)
+        for key in ("j", "j", *keys.split()):
+            await pilot.pause()
+            await burst(pilot, key)
         await settled(pilot)
 
     assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size], run_before=act)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_recap_of_many_turns(snap_compare, size):
+    board = scenes.board()
+    board.server.recap = lambda _: scenes.LONG_RECAP
+
+    async def act(pilot):
+        for key in "r" if size == "wide" else "rn":
+            await pilot.pause()
+            await burst(pilot, key)
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(board, mini=size == "mini"), terminal_size=SIZES[size], run_before=act)
+
+
+@pytest.mark.parametrize("state", ["loading", "typing-ended", "unreadable"])
+def test_when_something_is_amiss(snap_compare, state):
+    def unreadable(_):
+        raise AitError("devbox: The link is down.")
+
+    board = scenes.board()
+    board.server.changes = unreadable
+
+    async def act(pilot):
+        await pilot.pause()
+        if state == "loading":
+            await pilot.app.push_screen(Loading("Shadow"))
+        elif state == "typing-ended":
+            pilot.app.screen.typing_ended()
+        else:
+            await burst(pilot, "d")
+        await settled(pilot)
+
+    assert snap_compare(scenes.monitor(board), terminal_size=SIZES["80x24"], run_before=act)
 
 
 def test_stalled(snap_compare):
@@ -180,6 +227,8 @@ def test_light_and_grouped(snap_compare):
         pytest.param(["x"], (80, 24), id="kill"),
         pytest.param(["i"], (80, 24), id="typing"),
         pytest.param(["/", *"cla"], (80, 24), id="filter"),
+        pytest.param(["/", *"zzz"], (80, 24), id="no-match"),
+        pytest.param(["?"], (40, 30), id="help-mini"),
         pytest.param(["a"], (80, 24), id="advice"),
         pytest.param(["A", *"Why?"], (80, 24), id="ask"),
         pytest.param(["s"], (80, 24), id="skill"),
@@ -197,12 +246,27 @@ def test_dialog(snap_compare, keys, size):
     assert snap_compare(scenes.monitor(board), terminal_size=size, run_before=act)
 
 
+def shadow(advice, paused=False):
+    store = SimpleNamespace(advice=lambda *_: advice)
+    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=paused, rounds=1, agent=CAST[0])
+    return AitApp(Settings(), lambda: ShadowPanel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
+
+
+@pytest.mark.parametrize("keys", ["", "P", "?", "aWhy?"], ids=["starting", "persona", "help", "asking"])
+def test_in_a_new_shadow(snap_compare, keys):
+    async def act(pilot):
+        await settled(pilot)
+        await settled(pilot)
+        await burst(pilot, *keys)
+        await settled(pilot)
+
+    assert snap_compare(shadow(Advice()), terminal_size=(60, 32), run_before=act)
+
+
 @pytest.mark.parametrize(("state", "columns"), [*((state, 60) for state in REVIEWS), ("busy", 40)])
 def test_shadow(snap_compare, state, columns):
     review, concerns = REVIEWS[state]
-    store = SimpleNamespace(advice=lambda *_: Advice((review,), concerns))
-    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=state == "stale", rounds=1, agent=CAST[0])
-    app = AitApp(Settings(), lambda: ShadowPanel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
+    app = shadow(Advice((review,), concerns), paused=state == "stale")
 
     async def start(pilot):
         await settled(pilot)

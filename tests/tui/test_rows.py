@@ -5,10 +5,11 @@ from msgspec.structs import replace
 
 from ait.capture.agent import State
 from ait.monitor.rows import Recorded, Row
+from ait.recap.prose import without_marks
 from ait.store import Badge, Overview
-from ait.tui.drawing.prose import folded, without_marks
+from ait.text import one_line
 from ait.tui.drawing.theme import ink
-from ait.tui.monitor.row_lines import Shape, row_height, row_lines
+from ait.tui.monitor.row_lines import Shape, folded, row_height, row_lines
 from tests.tui import scenes
 
 
@@ -22,6 +23,8 @@ def drawn(row, shape):
         ("## Done **All `3` pass**, see [the log](a/b.md).", "Done All 3 pass, see the log."),
         ("It is *not* fixed: **the cau…", "It is not fixed: the cau…"),
         ("Run `rm **/*.pyc` in `src…", "Run rm **/*.pyc in src…"),
+        ("## Done\n\n- One\n> Two\n\n---\n| a | b |\n|---|:-:|\n| 1 | 2 |", "Done: • One Two • a, b • 1, 2"),
+        ("这是**「重置」**的快捷键", "这是「重置」的快捷键"),
         *((text, text) for text in ("__init__.py and a_b_c", "2 * 3 * 4, 2**8", "*.py, **/*.js", "#12: calls[0](x)")),
     ],
 )
@@ -37,6 +40,13 @@ def test_words_fold_at_spaces_and_by_their_width_on_screen():
 def test_a_command_to_approve_is_shown_to_the_letter():
     row = Row(scenes.agent(1, "claude", "shop", State.WAITING, "echo `id` *a*"))
     assert "echo `id` *a*" in drawn(row, Shape(80, 7, 2, 2))[1]
+
+
+def test_a_tall_row_shows_more_of_the_closing_words_than_the_state_holds():
+    reply = "## Summary\n" + "word " * 50 + "the end."
+    agent = scenes.agent(1, "claude", "shop", State.IDLE, one_line(reply, 120))
+    lines = drawn(Row(agent, Recorded(Overview(last_reply=reply))), Shape(64, 7, 5, 8))
+    assert ("Summary: word" in lines[1], "the end." in lines[-2]) == (True, True)
 
 
 def test_a_row_is_as_tall_as_the_list_expects():

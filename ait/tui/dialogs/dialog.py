@@ -22,12 +22,13 @@ def paragraph(text: str) -> Draw:
 
 
 class Dialog(Scrolling, ModalScreen[None], inherit_bindings=False):
-    def __init__(self, title: str, draw: Draw, *, size: str = "", tail: bool = False) -> None:
+    def __init__(self, title: str, draw: Draw, *, size: str = "") -> None:
         """`size` is `small`, `full` or neither. Unless it is `full`, the dialog is as tall as its lines."""
-        super().__init__()
+        super().__init__(classes="opaque" if size == "full" else "")
         self._draw = draw
         self.frame = Vertical(id="dialog", classes=size)
-        self.view = Lines(draw if size == "full" else self._draw_to_fit, tail=tail)
+        self.view = Lines(draw if size == "full" else self._draw_to_fit)
+        self._keys = self.footer()
         set_titles(self.frame, title)
 
     def above(self) -> Iterator[Widget]:
@@ -37,7 +38,7 @@ class Dialog(Scrolling, ModalScreen[None], inherit_bindings=False):
         with self.frame:
             yield from self.above()
             yield self.view
-            yield self.footer()
+            yield self._keys
 
     def on_resize(self) -> None:
         self.view.redraw()

@@ -1,33 +1,46 @@
 """The help and the command palette: two views of a page's actions."""
 
-from rich.table import Table
+from collections.abc import Sequence
+from functools import cache
+
 from rich.text import Text
 from textual.strip import Strip
 
+from ait.recap.folding import fold
 from ait.tui import actions
+from ait.tui.actions import Action
 from ait.tui.dialogs.dialog import Pager
-from ait.tui.drawing.lines import wrapped
+from ait.tui.drawing.lines import OnDemand, cropped
 from ait.tui.drawing.theme import Ink
 from ait.tui.page import Page
 
 
 async def show_help(page: Page) -> None:
-    picker = [action for action in actions.PICKER if action not in actions.MOVES]
-    sections = {"": page.actions_now(), "In the concern picker": actions.rebound(picker, page.ait.user_keys)}
+    common, keys = (*actions.MOVES, *actions.GENERAL), page.ait.user_keys
+    offered = page.actions_now()
+    sections = {
+        "": [action for action in offered if action.name not in {each.name for each in common}],
+        "Everywhere": [action for action in offered if action.name in {each.name for each in common}],
+        "In the concern picker": actions.rebound([a for a in actions.PICKER if a not in actions.MOVES], keys),
+    }
 
-    def draw(width: int, ink: Ink) -> list[Strip]:
-        table = Table.grid(padding=(0, 2))
-        table.add_column(style=ink.accent + ink.strong, no_wrap=True)
+    @cache
+    def draw(width: int, ink: Ink) -> Sequence[Strip]:
+        column = 2 + max(len(_keys(action)) for listed in sections.values() for action in listed)
+        rows = []
         for heading, listed in sections.items():
-            if heading:
-                table.add_row()
-                table.add_row("", Text(heading, ink.strong))
-            for action in listed:
-                if action.keys:
-                    table.add_row(Text(" ".join(map(actions.label, action.keys[:2]))), Text(action.help))
-        return wrapped(table, width)
+            rows += [Text(), Text(heading, ink.strong)] if heading else []
+            for action in (action for action in listed if action.keys):
+                for number, words in enumerate(fold(Text(action.help), width - column)):
+                    label = "" if number else _keys(action)
+                    rows.append(Text.assemble((label.ljust(column), ink.accent + ink.strong), words))
+        return OnDemand(len(rows), cache(lambda y: cropped(rows[y], width)))
 
-    await page.app.push_screen(Pager("Keys", draw, size="small"))
+    await page.app.push_screen(Pager("Keys", draw))
+
+
+def _keys(action: Action) -> str:
+    return " ".join(map(actions.label, action.keys[:2]))
 
 
 async def show_palette(page: Page) -> None:

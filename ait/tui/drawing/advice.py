@@ -10,9 +10,10 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ait.concerns import Concern, Priority
+from ait.recap.tones import Tone
 from ait.store import Advice, Receipt, Review, ReviewOutcome
 from ait.text import counted, one_line, plain
-from ait.tui.drawing.lines import BLANK, joined, line, wrapped
+from ait.tui.drawing.lines import BLANK, joined, line, prose, wrapped
 from ait.tui.drawing.theme import Ink
 
 STALE = "The agent has moved on since this review."
@@ -46,7 +47,7 @@ def concern_heading(concern: Concern, ink: Ink) -> Text:
 def concern_body(concern: Concern, width: int, ink: Ink, margin: Text) -> list[Strip]:
     """The whole text, never cut."""
     mark = Text("✗ " if concern.check and concern.priority is not Priority.LOW else "", ink.bad)
-    lines = wrapped(Text.assemble(mark, one_line(concern.body)), width, margin)
+    lines = wrapped(Text.assemble(mark, prose(concern.body, Tone.PLAIN, ink)), width, margin)
     if concern.evidence:
         quote = Text(f"“{one_line(concern.evidence)}”", ink.dim)
         lines += wrapped(quote, width, margin)

@@ -13,8 +13,10 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
+from ait.recap.prose import with_code
+from ait.recap.tones import Tone
 from ait.text import plain
-from ait.tui.drawing.theme import Ink, ink
+from ait.tui.drawing.theme import Ink, ink, tones
 from ait.tui.failures import explain
 
 # Outside text is never markup, and never turns `:name:` into an emoji.
@@ -42,6 +44,11 @@ def line(left: Text, width: int, right: Text | None = None) -> Strip:
 def cropped(text: Text, width: int) -> Strip:
     # Assembling turns the text's own style into a span, which is all that `render` looks at.
     return Strip(Text.assemble(text).render(_CONSOLE)).adjust_cell_length(width)
+
+
+def prose(text: str, tone: Tone, ink: Ink) -> Text:
+    """A message on one line, whose code is coloured in place of its backticks."""
+    return Text.assemble(*((words, tones(ink)[each]) for words, each in with_code(text, tone)))
 
 
 def joined(parts: Sequence[Text | str], separator: Text) -> Text:
@@ -102,8 +109,9 @@ class Lines(ScrollView, can_focus=False):
             return
         self._drawn_for = self.size
         before, self._lines = self._lines, self._drawn(width, ink(self.app.theme))
+        # Each change of it lays out and paints the whole screen, and while all lines fit there is nothing to scroll.
+        self.virtual_size = Size(0, len(self._lines) if len(self._lines) > self.size.height else 0)
         if len(before) != len(self._lines):
-            self.virtual_size = Size(0, len(self._lines))
             self.refresh()
         else:
             top = self.scroll_offset.y

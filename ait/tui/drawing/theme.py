@@ -8,6 +8,8 @@ from rich.text import Text
 from textual.color import Color
 from textual.theme import Theme
 
+from ait.recap.tones import Tone
+
 
 def _theme(name: str, ground: str, text: str, accent: str, red: str, amber: str, green: str, blue: str) -> Theme:
     line = _mix(ground, text, 0.2)
@@ -79,3 +81,8 @@ def ink(theme_name: str) -> Ink:
         busy=Style(color=theme.secondary),
         selected=Style(bgcolor=_mix(ground, theme.primary, 0.13)),
     )
+
+
+@cache
+def tones(ink: Ink) -> dict[Tone, Style]:
+    return {tone: Style.null() if tone is Tone.PLAIN else getattr(ink, tone) for tone in Tone}

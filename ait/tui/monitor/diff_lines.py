@@ -1,4 +1,4 @@
-"""What the diff view shows, in sections: an opening, one for each file, and a closing on all that is left out."""
+"""What the diff view shows, in sections: an opening, each file's stretches, and a closing on what is left out."""
 
 from collections.abc import Sequence
 
@@ -10,26 +10,39 @@ from textual.strip import Strip
 from ait.monitor.diff import Diff, FileDiff
 from ait.text import one_line
 from ait.tui.drawing.lines import BLANK, OnDemand, joined, line, wrapped
-from ait.tui.drawing.patch import patch_lines
+from ait.tui.drawing.patch import patch_lines, stretches
 from ait.tui.drawing.theme import Ink
 
 _OTHERS = "Not changed by this agent"
 _MOST_COMMITS = 8
+Section = tuple[int, int]
+"""The index of a file, and of a stretch of its patch. The opening is file -1, and the closing follows the last."""
 
 
-def section_lines(diff: Diff, section: int, width: int, ink: Ink) -> Sequence[Strip]:
-    if section == 0:
+def sections(diff: Diff) -> list[Section]:
+    files = [(index, stretch) for index, file in enumerate(diff.files) for stretch in range(stretches(file.patch))]
+    return [(-1, 0), *files, *[(len(diff.files), 0)] * bool(diff.others or diff.left_out)]
+
+
+def section_lines(diff: Diff, section: Section, width: int, ink: Ink) -> Sequence[Strip]:
+    index, stretch = section
+    if index < 0:
         return _opening(diff, width, ink)
-    if section > len(diff.files):
+    if index == len(diff.files):
         others = _listed(_OTHERS, diff.others, ink.dim, width, ink)
         return [*others, *_listed("Left out", diff.left_out, ink.dim, width, ink)]
-    file = diff.files[section - 1]
-    title = Text.assemble((one_line(file.path), ink.accent + ink.strong), "  ", (one_line(file.note), ink.dim))
-    head = wrapped(title, width, Text("▸ ", ink.accent))
-    head = [strip.adjust_cell_length(width).apply_style(ink.selected) for strip in head]
-    body = patch_lines(file.path, file.patch, width, ink)
+    file = diff.files[index]
+    head = [] if stretch else _title(file, width, ink)
+    body = patch_lines(file.path, file.patch, stretch, width, ink)
     end = len(head) + len(body)
-    return OnDemand(end + 1, lambda y: head[y] if y < len(head) else body[y - len(head)] if y < end else BLANK)
+    gap = stretch + 1 == stretches(file.patch)
+    return OnDemand(end + gap, lambda y: head[y] if y < len(head) else body[y - len(head)] if y < end else BLANK)
+
+
+def _title(file: FileDiff, width: int, ink: Ink) -> list[Strip]:
+    title = Text.assemble((one_line(file.path), ink.accent + ink.strong), "  ", (one_line(file.note), ink.dim))
+    rows = wrapped(title, width, Text("▸ ", ink.accent))
+    return [strip.adjust_cell_length(width).apply_style(ink.selected) for strip in rows]
 
 
 def _opening(diff: Diff, width: int, ink: Ink) -> list[Strip]:
@@ -70,10 +83,12 @@ def list_height(diff: Diff) -> int:
 def _entry(file: FileDiff, is_current: bool, width: int, ink: Ink) -> Strip:
     size = Text.assemble(_size(file.added, file.removed, ink), " ")
     folder, slash, name = one_line(file.path).rpartition("/")
-    folder, room = folder + slash, width - size.cell_len - 2 - cell_len(name)
+    folder, room = folder + slash, width - size.cell_len - 4 - cell_len(name)
     if len(folder) > room:  # The end of a path says most.
         folder = f"…{folder[len(folder) - room + 1 :]}" if room > 1 else ""
-    return line(Text.assemble(("▌" if is_current else " ", ink.accent), (folder, ink.dim), name), width, size)
+    marks = {"new": ("A ", ink.good), "deleted": ("D ", ink.bad), "renamed": ("R ", ink.busy)}
+    mark = marks.get(file.note.partition(" ")[0].rstrip(","), ("M ", ink.faint))
+    return line(Text.assemble(("▌" if is_current else " ", ink.accent), mark, (folder, ink.dim), name), width, size)
 
 
 def _size(added: int, removed: int, ink: Ink) -> Text:

@@ -9,9 +9,10 @@ from textual.strip import Strip
 
 from ait.capture.agent import State
 from ait.monitor.rows import Row
+from ait.recap.folding import spans
+from ait.recap.prose import without_marks
 from ait.text import one_line
 from ait.tui.drawing.lines import joined, line
-from ait.tui.drawing.prose import folded
 from ait.tui.drawing.theme import Ink
 from ait.tui.monitor import row_marks as marks
 
@@ -19,6 +20,7 @@ _ROOMY = 72
 """From this width on, the tests and the size of the change fit on a row's first line."""
 _WHEREABOUTS = 26
 _PROMPT = "❯ "
+_LONGEST = 800
 
 
 class Shape(Struct, frozen=True):
@@ -68,12 +70,28 @@ def _outcome(row: Row, shape: Shape) -> tuple[str, ...]:
     state, doing = row.agent.verdict.state, row.doing
     if state is State.WORKING and doing == row.overview.last_prompt and shape.prompt_lines:
         doing = "Working"
+    elif state is State.IDLE and _is_start_of(doing, row.overview.last_reply):
+        doing = row.overview.last_reply
     was = f"was {state}{doing and ': '}" if row.cut_off else ""
     # What it is busy with changes every few seconds, and the rows below must not move with it.
     is_brief = state is State.WORKING or not (shape.is_roomy or row.agent.session)
     # A command, above all one that waits for approval, is shown to the letter.
     is_prose = state is State.IDLE or doing in (row.asks, row.overview.last_prompt, row.overview.last_reply)
     return folded(was + doing, shape.text_width, 1 if is_brief else shape.outcome_lines, is_markdown=is_prose)
+
+
+@lru_cache(maxsize=512)
+def _is_start_of(detail: str, reply: str) -> bool:
+    """A state's detail is short, and has lost the line breaks that tell a heading from a sentence."""
+    return bool(detail) and one_line(reply, len(detail) + 1).startswith(detail.removesuffix("…"))
+
+
+@lru_cache(maxsize=512)
+def folded(text: str, width: int, most: int, *, is_markdown: bool) -> tuple[str, ...]:
+    """In at most so many lines. The last holds all that is left, for whoever draws it to cut."""
+    words = one_line(without_marks(text[:_LONGEST]) if is_markdown else text, _LONGEST)
+    *whole, (start, _) = spans(words, width)[:most] if most > 1 else [(0, 0)]
+    return (*(words[first:end].rstrip() for first, end in whole), words[start:])
 
 
 @lru_cache(maxsize=128)

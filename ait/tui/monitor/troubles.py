@@ -6,8 +6,9 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ait.monitor.feed import View
+from ait.recap.tones import Tone
 from ait.text import one_line
-from ait.tui.drawing.lines import Lines, line, wrapped
+from ait.tui.drawing.lines import Lines, line, prose, wrapped
 from ait.tui.drawing.theme import Ink, ink
 
 
@@ -33,7 +34,7 @@ class Troubles(Lines):
             Text.assemble(
                 ink.chip(word, ink.dim if word == "no tmux" else ink.bad, len("no tmux")),
                 (f" {one_line(name)} ", ink.strong),
-                ("" if word == "no tmux" else one_line(why), ink.dim),
+                prose("" if word == "no tmux" else why, Tone.DIM, ink),
             )
             for name, word, why in troubles
         ]
@@ -41,7 +42,9 @@ class Troubles(Lines):
         if len(whole) <= room:
             return whole
         rest = f"and {len(texts) - room + 1} more. " if len(texts) >= room else ""
-        return [line(text, width) for text in [*texts[: room - 1], Text(f"{rest}`ait doctor` says more.", ink.dim)]]
+        return [
+            line(text, width) for text in [*texts[: room - 1], prose(f"{rest}`ait doctor` says more.", Tone.DIM, ink)]
+        ]
 
 
 def _word(view: View) -> str:

@@ -1,25 +1,24 @@
 """Pagers over an agent's recap, its changes, its task and plan, and all the advice on it."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
 from ait.capture.agent import Agent
 from ait.monitor.board import Board
-from ait.monitor.diff import Diff
 from ait.monitor.rows import Row
 from ait.monitor.sources import Source
 from ait.recap.values import Recap
 from ait.store import Advice
 from ait.tui.app import AitApp
 from ait.tui.background import in_thread
-from ait.tui.dialogs.dialog import Draw, Pager
+from ait.tui.dialogs.reader import Reader
 from ait.tui.drawing.advice import AdviceLines
-from ait.tui.drawing.lines import OnDemand, cropped, wrapped
+from ait.tui.drawing.lines import BLANK, wrapped
 from ait.tui.drawing.theme import Ink
 from ait.tui.failures import explain
 
@@ -27,31 +26,29 @@ T = TypeVar("T")
 SHOWN_REVIEWS = 20
 
 
-async def _page(
-    app: AitApp, title: str, load: Callable[[], T], draw: Callable[[T, int, Ink], Sequence[Strip]], tail: bool = False
-) -> None:
+async def _open(app: AitApp, reader: Reader, load: Callable[[], T], show: Callable[[T], None]) -> None:
     """Open at once, and fill in when `load` is done."""
-    current: Draw = lambda width, ink: wrapped(Text("Reading…", ink.dim), width)  # noqa: E731
-    pager = Pager(title, lambda width, ink: current(width, ink), size="full", tail=tail)
 
-    async def fill() -> None:
-        nonlocal current
+    async def fill(loading: Awaitable[T]) -> None:
         try:
-            current = partial(draw, await in_thread(load))
+            loaded = await loading
         except Exception as error:
-            current = partial(_complaint, explain("filling a pager", error))
-        pager.redraw()
+            message = explain("filling a pager", error)
+            reader.fill(1, lambda _, width, ink: wrapped(Text(message, ink.warn), width))
+        else:
+            if reader in app.screen_stack:
+                show(loaded)
 
-    await app.push_screen(pager)
-    app.in_background("filling a pager", fill)
-
-
-def _complaint(message: str, width: int, ink: Ink) -> list[Strip]:
-    return wrapped(Text(message, ink.warn), width)
+    reader.fill(1, lambda _, width, ink: wrapped(Text("Reading…", ink.dim), width))
+    opening = app.push_screen(reader)
+    loading = asyncio.ensure_future(in_thread(load))
+    await opening
+    app.in_background("filling a pager", partial(fill, loading))
 
 
 async def view_recap(app: AitApp, board: Board, agent: Agent | None) -> None:
     """With no agent, everybody's."""
+    from ait.tui.monitor.recap_view import RecapView
 
     def load() -> Recap:
         if agent:
@@ -62,46 +59,38 @@ async def view_recap(app: AitApp, board: Board, agent: Agent | None) -> None:
         board.refresh()
         return recap
 
-    await _page(app, f"Recap · {agent.project}" if agent else "Recap", load, _recap_lines)
-
-
-def _recap_lines(recap: Recap, width: int, ink: Ink) -> Sequence[Strip]:
-    from ait.recap.drawing import draw
-    from ait.recap.lines import Tone, lines
-
-    styles = {tone: Style.null() if tone is Tone.PLAIN else getattr(ink, tone) for tone in Tone}
-    rows = list(draw(lines(recap, from_the_top=True), styles, width))
-    return OnDemand(len(rows), lambda index: cropped(rows[index], width))
+    view = RecapView(f"Recap · {agent.project}" if agent else "Recap")
+    await _open(app, view, load, view.show)
 
 
 async def view_changes(app: AitApp, source: Source, agent: Agent) -> None:
     from ait.tui.monitor.diff_view import DiffView
 
     view = DiffView(f"Changes · {agent.project}")
-
-    async def fill() -> None:
-        try:
-            diff = await in_thread(lambda: source.changes(agent))
-        except Exception as error:
-            diff = Diff("The changes could not be read.", unread=(explain("reading the changes", error),))
-        if view.is_attached:
-            view.show(diff)
-
-    await app.push_screen(view)
-    app.in_background("reading the changes", fill)
+    await _open(app, view, lambda: source.changes(agent), view.show)
 
 
 async def view_task(app: AitApp, source: Source, agent: Agent) -> None:
-    from ait.tui.drawing.markdown import markdown
+    from ait.tui.drawing.markdown import block_lines, blocks
 
-    await _page(app, f"Task and plan · {agent.task or agent.project}", lambda: source.task_and_plan(agent), markdown)
+    def show(text: str) -> None:
+        parts = blocks(text) or [""]
+        view.fill(len(parts), lambda index, width, ink: [*block_lines(parts[index], width, ink), BLANK])
+
+    view = Reader(f"Task and plan · {agent.task or agent.project}")
+    await _open(app, view, lambda: source.task_and_plan(agent), show)
 
 
 async def view_advice(app: AitApp, source: Source, row: Row) -> None:
     agent, lines = row.agent, AdviceLines()
 
-    def draw(advice: Advice, width: int, ink: Ink) -> list[Strip]:
+    def draw(advice: Advice, _: int, width: int, ink: Ink) -> list[Strip]:
         drawn = lines.log(advice, advice.reviews, row.stale, width, ink)
         return drawn or wrapped(Text("There is no advice on this agent yet.", ink.dim), width)
 
-    await _page(app, f"Advice · {agent.project}", lambda: source.advice(agent, SHOWN_REVIEWS), draw, tail=True)
+    def show(advice: Advice) -> None:
+        view.fill(1, partial(draw, advice))
+        view.do_last()
+
+    view = Reader(f"Advice · {agent.project}")
+    await _open(app, view, lambda: source.advice(agent, SHOWN_REVIEWS), show)
