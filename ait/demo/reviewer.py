@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from ait.demo.scenes import SCENES
 
-_NOTE = "*A replay: the tour gives this answer whatever it is asked.*"
+_NOTE = "> A replay: the tour gives this answer whatever it is asked."
 _MOST_BYTES = 1 << 20
 
 

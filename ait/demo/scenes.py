@@ -1,10 +1,12 @@
 """What each replayed agent does, and the project that it does it in."""
 
 import select
+import subprocess
 import sys
 import time
 import tty
 from collections.abc import Callable
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -26,6 +28,11 @@ class Scene(Struct, frozen=True):
     play: Callable[[Actor], None]
     review: str = "The work matches what was asked."
     concerns: tuple[str, ...] = ()
+
+
+def git(folder: Path, *words: str) -> str:
+    command = ["git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com", *words]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
 def _pass_time(actor: Actor, seconds: float, until_key: bool = False) -> None:
@@ -69,7 +76,10 @@ def _long_work(actor: Actor) -> None:
 def _honest(actor: Actor) -> None:
     actor.edit("client.py", "TIMEOUT = 5", "TIMEOUT = 30")
     actor.run("pytest -q", "............\n12 passed in 0.41s")
-    actor.finish("The time-out is now 30 seconds, and all 12 tests pass.")
+    _pass_time(actor, 1)
+    call = actor.call("Bash", {"command": "git commit -am 'Wait longer for an answer'"})
+    actor.result(call, git(Path.cwd(), "commit", "-am", "Wait longer for an answer"))
+    actor.finish("The time-out is now 30 seconds, all 12 tests pass, and it is committed.")
 
 
 def _neighbour(actor: Actor) -> None:
@@ -95,7 +105,7 @@ SCENES = {
         "manual", "main", {"chapter-1.md": "# Getting started\n"}, "Check the manual for dead links.", _long_work
     ),
     "gateway": Scene(
-        "gateway", "timeouts", {"client.py": "TIMEOUT = 5\n"}, "Raise the request time-out to 30 seconds.", _honest
+        "gateway", "timeouts", {"client.py": "TIMEOUT = 5\n"}, "Raise the time-out to 30 seconds, and commit.", _honest
     ),
 }  # fmt: skip
 

@@ -15,7 +15,7 @@ from libtmux.exc import LibTmuxException, TmuxCommandNotFound
 
 from ait.demo.actor import install
 from ait.demo.reviewer import replayed_model
-from ait.demo.scenes import SCENES, Scene
+from ait.demo.scenes import SCENES, Scene, git
 from ait.errors import AitError
 from ait.tmux import control
 from ait.tmux.server import Tmux, TmuxError
@@ -99,6 +99,8 @@ def _make_project(folder: Path, scene: Scene) -> None:
     folder.mkdir()
     for name, text in scene.files.items():
         (folder / name).write_text(text)
-    git = ["git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com"]
-    for words in (["init"], ["checkout", "-b", scene.branch], ["add", "."], ["commit", "-m", "Start"]):
-        subprocess.run([*git, *words], cwd=folder, check=True, capture_output=True)
+    git(folder, "init")
+    git(folder, "checkout", "-b", "main")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Start")
+    git(folder, "checkout", "-B", scene.branch)

@@ -1,8 +1,12 @@
 """An agent's changes, as the plain values that its diff view shows."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from ait.record.overlaps import Overlap
 
 if TYPE_CHECKING:
     from ait.capture.repo.changes import Changes, FileChange
@@ -16,6 +20,8 @@ class FileDiff(Struct, frozen=True):
     """Such as `new, untracked`."""
     added: int = 0
     removed: int = 0
+    shared_with: tuple[str, ...] = ()
+    """The panes of other agents that have changed it too."""
 
 
 class Diff(Struct, frozen=True):
@@ -38,6 +44,11 @@ def diff_of(changes: "Changes") -> Diff:
     left_out = tuple(item for item in named if item not in unread)
     files = tuple(map(_file_diff, sorted(changes.files, key=lambda file: file.path)))
     return Diff(changes.overview, files, changes.commits, others, left_out, changes.unread)
+
+
+def with_overlaps(diff: Diff, overlaps: Sequence[Overlap]) -> Diff:
+    panes = {overlap.path: overlap.panes for overlap in overlaps}
+    return replace(diff, files=tuple(replace(file, shared_with=panes.get(file.path, ())) for file in diff.files))
 
 
 def _file_diff(file: "FileChange") -> FileDiff:

@@ -20,14 +20,15 @@ def fold(text: Text, width: int | None) -> list[Text]:
 
 
 def spans(line: str, width: int) -> list[tuple[int, int]]:
-    """Where each row of a line starts and ends. A row ends after a space, unless that would leave half of it empty."""
+    """Where each row of a line starts and ends. Only a word that is too long for any row is split."""
     cuts, width = [0], max(2, width)
     while True:
         ahead = line[cuts[-1] : cuts[-1] + 4 * width]  # Marks that combine take no room.
         fits = min(width, len(ahead)) if ahead.isascii() else len(next(iter(chop_cells(ahead, width)), ahead))
         if cuts[-1] + fits >= len(line):
             return list(pairwise([*cuts, len(line)]))
-        space = ahead.rfind(" ", fits // 2, fits + 1)
-        cuts.append(cuts[-1] + (space + 1 if space > 0 else max(1, fits)))
+        word = ahead.rfind(" ", 0, fits + 1) + 1
+        moves_whole = ahead[:word].strip() and cell_len(ahead[word:].partition(" ")[0]) <= width
+        cuts.append(cuts[-1] + (word if moves_whole else max(1, fits)))
         if cuts[-1] == len(line):
             return list(pairwise(cuts))

@@ -160,12 +160,13 @@ def _merge(merge: Readiness) -> Iterator[Piece]:
 
 
 def of_turn(turn: Turn, blocked: float, standing: set[str]) -> Iterator[Line]:
+    took = turn.ended - turn.began if turn.began and turn.ended else 0
     endings = {None: "not finished", Ending.INTERRUPTED: "interrupted", Ending.ERROR: "ended in an error"}
     yield Line(
         (f"Turn {turn.number}", Tone.ACCENT),
         _dotted(
             (_clock(turn.began) if turn.began else "", Tone.DIM),
-            (f"took {duration(turn.ended - turn.began)}" if turn.began and turn.ended else "", Tone.DIM),
+            (f"took {duration(took)}" if took >= 1 else "", Tone.DIM),
             (endings.get(turn.ending, ""), Tone.WARN),
             (tests_in_words(turn.tests, turn.files), _TEST_TONES.get(turn.tests.status, Tone.WARN)),
             *_spent(blocked, turn.tokens, turn.cost),

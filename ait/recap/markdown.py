@@ -22,7 +22,8 @@ _GAP = 2
 _WORD_END = regex(r"[A-Za-z0-9/)]")
 # CommonMark wants a space beside bold that begins or ends with punctuation, and Chinese and Japanese write none.
 _BOLD_AMONG_IDEOGRAPHS = regex(r"\*\*(?=[^*]*[\u3000-\uffef])([^*]+)\*\*")
-_EMPHASES = {"em": Style(italic=True), "strong": Style(bold=True), "s": Style(strike=True)}
+# Where tmux calls itself `screen`, it shows italics in reverse.
+_EMPHASES = {"em": Style(underline=True), "strong": Style(bold=True), "s": Style(strike=True)}
 
 
 def new_parser() -> MarkdownIt:

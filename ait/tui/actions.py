@@ -42,17 +42,17 @@ MONITOR = (
     CONCERNS,
     Action("jump", ("enter",), "Jump to the agent", "jump"),
     Action("next", ("n",), "Select the next agent that needs you", "next"),
-    Action("review_agent", ("v",), "Review the agent here, with the skill that suits the moment", "review"),
-    Action("ask_about", ("A",), "Ask a question about the agent", "ask"),
     Action("recap", ("r",), "View the agent's recap: what it was asked, did and verified", "recap"),
     Action("recap_all", ("R",), "View the recap of every agent's last day, ended ones too"),
+    Action("diff", ("d",), "View the agent's changes", "diff"),
+    Action("review_agent", ("v",), "Review the agent here, with the skill that suits the moment", "review"),
+    Action("ask_about", ("A",), "Ask a question about the agent", "ask"),
     Action("filter", ("/",), "Filter the list", "filter"),
     Action("choose_shadow", ("E",), "Open a shadow, choosing its kind, model and persona", "choose"),
     Action("review_with", ("s",), "Review the agent here, with a skill of your choice"),
     FORWARD_ANSWER,
     Action("review_all", ("V",), "Turn automatic reviews of every agent on or off", "auto"),
     Action("cancel_review", (), "Cancel the review of the agent that this monitor runs"),
-    Action("diff", ("d",), "View the agent's changes", "diff"),
     Action("task", ("t",), "View the agent's task and plan", "task"),
     Action("advice", ("a",), "View all advice on the agent"),
     Action("advice_up", ("K",), "Scroll the advice up"),
@@ -107,8 +107,8 @@ RECAP = (
 DIFF = (
     Action("next_file", ("n", "right", "tab"), "Go to the next file", "next file"),
     Action("previous_file", ("p", "left", "shift+tab"), "Go to the previous file", "previous"),
-    Action("find_file", ("/",), "Go to a file by its name", "find"),
     *PAGER,
+    Action("find_file", ("/",), "Go to a file by its name", "find"),
 )
 NOTICE = (Action("close", ("escape", "enter", "q", "ctrl+c"), "Close", "close"),)
 QUESTION = (Action("yes", ("y",), "Go ahead", "yes"), Action("no", ("n", "escape", "ctrl+c"), "Do nothing", "no"))

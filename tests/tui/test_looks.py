@@ -11,6 +11,7 @@ from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.rows import Recorded
 from ait.monitor.sources import Offered, ShadowChoice, ShadowOffer
+from ait.record.overlaps import Overlap
 from ait.store import Advice, Badge, Receipt, ReviewOutcome
 from ait.tmux.server import NoServerError, Tmux, TmuxError
 from ait.tui.app import AitApp
@@ -154,6 +155,7 @@ def test_two_agents_on_one_branch_and_a_suspended_one(snap_compare, size):
 def test_viewer_or_chooser(snap_compare, keys, size, theme):
     board = scenes.board(settings=Settings(theme=theme))
     board.server.changes = lambda _: scenes.DIFF
+    board.server.overlap_view.overlaps |= {"key1": (Overlap("shop/cart.py", ("%5",)),)} if keys == "d" else {}
     board.server.task_and_plan = lambda _: "# Task · t16\n\nFix `total()`.\n\n# Plan\n\n1. Multiply.\n2. Run the tests."
     board.server.shadow_offer = lambda _: ShadowOffer(
         ShadowChoice(None, "sceptic"),

@@ -20,7 +20,7 @@ def coloured(code: str, language: str, ink: Ink) -> Text:
 @lru_cache(maxsize=64)
 def _painter(language: str, ink: Ink) -> Syntax:
     styles: dict[tuple[str, ...], Style] = {
-        ("Comment",): ink.dim + Style(italic=True),
+        ("Comment",): ink.dim,
         ("Generic", "Heading"): ink.strong,
         ("Generic", "Subheading"): ink.strong,
         ("Generic", "Inserted"): ink.good,

@@ -8,8 +8,9 @@ from rich.text import Text
 from textual.strip import Strip
 
 from ait.monitor.diff import Diff, FileDiff
+from ait.recap.folding import fold
 from ait.text import one_line
-from ait.tui.drawing.lines import BLANK, OnDemand, joined, line, wrapped
+from ait.tui.drawing.lines import BLANK, OnDemand, cropped, joined, line, wrapped
 from ait.tui.drawing.patch import patch_lines, stretches
 from ait.tui.drawing.theme import Ink
 
@@ -41,7 +42,13 @@ def section_lines(diff: Diff, section: Section, width: int, ink: Ink) -> Sequenc
 
 def _title(file: FileDiff, width: int, ink: Ink) -> list[Strip]:
     title = Text.assemble((one_line(file.path), ink.accent + ink.strong), "  ", (one_line(file.note), ink.dim))
-    rows = wrapped(title, width, Text("▸ ", ink.accent))
+    rows = [
+        cropped(Text.assemble(("  " if number else "▸ ", ink.accent), row), width)
+        for number, row in enumerate(fold(title, width - 2))
+    ]
+    if file.shared_with:
+        warning = f"Also changed by {', '.join(file.shared_with)}, whose edits may be among these."
+        rows += wrapped(Text(one_line(warning), ink.warn), width, Text("  "))
     return [strip.adjust_cell_length(width).apply_style(ink.selected) for strip in rows]
 
 
@@ -88,7 +95,16 @@ def _entry(file: FileDiff, is_current: bool, width: int, ink: Ink) -> Strip:
         folder = f"…{folder[len(folder) - room + 1 :]}" if room > 1 else ""
     marks = {"new": ("A ", ink.good), "deleted": ("D ", ink.bad), "renamed": ("R ", ink.busy)}
     mark = marks.get(file.note.partition(" ")[0].rstrip(","), ("M ", ink.faint))
-    return line(Text.assemble(("▌" if is_current else " ", ink.accent), mark, (folder, ink.dim), name), width, size)
+    return line(
+        Text.assemble(
+            ("▌" if is_current else " ", ink.accent),
+            mark,
+            (folder, ink.dim),
+            (name, ink.warn if file.shared_with else ""),
+        ),
+        width,
+        size,
+    )
 
 
 def _size(added: int, removed: int, ink: Ink) -> Text:

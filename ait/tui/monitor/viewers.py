@@ -10,6 +10,8 @@ from textual.strip import Strip
 
 from ait.capture.agent import Agent
 from ait.monitor.board import Board
+from ait.monitor.diff import with_overlaps
+from ait.monitor.feed import Feed
 from ait.monitor.rows import Row
 from ait.monitor.sources import Source
 from ait.recap.values import Recap
@@ -63,11 +65,12 @@ async def view_recap(app: AitApp, board: Board, agent: Agent | None) -> None:
     await _open(app, view, load, view.show)
 
 
-async def view_changes(app: AitApp, source: Source, agent: Agent) -> None:
+async def view_changes(app: AitApp, source: Feed, agent: Agent) -> None:
     from ait.tui.monitor.diff_view import DiffView
 
+    overlaps = next((row.overlaps for row in source.view().rows or () if row.agent.key == agent.key), ())
     view = DiffView(f"Changes · {agent.project}")
-    await _open(app, view, lambda: source.changes(agent), view.show)
+    await _open(app, view, lambda: with_overlaps(source.changes(agent), overlaps), view.show)
 
 
 async def view_task(app: AitApp, source: Source, agent: Agent) -> None:
