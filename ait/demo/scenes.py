@@ -1,5 +1,6 @@
 """What each replayed agent does, and the project that it does it in."""
 
+import os
 import select
 import subprocess
 import sys
@@ -30,9 +31,11 @@ class Scene(Struct, frozen=True):
     concerns: tuple[str, ...] = ()
 
 
-def git(folder: Path, *words: str) -> str:
+def git(folder: Path, *words: str, **variables: str) -> str:
     command = ["git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com", *words]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | variables, check=True, capture_output=True, text=True
+    ).stdout
 
 
 def _pass_time(actor: Actor, seconds: float, until_key: bool = False) -> None:

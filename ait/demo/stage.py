@@ -102,5 +102,6 @@ def _make_project(folder: Path, scene: Scene) -> None:
     git(folder, "init")
     git(folder, "checkout", "-b", "main")
     git(folder, "add", ".")
-    git(folder, "commit", "-m", "Start")
+    # Made in the second that the agents start, it could pass for theirs.
+    git(folder, "commit", "-m", "Start", GIT_COMMITTER_DATE="2020-01-01T00:00:00Z")
     git(folder, "checkout", "-B", scene.branch)
