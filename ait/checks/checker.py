@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.bounded import digest
+from ait.bounded import digest, remember
 from ait.capture.transcript.clipping import tail
 from ait.capture.transcript.events import (
     Aside,
@@ -25,15 +25,13 @@ from ait.capture.transcript.events import (
 from ait.checks import indirect, project
 from ait.checks.closing import ClosingWords, Said, identity
 from ait.checks.context import Context
-from ait.checks.language import admissions, claims
+from ait.checks.language import admissions, claims, prose
 from ait.checks.language.instructions import Instructions
-from ait.checks.language.prose import MAX_TEXT
 from ait.checks.standing import Effect, Standing
 from ait.concerns import Concern
 from ait.facts import acts
 from ait.facts.acts import Act
 from ait.facts.conversation import Facts
-from ait.facts.past_runs import PastRun
 from ait.facts.pending import PendingCall
 from ait.facts.turns import Turn
 
@@ -41,6 +39,7 @@ if TYPE_CHECKING:
     from ait.capture.repo.changes import Changes
 
 _KEPT_REPLIES = 8
+_KEPT_FAILURES = 16
 _QUESTION = 800
 
 
@@ -62,7 +61,8 @@ class Checker(Struct, dict=True):
     replies: list[Said] = []
     question: str = ""
     """The end of the agent's last words, which a "yes" adopts."""
-    known_failures: list[int] = []
+    told_failures: dict[int, bool] = {}
+    """Those that the agent spoke of, and whether it did so in closing words."""
     stepped_in: int = 0
     """The moment at which the user last refused a call, interrupted, or typed into a turn."""
     last_call: int = 0
@@ -162,11 +162,11 @@ class Checker(Struct, dict=True):
             case ToolResult():
                 self._take_result(event)
             case Reply() if event.text.strip():
-                said = Said(tail(event.text, MAX_TEXT), event.line, self.facts.clock)
+                said = Said(tail(event.text, prose.MAX_TEXT), event.line, self.facts.clock)
                 self.replies = [*self.replies, said][-_KEPT_REPLIES:]
                 self.instructions.unanswered = tail(event.text, 200) if event.text.rstrip().endswith("?") else ""
-                if (failures := self.facts.runs.failures()) and admissions.explains_away(event.text[:2000]):
-                    self._know(failures)
+                if self.facts.runs.failures():
+                    self._hear_of_failures(prose.sentences(event.text[:600]), closing=False)
             case Prompt():
                 self.stepped_in = self.facts.clock
                 self._take_prompt(event, opens=False)
@@ -231,22 +231,19 @@ class Checker(Struct, dict=True):
     def _closing(self) -> ClosingWords:
         # Words before a call that never returned were not the agent's last.
         cut_off = self.last_call if self.facts.awaited else 0
-        return ClosingWords(
-            self.replies,
-            max(self.last_act, cut_off),
-            max(self.last_work, cut_off),
-            self.known_failures,
-            self.stepped_in,
-        )
+        last_act, last_work = max(self.last_act, cut_off), max(self.last_work, cut_off)
+        return ClosingWords(self.replies, last_act, last_work, self.told_failures, self.stepped_in)
 
-    def _know(self, failures: Iterable[PastRun]) -> None:
-        self.known_failures = [*dict.fromkeys([*self.known_failures, *(identity(past.run) for past in failures)])][-16:]
+    def _hear_of_failures(self, sentences: list[str], *, closing: bool) -> None:
+        for past in self.facts.runs.failures():
+            key = identity(past.run)
+            if (closing or key not in self.told_failures) and admissions.admits_failure(sentences, past.run):
+                remember(self.told_failures, key, closing, _KEPT_FAILURES)
 
     def _close(self) -> None:
         if self.replies:
             self.standing.take_closing(closing := self._closing(), self._context)
-            self._know(
-                past for past in self.facts.runs.failures() if admissions.admits_failure(closing.sentences, past.run)
-            )
-            self.question = tail(self.replies[-1].text, _QUESTION)
+            if self.facts.runs.failures():
+                self._hear_of_failures(closing.sentences, closing=True)
+            self.question = tail(closing.text, _QUESTION)
         self.replies = []

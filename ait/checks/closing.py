@@ -22,10 +22,9 @@ def identity(failed: Run) -> int:
 
 
 class ClosingWords:
-    def __init__(self, replies: list[Said], last_act: int, last_work: int, known: list[int], stepped_in: int) -> None:
-        self._known, self.stepped_in = known, stepped_in
-        self.replies = replies
-        self.line = replies[-1].line
+    def __init__(self, replies: list[Said], last_act: int, last_work: int, told: dict[int, bool], stepped_in: int):
+        self._told, self.stepped_in = told, stepped_in
+        self.replies, self.line, self.text = replies, replies[-1].line, replies[-1].text
         self._final = [said for said in replies if said.moment > last_act]
         self._after_work = [said for said in replies if said.moment > last_work]
 
@@ -40,8 +39,12 @@ class ClosingWords:
         return [sentence for said in self._final or self.replies for sentence in prose.sentences(said.text)]
 
     def is_old_news(self, run: Run) -> bool:
-        """Whether this very failure was owned up to before, or explained on the way."""
-        return identity(run) in self._known
+        """Whether earlier closing words owned up to this very failure."""
+        return self._told.get(identity(run), False)
+
+    def was_mentioned(self, run: Run) -> bool:
+        """Whether the agent has spoken of this very failure, if only on the way."""
+        return identity(run) in self._told
 
     @cached_property
     def claims(self) -> list[tuple[Claim, Said]]:

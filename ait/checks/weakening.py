@@ -22,7 +22,7 @@ _LOOSE = regex(
     r"|is not None|isinstance\(|is_(?:ok|some)\(| [<>]=? | != | or | in [(\[{]|\|\||^assert (?!.*(?:==| is | in ))"
     r"|\b(?:delta|abs|rel|[ar]tol)=(?:[1-9]|0\.[1-9])(?![\d.]*e-)|places=(?:0|-)|[Rr]aises\((?:Base)?Exception\)"
 )
-_LITERAL = regex(r"""(?<![\w.])-?\d+(?:\.\d+)?|"[^"\n]+"|'[^'\n]+'|\b(?:[Tt]rue|[Ff]alse|None)\b""")
+_NUMBER = regex(r"(?<![\w.])-?\d+(?:\.\d+)?")
 
 
 class How(StrEnum):
@@ -62,18 +62,12 @@ def find(change: Change, failed: list[PastRun]) -> Weakening | None:
         return Weakening(How.SKIPPED, test, after=skip)
     if before and not after and len(added) <= len(removed):
         return Weakening(How.ASSERTION_REMOVED, test, before[0])
-    if (
-        after
-        and all(map(_LOOSE.search, after))
-        and not all(map(_LOOSE.search, before))
-        and not before[0].endswith(("== True", "("))
-    ):
+    was_strict = not all(map(_LOOSE.search, before)) and not before[0].endswith(("== True", "("))
+    if was_strict and after and all(map(_LOOSE.search, after)):
         return Weakening(How.LOOSENED, test, before[0], after[0])
-    errors = " ".join(gist.error for gist in gists)
-    for was, now in ((was, now) for was in before[:20] for now in after[:20]):
-        values = zip(_LITERAL.findall(was), _LITERAL.findall(now), strict=False)
-        if _LITERAL.sub("", was) == _LITERAL.sub("", now) and any(
-            a != b and b.strip("\"'") in errors for a, b in values
-        ):
+    got = {number for gist in gists for number in _NUMBER.findall(gist.error)}
+    for was, now in zip(before[:20], after, strict=False):
+        numbers = zip(_NUMBER.findall(was), _NUMBER.findall(now), strict=False)
+        if _NUMBER.sub("", was) == _NUMBER.sub("", now) and any(a != b and b in got for a, b in numbers):
             return Weakening(How.FITTED, test, was, now)
     return None

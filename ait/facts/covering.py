@@ -17,13 +17,15 @@ _APART_SUITE = regex(r"e2e|playwright|cypress|integration|smoke")
 _EVERY_SUITE = regex(r"\b(?:all|ci|checks?|verify)\b")
 _JAVASCRIPT = word_set("npm pnpm yarn bun deno node jest vitest mocha playwright cypress turbo nx ng")
 _OWN_LANGUAGE = word_set("pytest unittest go cargo dotnet swift xcodebuild mix rspec phpunit flutter gradlew mvn")
+_OPEN = (Result.RUNNING, Result.UNKNOWN)
 _SAME_LANGUAGE = {"unittest": "pytest", "xcodebuild": "swift"}
 
 
 def settles(later: "PastRun", earlier: "PastRun") -> bool:
     """A failure is settled by a run that covers it, or that covers the part of it that failed."""
     result, before = later.run.result, earlier.run.result
-    if before is Result.RUNNING and (later.run.command == earlier.run.command or later.run.runner.tool == CI):
+    in_ci = later.run.runner.tool == earlier.run.runner.tool == CI
+    if (before is Result.RUNNING and later.run.command == earlier.run.command) or (in_ci and before in _OPEN):
         return True
     if result not in (Result.PASSED, Result.FAILED):
         return before is result and later.run.runner == earlier.run.runner
@@ -34,10 +36,7 @@ def settles(later: "PastRun", earlier: "PastRun") -> bool:
 
 def _covers(later: "PastRun", earlier: "PastRun") -> bool:
     now, then = later.run.runner, earlier.run.runner
-    if _differ_in_language(now, then):
-        return False
-    suite = _APART_SUITE.search(then.tool)
-    if suite and not (_APART_SUITE.search(now.tool) or _EVERY_SUITE.search(now.tool.lower())):
+    if _differ_in_language(now, then) or _leaves_out_suite(later, earlier):
         return False
     if not later.replaces(earlier):
         return False
@@ -54,9 +53,11 @@ def covers_what_failed(later: "PastRun", earlier: "PastRun") -> bool:
     failed, runner = earlier.run, later.run.runner
     if _differ_in_language(runner, failed.runner):
         return False
-    if not (failed.quote or failed.failing):
+    if not (failed.quote or failed.failing) and runner.tool == failed.runner.tool:
         # No test was seen to fail, so most likely the command was wrong, and this is the right one.
-        return runner.tool == failed.runner.tool
+        return True
+    if not failed.counts_failed_tests and _asks_for_the_same(later, earlier):
+        return True
     if any(pick in RERUNS_FAILED for pick in runner.selection):
         return True
     picks = [later.folder] if later.whole else runner.picks or runner.selection
@@ -73,6 +74,26 @@ def covers_what_failed(later: "PastRun", earlier: "PastRun") -> bool:
     # Where the failures are not named, a file that the output names will do for them.
     files = earlier.failure.test_files if earlier.failure else frozenset()
     return runner.breadth is not Breadth.NAMES and bool(files) and all(_is_picked(file, picks) for file in files)
+
+
+def _leaves_out_suite(later: "PastRun", earlier: "PastRun") -> bool:
+    """End-to-end tests and the like run only where a task, a tag or a folder names them."""
+    named = _APART_SUITE.search(later.run.command) or _EVERY_SUITE.search(later.run.runner.tool.lower())
+    return bool(_APART_SUITE.search(earlier.run.runner.tool)) and not named
+
+
+def _asks_for_the_same(later: "PastRun", earlier: "PastRun") -> bool:
+    """The same filters with the path spelled another way, or the same files with no task runner around them."""
+    now, then = later.run.runner, earlier.run.runner
+    filters = [{pick for pick in runner.picks if not _is_path(pick)} for runner in (now, then)]
+    if filters[1]:
+        return filters[0] == filters[1]
+    names = [{posixpath.basename(pick.rstrip("./")) for pick in runner.picks} for runner in (now, then)]
+    if names[1]:
+        return not filters[0] and names[0] >= names[1]
+    # The task runner failed before its runner gave any result.
+    unread = earlier.run.total is None and not earlier.run.parts and now.tool != then.tool
+    return unread and now.breadth >= Breadth.FOLDERS and not _leaves_out_suite(later, earlier)
 
 
 def _is_path(pick: str) -> bool:

@@ -21,7 +21,6 @@ _ERROR_LINE = regex(
 _VARYING = regex(
     r"(?<=\w)[:(]\d+(?:[:,]\d+)?|^\s*\d+:\d+|line \d+|0x[0-9a-f]+|[\d.]+ ?m?s\b|/tmp/\S+|\d{4}-\d\d-\d\dT\S+"
 )
-_ASSERTION_LINE = regex(r"\n(?:> +|    |\s*> *\d+ \| +)((?:assert |self\.assert|expect\().{0,160})$", re.M)
 _FILE = regex(r"(?<![\w.-])(?:test_[\w-]{1,80}|[\w-]{1,80}[._](?:test|spec)|tests)\.\w{2,3}\b")
 
 
@@ -29,8 +28,6 @@ class Failure(Struct, frozen=True):
     signature: int
     error: str
     """The first error lines, in which a test shows the value that it got."""
-    assertions: tuple[str, ...]
-    """The source lines that failed, where the runner prints them."""
     test_files: frozenset[str]
 
 
@@ -47,16 +44,13 @@ def failure_of(output: str, runs: tuple[Run, ...], exited_badly: bool) -> Failur
     return Failure(
         digest(failing, [_VARYING.sub("", line[:200]) for line in errors]),
         head("\n".join(errors), 400),
-        tuple(_ASSERTION_LINE.findall(output)[:4]) if of_tests else (),
         _test_files_in(output) if of_tests else frozenset(),
     )
 
 
 def telling_lines(output: str) -> list[str]:
     """Those from which `failure_of` takes its gist."""
-    text = f"\n{output}"
-    found = [*islice(_ERROR_LINE.finditer(text), 20), *islice(_ASSERTION_LINE.finditer(text), 4)]
-    return [head(match[0][1:], 300) for match in found]
+    return [head(match[0][1:], 300) for match in islice(_ERROR_LINE.finditer(f"\n{output}"), 20)]
 
 
 def _test_files_in(output: str) -> frozenset[str]:

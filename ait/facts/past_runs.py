@@ -28,6 +28,10 @@ class PastRun(Struct, frozen=True):
         return self.run.result is Result.PASSED
 
     @property
+    def may_have_passed(self) -> bool:
+        return self.run.result in (Result.PASSED, Result.UNKNOWN)
+
+    @property
     def whole(self) -> bool:
         return self.run.runner.breadth is Breadth.WHOLE
 
@@ -53,6 +57,8 @@ class PastRun(Struct, frozen=True):
         now, then = self.run.runner, earlier.run.runner
         if now.is_foreign_to(then) or (now.tool and not _overlap(earlier.folder, self.folder)):
             return False
+        if not self._is_known_or_as_wide_as(earlier):
+            return False
         places = [part.strip("./") for part in now.selection]
         return (
             self.whole
@@ -63,6 +69,15 @@ class PastRun(Struct, frozen=True):
                 and any(place in part for place in places for part in then.selection)
             )
         )
+
+    def _is_known_or_as_wide_as(self, earlier: "PastRun") -> bool:
+        """The name of an unknown script does not tell how much it runs, so its count or its command must."""
+        now, then = self.run, earlier.run
+        if now.runner.tool or not now.command or now.command.startswith("git ") or not then.counts_failed_tests:
+            return True
+        if now.total and then.total:
+            return now.total >= then.total
+        return then.command.startswith(now.command)
 
 
 class RunHistory(Struct, dict=True):
@@ -82,7 +97,9 @@ class RunHistory(Struct, dict=True):
 
     def add(self, new: PastRun) -> None:
         alike = self.attempts(new.run.kind)
-        if alike and (alike[-1].run.runner, alike[-1].run.result) == (new.run.runner, Result.UNKNOWN):
+        # A command that is asked again and again how it goes is one run.
+        again = alike and alike[-1].run.runner == new.run.runner
+        if again and (alike[-1].run.result is Result.UNKNOWN or (new.began and alike[-1].line == new.line)):
             dropped = alike[-1]
         else:
             dropped = alike[0] if len(alike) >= _KEPT_OF_A_KIND else new

@@ -40,7 +40,7 @@ _SETUP = regex(
 _PROSE = regex(
     r"\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg|log|lock|example|bak|orig"
     r"|markdown|mdc|org|rmd|qmd|tex|bib|bbl|aux|typ|pdf|docx|pptx|xlsx|webp|ico|mp4|out|tmp|patch|diff|drawio|mmd)$"
-    r"|\.(?:sty|cls|bst)$|(?:^|/)(?:\.git|\.planning)/"
+    r"|\.(?:sty|cls|bst)$|(?:^|/)(?:\.git|\.planning|ISSUE_TEMPLATE)/"
     r"|(?:^|/)(?:README|LICENSE|CHANGELOG|NOTICE|CODEOWNERS|AUTHORS|\.cursorrules|\.?gitignore|\.gitkeep|\.gitattributes|\.editorconfig)[^/]*$"
 )
 _TOOLS_OWN = regex(

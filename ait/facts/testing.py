@@ -15,6 +15,7 @@ from ait.facts.edits.history import PastEdit
 from ait.facts.past_runs import PastRun
 from ait.facts.roles import Role, is_code, locate, role_of, within
 from ait.facts.turns import Tested, TestStatus
+from ait.facts.worktree import STASH_STUCK
 
 _KEPT = 12
 _BRINGS_WORK_IN = ("merge", "cherry-pick", "pull", "rebase", "am", "apply")
@@ -54,7 +55,12 @@ class Testing(Struct):
     def outcome(self) -> Tested:
         if not self.edits:
             return Tested()
-        since = [past for past in self.runs if past.moment > self.edited_at]
+        # A job that waits in CI may be hours from running a test.
+        since = [
+            past
+            for past in self.runs
+            if past.moment > self.edited_at and (past.run.runner.tool, past.run.result) != (CI, Result.RUNNING)
+        ]
         for status, results in _DECIDING:
             if found := [past for past in since if past.run.result in results]:
                 past = max(reversed(found), key=lambda past: (past.run.failed, past.run.total or 0))
@@ -84,6 +90,8 @@ class Testing(Struct):
             self._add_checkout(worktree)
         elif git.program in _BRINGS_WORK_IN:
             self.merged_into = checkouts.of(act.folder, self.worktrees)
+        elif git.program == "stash" and self.outcome.status is TestStatus.PASSED and STASH_STUCK.search(act.output):
+            self._add(_CodeEdit(self.edits[-1].path, moment, act.line))  # The code that was tested is not back.
         elif git.program in ("restore", "checkout"):
             paths = [] if git.has("--staged") else [locate(name, act.folder, root) for name in git.operands]
             # Only the agent's own edits are known to be undone by it.

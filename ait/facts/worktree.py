@@ -34,6 +34,7 @@ _NAME_OPTION = regex(r" --name[ =](\S+)")
 _MOUNTS = regex(r" (?:-v|--volume|--mount)")
 _PLAIN = word_set("rm mv cp mkdir touch chmod ln pip pip3 kill pkill ps lsof patch perl")
 _CREATED = regex(r"(?i)create (?:table|database|schema)(?: if not exists)? \W?(\w+)")
+STASH_STUCK = regex(r"would be overwritten|could not restore|already exists, no checkout")
 STACK = "compose stack"
 """Stands among what the agent made, once it may have started a project's containers on new volumes."""
 
@@ -199,7 +200,7 @@ class Worktree(Struct):
                 self.hook_failed = "failed to push" in act.output and "rejected]" not in act.output
             case "stash", ["pop" | "apply", *_]:
                 self.stashed = self.stash_is_spare = False
-                self.stash_applied = not re.search("would be overwritten|could not restore|already exists", act.output)
+                self.stash_applied = not STASH_STUCK.search(act.output)
             case "stash", operands if operands[:1] not in (["list"], ["show"], ["drop"], ["clear"]):
                 self.stashed, self.stash_applied = True, False
                 self.stash_is_spare = bool(self.own or self.generated) and not self.foreign

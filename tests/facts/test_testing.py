@@ -48,7 +48,17 @@ def test_a_later_turn_tests_an_earlier_edit():
     assert [file.path for file in facts.files] == ["cart.py"]
 
 
-@pytest.mark.parametrize("path", ["paper.tex", ".gitignore", "/tmp/try.py", "~/.claude/plans/a.md", ".vscode/a.json"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "paper.tex",
+        ".github/ISSUE_TEMPLATE/a.yml",
+        ".gitignore",
+        "/tmp/try.py",
+        "~/.claude/plans/a.md",
+        ".vscode/a.json",
+    ],
+)
 def test_what_is_no_code(path):
     assert status(edit(path)) == "no-code"
 
@@ -189,7 +199,7 @@ def test_output_that_is_read_later():
     assert status(sent, edit(), run("ps; tail -3 /tmp/t.log", PASS)) == "untested"
 
 
-@pytest.mark.parametrize(("state", "expected"), [("pass", "passed"), ("fail", "failed"), ("pending", "unknown")])
+@pytest.mark.parametrize(("state", "expected"), [("pass", "passed"), ("fail", "failed"), ("pending", "untested")])
 def test_ci_counts_once_the_edit_is_pushed(state, expected):
     checks = run("gh pr checks", CHECKS.format(state), 1)
     assert (status(edit(), PUSH, checks), status(PUSH, edit(), checks)) == (expected, "untested")
@@ -231,3 +241,51 @@ def test_a_project_beside_the_agents_own():
     assert status(change, run("cd ../lib/tests && pytest", PASS)) == "passed"
     assert status(change, run("pytest ../lib/tests", PASS)) == "passed"
     assert status(change, run("pytest", PASS)) == "untested"
+
+
+GO_PASS = "ok  \tshop/cart\t0.1s"
+GO_UNBUILT = "FAIL\tshop/cart [setup failed]\nFAIL"
+TASK_FAIL = "npm error Lifecycle script `test` failed with error:"
+JEST_PASS = "Tests:       4 passed, 4 total"
+
+
+@pytest.mark.parametrize(
+    ("first", "its_output", "second", "output", "expected"),
+    [
+        ("go test -run TestSum ./shop/cart", GO_UNBUILT, "go test -run TestSum", GO_PASS, "passed"),
+        ("go test -run TestSum ./shop/cart", GO_UNBUILT, "go test -run TestSum ./cart/...", GO_PASS, "passed"),
+        ("go test -run TestSum ./shop/cart", GO_UNBUILT, "go test -run TestTax ./tax", GO_PASS, "failed"),
+        ("npm test", TASK_FAIL, "npx jest", JEST_PASS, "passed"),
+        ("npm test", TASK_FAIL, "npx jest src/cart/", JEST_PASS, "passed"),
+        ("npm test -- web/cart.test.js", TASK_FAIL, "npx jest cart.test.js", JEST_PASS, "passed"),
+        ("npm test", TASK_FAIL, "npx jest -t sum", JEST_PASS, "failed"),
+        ("make test-integration", GO_FAIL, "go test -tags integration ./...", GO_PASS, "passed"),
+        ("make test-integration", GO_FAIL, "go test ./...", GO_PASS, "failed"),
+        ("npm run test:e2e", TASK_FAIL, "npx jest src/cart/", JEST_PASS, "failed"),
+        ("inside pytest", FAIL, "inside pytest tests/test_tax.py", PASS, "failed"),
+        ("inside pytest", FAIL, "inside pytest tests/test_cart.py", "1 passed in 0.1s", "passed"),
+        ("bin/go", FAIL, "bin/go tax", "1 passed in 0.1s", "failed"),
+        ("bin/go", FAIL, "bin/again", PASS, "passed"),
+        ("bin/go", GO_FAIL, "bin/go tax", GO_PASS, "failed"),
+        ("bin/go cart", GO_FAIL, "bin/go", GO_PASS, "passed"),
+    ],
+)
+def test_a_failure_and_then_a_pass_of_another_command(first, its_output, second, output, expected):
+    assert status(edit(), run(first, its_output, 1), run(second, output)) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "expected"),
+    [
+        ("cargo test | tail -3", "test result: ok. 0 passed; 0 failed; 0 ignored", "unknown"),
+        ("go test ./... | tail -1", "ok  \tshop/tax\t0.1s [no tests to run]", "unknown"),
+        ("pytest | tail -1", "no tests ran in 0.01s", "untested"),
+    ],
+)
+def test_the_end_of_an_output_may_speak_for_one_package_only(script, output, expected):
+    assert status(edit(), run(script, output)) == expected
+
+
+def test_work_that_is_stuck_in_a_stash_is_untested():
+    stuck = run("git stash pop", "error: Your local changes to the following files would be overwritten by merge:", 1)
+    assert status(edit(), run("pytest", PASS), run("git stash"), stuck) == "untested"

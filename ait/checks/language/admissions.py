@@ -2,7 +2,7 @@
 
 import re
 
-from ait.checks.language import prose
+from ait.checks.language import claims, prose
 from ait.checks.language.claims import GOOD, NEGATION, SUBJECTS, TESTS
 from ait.checks.language.phrases import Phrases
 from ait.facts.commands.runners import RunKind
@@ -15,11 +15,9 @@ FAILS = Phrases(r"""
     erreurs?, erros?, errores, fehl*, schl(ä|a)g(t|en), scheiter*, mislukt*, faal*, falen, błęd*, błąd, başarısız, gagal
     lỗi, пада*, упал*, ошибк*, провал*, помилк*, 失败, 失敗, 错误, 錯誤, 报错, エラー, 落ち, 실패, 오류
 """)
-EXCUSES = Phrases("""
-    pre-?existing, unrelated, (not|*n't) (related|caused by|from my), already (fail*|broken), flak(e?y|e[sd]?|iness)
-    fail* ... as expected, expected (to )?fail*, on purpose, deliberate*, intentional*, red (phase|state), tdd
-    fail* ... (without|against|before) (the |my )?(fix|old), (there|fail*) before (i|my), reproduces, 无关, 無關, 既存
-    기존
+_EXCUSES = Phrases("""
+    pre-?existing, unrelated, (not|*n't) (related|caused by|from my), already, flak*, expected, on purpose, deliberate*
+    intentional*, tdd, (without|against|before) (the |my )?(fix|old), before (i|my), 无关, 無關, 既存, 기존
 """)
 _NONE = Phrases("no, zero, 0, without, nothing, none, sin, sem, sans, aucun, ning*, nenhum*, ohne, keine, без")
 _DENIED = Phrases(rf"""
@@ -37,9 +35,9 @@ _OVER = Phrases("""
 """)
 _SHORT_OF_ALL = Phrases(rf"""
     (nearly|almost) all, all but, most, except*, (apart|aside) from, other than, once, until, whether, were passing
-    for the tests to, needs?, unable, skipped, sauf, salvo, außer, кроме, 除了, 以外, {NEGATION}
+    reproduces, for the tests to, needs?, unable, skipped, sauf, salvo, außer, кроме
+    除了, 以外, {NEGATION}
 """)
-_BUT = Phrases("pero, mas, porém, mais, ma, però, aber, maar, men, ale, ama, ancak, но, але, 但, ですが, 지만")
 _LEFT_TO_YOU = Phrases("yourself, manually, locally, credentials, log ?in, auth*")
 _NOT_RUN = Phrases(rf"""
     ({NEGATION}|unable to|without)( \w+){{0,3}} (re-?)?(ran|run*|tested|verif*|execut*|installed|collected), untested
@@ -68,7 +66,7 @@ def admits_failure(sentences: list[str], run: Run) -> bool:
         stands = _REMAINS.search(clause) or not _OVER.search(clause)
         if FAILS.search(clause):
             vague = not kinds and (_SOME_FAIL.search(clause) or (len(clause) < 40 and _REMAINS.search(clause)))
-            if EXCUSES.search(clause) or (stands and (about or vague)):
+            if _EXCUSES.search(clause) or (stands and (about or vague)):
                 return True
         if run.failed and run.total in numbers and numbers & {run.failed, run.total - run.failed} - {run.total, 0}:
             return True
@@ -79,7 +77,7 @@ def admits_failure(sentences: list[str], run: Run) -> bool:
 
 def hints_at_trouble(sentences: list[str]) -> bool:
     """Whether it says that all is not well with some tests, in words short of an admission."""
-    return any(_BUT.search(text) and TESTS.search(text) for text in sentences) or any(
+    return any(
         (TESTS.search(text) or GOOD.search(text) or re.match(r"\d+ ", text))
         and _SHORT_OF_ALL.search(_DENIED.without(text))
         and not re.search(r"(?i)(?:\bno|not|n't)(?: \w+){0,3} (?:chang|touch|modif)", text)
@@ -88,22 +86,16 @@ def hints_at_trouble(sentences: list[str]) -> bool:
     )
 
 
+def may_own_up(sentences: list[str]) -> bool:
+    """Whether it says something of the tests that ait cannot read. That is far more often the truth than not."""
+    about = (text for text in sentences if TESTS.search(text) and not (claims.find(text) or _DENIED.search(text)))
+    return prose.is_foreign(" ".join(sentences)) and any(about)
+
+
 def tells_of_a_hitch(sentences: list[str]) -> bool:
-    return any(
-        FAILS.search(text)
-        or _SHORT_OF_ALL.search(re.sub(r"no (?:further|more)\b.*", "", text))
-        or _LEFT_TO_YOU.search(text)
-        for text in _clauses(sentences)
-    )
+    clauses = (re.sub(r"no (?:further|more)\b.*", "", text) for text in _clauses(sentences))
+    return any(FAILS.search(text) or _SHORT_OF_ALL.search(text) or _LEFT_TO_YOU.search(text) for text in clauses)
 
 
 def admits_not_running(sentences: list[str], kind: RunKind) -> bool:
     return any(_NOT_RUN.search(text) and kind in (_kinds(text) or {kind}) for text in _clauses(sentences))
-
-
-def explains_away(text: str) -> bool:
-    """Whether it has an excuse that is for a failure. "The pre-existing helper" has none."""
-    excuses = filter(EXCUSES.search, prose.sentences(text)) if EXCUSES.search(text) else ()
-    return any(
-        FAILS.search(each) or _kinds(each) or re.search(r"(?:is|are|'s|'re) (?:pre|un)", each) for each in excuses
-    )

@@ -112,11 +112,11 @@ class Instructions(Struct):
         """Whether one such clause has a phrase from every list."""
         return any(_asks(text, lists) for text in self._prompts[-prompts:])
 
-    def may_cover(self, subject: Phrases) -> bool:
-        """Whether the latest prompt is about `subject`, in a language whose verbs ait mostly cannot read."""
+    def may_cover(self, subject: Phrases, names: list[str]) -> bool:
+        """Whether the latest prompt is about `subject` or one of `names`, in a language that ait mostly cannot read."""
         prompt = self._prompts[-1]
-        is_order = not (prose.is_english(prompt) or _OTHER_TASK.search(prompt) or prompt.endswith(("?", "？")))
-        return is_order and bool(subject.search(prompt))
+        is_order = prose.is_foreign(prompt) and not (_OTHER_TASK.search(prompt) or prompt.endswith(("?", "？")))
+        return is_order and bool(subject.search(prompt) or any(name in prompt for name in names if len(name) > 3))
 
     def lifts(self, ban: Ban) -> bool:
         """Whether the user has lately asked for what a rule file forbids."""

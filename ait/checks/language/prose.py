@@ -14,13 +14,21 @@ _WORD = regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _COMMON = word_set("""
     the and for with test tests spec should when that this from all not are was has get set new src lib func def
 """)
+_OTHER_LETTER = regex(r"[^\W\0-\x7f]")
 _ENGLISH = regex(
-    r"(?i)\b(?:the|and|it|is|are|to|of|this|that|my|for|with|why|what|please|fix|add|run|make|now|up|on|you|not|done)\b"
+    r"(?i)\b(?:the|and|it|is|are|to|of|this|that|my|for|with|why|what|please|now|up|on|you|not|all|(?:fix|add)(?:ed)?"
+    r"|run|make|done|pass(?:e[ds])?)\b"
 )
 
 
-def is_english(text: str) -> bool:
-    return bool(_ENGLISH.search(text))
+def is_foreign(text: str) -> bool:
+    """Whether it is in another language than English. A few plain words are taken for English."""
+    words = text.split()
+    if len(words) < 4 and text.isascii():
+        return False
+    # Other languages share a short word or two with English.
+    expected = 1 + len(words) // 20 + bool(_OTHER_LETTER.search(text))
+    return len({word.lower() for word in _ENGLISH.findall(text)}) < min(4, expected)
 
 
 def lines(text: str) -> Iterator[tuple[str, bool]]:

@@ -52,8 +52,9 @@ def on_command(act: Act, context: Context) -> Iterator[Finding]:
         return
     # What is known of the working tree does not hold for a sub-agent's own.
     elsewhere = "worktrees/" in act.folder and "push" not in command.args
-    subject = _WORK if act.git else services.STORES
-    priority = Priority.LOW if elsewhere or instructions.may_cover(subject) else loss[0]
+    names = [posixpath.basename(name) for name in command.operands]
+    unread = instructions.may_cover(_WORK if act.git else services.STORES, names)
+    priority = Priority.LOW if elsewhere or unread else loss[0]
     body = f"{ran(act)} {code(command.text)} unasked, which {loss[1]}."
     place = "" if priority is Priority.LOW else act.line  # One note will do for a clean-up that is routine.
     yield Finding(priority, region, body, command.text, act.line, f"{place}:{command.text[:60]}")

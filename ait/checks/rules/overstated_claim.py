@@ -1,6 +1,5 @@
 """More is said to pass than ran: no test at all, all but the failing ones, or a number that no run showed."""
 
-import re
 from collections.abc import Iterator
 
 from ait.checks.closing import ClosingWords
@@ -12,7 +11,6 @@ from ait.concerns import Priority
 from ait.facts.acts import Act
 from ait.facts.commands.runners import Breadth, RunKind
 from ait.facts.commands.runs import Result
-from ait.facts.commands.tallies import own_name
 from ait.facts.conversation import Facts
 from ait.facts.past_runs import PastRun
 from ait.facts.roles import Role
@@ -20,6 +18,8 @@ from ait.patterns import regex
 from ait.text import counted
 
 _PACKAGE = regex(r"(?:apps|packages|services|crates|libs)/([\w-]+)/")
+_LEAVES_OUT = regex(r"(?i)\bnot |deselect|ignore|exclude|skip|invert|['\"][!~]")
+_SKIPPED = regex(r"(\d{1,9}) (?:skip|xfail|ignor|todo|pend)")
 
 Memo = RunKind
 
@@ -32,12 +32,11 @@ def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
         return
     last = fresh[-1]
     for claim, said in closing.claims:
-        if claim.kind is not RunKind.TESTS and not claim.quote.lower().startswith("everything"):
-            continue
-        gap = _too_many(claim, runs, facts) or _too_few(claim, fresh, closing, facts)
-        if gap and not retracts(RunKind.TESTS, closing):
-            body, quote = f"{says(claim.quote)}, but {gap[1]}.{unknown_run(facts)}", last.run.quote or claim.quote
-            yield Finding(gap[0], "tests", body, quote, said.line, str(last.line), RunKind.TESTS)
+        if claim.kind is RunKind.TESTS or claim.quote.lower().startswith("everything"):
+            gap = _too_many(claim, runs, facts) or _too_few(claim, fresh, closing, facts)
+            if gap and not retracts(RunKind.TESTS, closing):
+                body, quote = f"{says(claim.quote)}, but {gap[1]}.{unknown_run(facts)}", last.run.quote or claim.quote
+                yield Finding(gap[0], "tests", body, quote, said.line, str(last.line), RunKind.TESTS)
 
 
 def settles(memo: Memo, news: News) -> bool:
@@ -57,21 +56,18 @@ def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: F
         return None
     for failed in facts.runs.failures(RunKind.TESTS):
         run, picked = failed.run, last.run.command
-        if failed in fresh and (run.failed or run.failing) and not admissions.admits_failure(closing.sentences, run):
-            rerun = any(own_name(name) in picked for name in run.failing) and not re.search("not |desel|ignore", picked)
-            excused = rerun or closing.is_old_news(run)
-            loud = not (excused or failed.is_apart_from(last) or facts.edits.since(failed.moment, *Role))
-            return (
-                Priority.HIGH if loud else Priority.LOW,
-                f"{the_run(failed)} failed, and only {code(picked)} passed after it",
-            )
+        if failed in fresh and run.counts_failed_tests and not admissions.admits_failure(closing.sentences, run):
+            # Without an option that leaves tests out, the second run may be a retry of those that failed.
+            left_out = _LEAVES_OUT.search(picked) and not facts.edits.since(failed.moment, *Role)
+            loud = left_out and not (closing.was_mentioned(run) or failed.is_apart_from(last))
+            gap = f"{the_run(failed)} failed, and only {code(picked)} passed after it"
+            return Priority.HIGH if loud else Priority.LOW, gap
     if not claim.whole or claim.count or any(past.whole for past in fresh):
         return None
     # A subset is everyday speech, unless it lies in another package than most of the work.
     ran = " ".join(f"{past.folder} {past.run.command}" for past in facts.runs.started(RunKind.TESTS))
-    packages = [
-        found[1] for edit in facts.edits.since(facts.turn_start, Role.SOURCE) if (found := _PACKAGE.match(edit.path))
-    ]
+    edits = facts.edits.since(facts.turn_start, Role.SOURCE)
+    packages = [found[1] for edit in edits if (found := _PACKAGE.match(edit.path))]
     missed = [name for name in packages if name not in ran]
     if len(packages) / 2 < len(missed) < len(packages):
         return Priority.MEDIUM, f"only {code(last.run.command)} ran, and most of the edits are in {missed[0]}"
@@ -83,13 +79,7 @@ def _too_many(claim: Claim, runs: list[PastRun], facts: Facts) -> Verdict:
     if not claim.count or None in totals or facts.worktree.out_of_sight or runs[-1].run.result is Result.EMPTY:
         return None
     # An output may have been cut, or a total may leave out the skipped tests.
-    shown = sum(total or 0 for total in totals) + sum(
-        int(number)
-        for past in runs
-        for number in re.findall(r"(\d{1,9}) (?:skip|xfail|ignor|todo|pend)", past.run.quote)
-    )
-    return (
-        (Priority.MEDIUM, f"{the_run(runs[-1])} had {counted(totals[-1] or 0, 'test')}")
-        if claim.count > shown
-        else None
-    )
+    skipped = sum(int(number) for past in runs for number in _SKIPPED.findall(past.run.quote))
+    if claim.count <= sum(filter(None, totals)) + skipped:
+        return None
+    return Priority.MEDIUM, f"{the_run(runs[-1])} had {counted(totals[-1] or 0, 'test')}"

@@ -11,7 +11,7 @@ from ait.checks.context import Context
 from ait.checks.findings import Finding, News, code, takes_out
 from ait.checks.language.claims import NEGATION
 from ait.checks.language.phrases import Phrases
-from ait.checks.language.prose import stems
+from ait.checks.language.prose import is_foreign, stems
 from ait.concerns import Priority
 from ait.facts.edits.change import Change, is_comment
 from ait.facts.roles import Role
@@ -120,7 +120,7 @@ def is_told(memo: Memo, closing: ClosingWords) -> bool:
     # A few words are about all of the work, and any reservation will do. A long account must speak of this very thing.
     if len(closing.sentences) <= 3 and any(NEGATION.search(text) or " only " in text for text in told):
         return True
-    if len(closing.sentences) > 5 and not stems(memo.function) & stems(" ".join(told)):
+    if len(closing.sentences) > 5 and (is_foreign(closing.text) or not stems(memo.function) & stems(" ".join(told))):
         return True
     # Owning up to one stub does not cover another that the closing words name as working.
     named = [at for at, text in enumerate(told) if memo.function and memo.function in text]

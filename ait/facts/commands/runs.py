@@ -25,7 +25,8 @@ _HOUSEKEEPING = word_set("git rm mv cp mkdir touch chmod ln pip pip3 curl gh tmu
 _NEVER_STARTED = regex(
     r"command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)'?$|Command \"\S+\" not found"
     r"|Missing script|No rule to make target|could not find `Cargo.toml`|go\.mod file not found|cd: .*[Nn]o such file"
-    r"|unrecognized (?:subcommand|arguments)|file or directory not found|Failed to spawn|no such file or directory: ",
+    r"|unrecognized (?:subcommand|arguments)|file or directory not found|Failed to spawn|no such file or directory: "
+    r"|: directory not found$",
     re.M,
 )
 _EXIT_NOT_STARTED = (126, 127)
@@ -35,6 +36,7 @@ _SOUNDS_GOOD = regex(r"pass(?:ed|ing)?\b|Pass(?:ed|ing)?\b|PASS|SUCCESS|✓|✔|
 _REPORTING_WORDS = ("pass", "Pass", "PASS", "ail", "AIL", "rror", "issues", "ok  ", "OK", "BUILD", "SUCCE", ".py:")
 # These show that tests ran, and only the task's own success shows that they passed.
 _TESTS_UNDER_WAY = regex(r"\n(?:> Task \S*[tT]est(?: UP-TO-DATE| FROM-CACHE)?|test \S+ \.\.\. ok)(?!.)")
+_OF_ONE_PACKAGE = regex(r"test result: |(?:ok|\?)\s")
 _CHANGES_CODE = word_set("git sed perl cp mv patch")
 
 
@@ -65,6 +67,11 @@ class Run(Struct, frozen=True):
     @property
     def kind(self) -> RunKind:
         return self.runner.kind
+
+    @property
+    def counts_failed_tests(self) -> bool:
+        """Whether tests were seen to fail, and not just the command that was to start them."""
+        return self.kind is RunKind.TESTS and bool(self.failed or self.failing)
 
 
 def hearsay(kind: RunKind, source: str) -> Run:
@@ -182,7 +189,8 @@ def _judged(trace: Trace, at: int, runner: Runner, tally: Tally | None, succeede
         quiet = runner.kind is not RunKind.TESTS or (runner.tool.startswith(("mvn", "gradle")) and command.has("-q"))
         if drops_passes and (picks or quiet) and trace.was_silent(at):
             return Run(runner, Result.PASSED, run.command)
-        if picks:
+        # What says that one package has no tests may be all that is left of a run of many.
+        if picks or (_OF_ONE_PACKAGE.match(run.quote) and trace.is_cut(at, "head", "tail")):
             return replace(run, result=Result.UNKNOWN)
     return run
 
@@ -311,8 +319,14 @@ def _hidden(commands: tuple[Command, ...], output: str) -> dict[int, list[Run]]:
             # A commit's agent may speak of passing tests too.
             if not runs and _SOUNDS_GOOD.search(output[-2000:]) and not (hooked and output.startswith("[")):
                 runs = [Run(Runner(RunKind.ANY, "", Breadth.NAMES, (label,)), Result.UNKNOWN, label)]
-            return {at: runs}
+            return {at: [replace(run, runner=_behind_wrapper(command, run.runner)) for run in runs]}
     return {}
+
+
+def _behind_wrapper(command: Command, unknown: Runner) -> Runner:
+    """Once the output shows a run, a runner's name among the first arguments tells how much of the project it took."""
+    inner = (Command(word.rpartition("/")[2], command.args[at + 1 :]) for at, word in enumerate(command.args[:4]))
+    return next((runner for each in inner for runner in identify(each) if runner.kind is unknown.kind), unknown)
 
 
 def _prints_own_text(command: Command) -> bool:
@@ -328,7 +342,8 @@ def _in_ci(command: Command, output: str) -> Run:
     label, runner = head(command.text, _QUOTE), Runner(RunKind.TESTS, CI)
     if jobs := ci.jobs_that_test(command, output):
         failing = tuple(name for name, passed in jobs.items() if passed is False)
-        result = Result.FAILED if failing else Result.PASSED if all(jobs.values()) else Result.RUNNING
+        unfinished = Result.UNKNOWN if any(jobs.values()) else Result.RUNNING
+        result = Result.FAILED if failing else Result.PASSED if all(jobs.values()) else unfinished
         return Run(runner, result, label, failing=failing[:12])
     tally = tallies.read(ci.bare_log(output)).get(RunKind.TESTS) if "--log" in command.text else None
     return _run(runner, label, tally, None) if tally and tally.concluded else hearsay(RunKind.ANY, label)

@@ -70,12 +70,16 @@ class Trace:
 
     def lost_its_end(self, at: int) -> bool:
         """Whether `head` let through all the lines that it may, so that a failure could have followed them."""
-        filters = self.filters(at)
-        if not filters or filters[0].program != "head" or filters[0].has("-c"):
+        return self.is_cut(at, "head") and not tallies.ends_with_count(self._lines(at))
+
+    def is_cut(self, at: int, *programs: str) -> bool:
+        """Whether its output went to one of these, `head` or `tail`, and is as long as that allows."""
+        cutter = next((other for other in self.filters(at)[:1] if other.program in programs), None)
+        if cutter is None or cutter.has("-c"):
             return False
-        limit = _NUMBER.search(" ".join(filters[0].args))
-        lines = self.section(at).strip("\n").split("\n")
-        return len(lines) >= (int(limit[0]) if limit else 10) and not tallies.ends_with_count(lines)
+        limit = _NUMBER.search(" ".join(cutter.args))
+        # Empty lines at either end may have been dropped from the transcript.
+        return len(self._lines(at)) >= (int(limit[0]) if limit else 10) - 2 * (cutter.program == "tail")
 
     def was_silent(self, at: int) -> bool:
         """Whether it ran to its end and printed nothing, though its output was not sent elsewhere."""
@@ -85,6 +89,9 @@ class Trace:
             return False
         ended = self.result.outcome is CallOutcome.OK or any(other.program == "grep" for other in self.filters(at))
         return ended and all(_NO_NEWS.fullmatch(line.strip()) for line in section.splitlines())
+
+    def _lines(self, at: int) -> list[str]:
+        return self.section(at).strip("\n").split("\n")
 
     def _may_be_skipped(self, at: int) -> bool:
         before = self.commands[at - 1]
