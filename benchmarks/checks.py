@@ -9,11 +9,9 @@ from --judged. Only `right` counts as right.
 
 import argparse
 import json
-import os
-import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import facts
@@ -24,6 +22,7 @@ from ait.capture.transcript.clipping import both_ends
 from ait.capture.transcript.events import Aside, Event, Prompt, Reply, ToolCall, ToolResult, TurnEnd
 from ait.checks import Checker, rules
 from ait.concerns import Concern, Priority
+from ait.facts.turns import Turn
 
 HERE = Path(__file__).resolve().parent
 VERDICTS = ("right", "pedantic", "false", "unsure", "unlabelled")
@@ -34,15 +33,16 @@ def opens_turn(event: Event) -> bool:
     return (isinstance(event, Prompt) and not event.queued) or (isinstance(event, Aside) and event.instructs)
 
 
-def alarms_in(path: Path) -> tuple[list[Concern], int, list[str]]:
-    """With the number of turns, and what went unread or unjudged."""
-    checker, shown = Checker.at(""), []
-    for event in reading.events(reading.open_file(path)):
+def follow(events: Iterable[Event]) -> tuple[list[Concern], list[Turn], list[str]]:
+    """A conversation's alarms, its turns, and what went unread or unjudged."""
+    checker, shown, turns = Checker.at(""), [], []
+    for event in events:
         if opens_turn(event) or isinstance(event, TurnEnd):
             shown += checker.concerns()
-        checker.feed([event])
+        turns += checker.feed([event])
     first = {each.key: each for each in reversed(shown + checker.concerns()) if each.priority is not Priority.LOW}
-    return sorted(first.values(), key=lambda alarm: alarm.line or 0), checker.facts.progress.turns, checker.problems
+    turns += filter(None, [checker.latest_turn()])
+    return sorted(first.values(), key=lambda alarm: alarm.line or 0), turns, checker.problems
 
 
 def described(event: Event, size: int) -> Iterator[str]:
@@ -79,8 +79,8 @@ def report(options: argparse.Namespace) -> str:
     table: dict[str, Counter[str]] = defaultdict(Counter, {name: Counter() for name in rules.names()})
     paths, raised, turns, troubled, began = field.transcripts(options), set(), 0, 0, time.process_time()
     for path in paths:
-        alarms, count, problems = alarms_in(path)
-        turns, troubled = turns + count, troubled + bool(problems)
+        alarms, own, problems = follow(reading.events(reading.open_file(path)))
+        turns, troubled = turns + len(own), troubled + bool(problems)
         for alarm in alarms:
             raised.add(place := (path.name, alarm.line, alarm.check))
             table[alarm.check][verdicts.get(place, "unlabelled")] += 1
@@ -114,6 +114,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if options.cases and options.cases.resolve().is_relative_to(HERE.parent):
         parser.error("The cases quote other people's transcripts. Choose a folder outside the project.")
-    with tempfile.TemporaryDirectory() as empty:
-        os.environ["XDG_CONFIG_HOME"] = empty  # The score is that of the default settings.
+    with field.default_settings():
         print(report(options), facts.report(options), sep="\n\n")

@@ -8,6 +8,10 @@ import argparse
 import csv
 import hashlib
 import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -15,6 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("labels", type=Path, metavar="LABELS")
     parser.add_argument("transcripts", type=Path, metavar="TRANSCRIPTS")
     parser.add_argument("--part", choices=("tuning", "held-out", "all"), default="tuning")
+
+
+@contextmanager
+def default_settings() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["XDG_CONFIG_HOME"] = empty
+        yield
 
 
 def transcripts(options: argparse.Namespace) -> list[Path]:
