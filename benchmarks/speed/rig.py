@@ -33,8 +33,11 @@ def rig(agents, kinds=("claude",)):
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="ait-", dir="/tmp", ignore_cleanup_errors=True) as folder:
         os.environ.clear()
-        os.environ.update(PATH=before["PATH"], HOME=folder, TMUX_TMPDIR=folder, LANG="C.UTF-8", SHELL="/bin/sh")
+        os.environ.update(HOME=folder, TMUX_TMPDIR=folder, LANG="C.UTF-8", SHELL="/bin/sh")
         os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
+        # As an `OtherMachine` in this folder needs them.
+        os.environ["PATH"] = f"{folder}/bin:{before['PATH']}"
+        os.chmod(folder, 0o755)
         made = Rig(PrivateTmux(f"{folder}/tmux"), Path(folder))
         try:
             made.populate(agents, kinds)
