@@ -3,17 +3,15 @@
 tmux does not tell a pane that it has come into view. The leader sees that in its listing, and signals the monitor.
 """
 
-import fcntl
 import os
 import signal
 import threading
 import time
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 
 from ait.capture.panes.listing import Pane
-from ait.paths import state_dir
+from ait.store.locks import FileLock
 
 WAKE = signal.SIGURG
 """Ignored by default, so it cannot hurt a process that has merely inherited a monitor's pid."""
@@ -33,15 +31,10 @@ class Leadership:
         if self._applied:
             return
         self._applied = True
-        try:
-            name = f"leader-{zlib.crc32(os.fsencode(os.path.realpath(socket_path))):08x}"
-            post = os.open(state_dir("run") / name, os.O_CREAT | os.O_RDWR, 0o600)
-            fcntl.flock(post, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            threading.Thread(target=self._wait_for, args=(post,), daemon=True).start()
-            return
-        except OSError:
-            pass  # With no way to share the work, every monitor does its own.
+        with suppress(OSError):  # With no way to share the work, every monitor does its own.
+            if not (post := FileLock.of_server("leader", socket_path)).take_if_free():
+                threading.Thread(target=self._wait_for, args=(post,), daemon=True).start()
+                return
         self.leads = True
 
     def wake_others(self, panes: list[Pane], news: bool) -> None:
@@ -58,7 +51,7 @@ class Leadership:
                     os.kill(pid, WAKE)
         self._in_view = {pane.id for pane in monitors if pane.visible}
 
-    def _wait_for(self, post: int) -> None:
-        fcntl.flock(post, fcntl.LOCK_EX)
+    def _wait_for(self, post: FileLock) -> None:
+        post.take()
         self.leads = True
         self._announce()

@@ -1,12 +1,8 @@
 """The reviews that the watch of one server runs itself: those that the user asks for, and the automatic ones."""
 
-import fcntl
-import os
 import threading
-import zlib
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import IO
+from contextlib import ExitStack, closing, suppress
 
 from ait import models
 from ait.capture.agent import Agent
@@ -17,9 +13,9 @@ from ait.monitor.auto_reviews import AutoReviews
 from ait.monitor.review_queue import ReviewQueue
 from ait.monitor.review_switch import ReviewSwitch
 from ait.monitor.rows import Recorded
-from ait.paths import state_dir
 from ait.shadow.review.job import ASKED, Job
 from ait.store import Review, Store
+from ait.store.locks import FileLock
 from ait.text import counted
 from ait.tmux.server import Tmux
 
@@ -36,7 +32,7 @@ class ServerReviews:
         self._tmux, self._store, self._switch = tmux, store, switch
         self.queue = ReviewQueue(store, self._look, self._ended, changed, crashed)
         self._automatic: AutoReviews | None = None
-        self._post: IO[bytes] | None = None
+        self._post: FileLock | None = None
         # Held from finding a review due to queueing it, so that one which ends meanwhile is not queued again.
         self._lock = threading.RLock()
 
@@ -69,18 +65,16 @@ class ServerReviews:
 
     def stop(self) -> None:
         self.queue.stop()
-        self._leave_post()
+        with self._lock:
+            self._leave_post()
 
     def _take_post(self, socket_path: str) -> bool:
         if self._post is None:
-            with suppress(OSError):
-                name = f"reviewer-{zlib.crc32(os.fsencode(os.path.realpath(socket_path))):08x}"
-                post = (state_dir("run") / name).open("ab")
-                try:
-                    fcntl.flock(post, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with suppress(OSError), ExitStack() as unless_taken:
+                post = unless_taken.enter_context(closing(FileLock.of_server("reviewer", socket_path)))
+                if post.take_if_free():
                     self._post = post
-                except OSError:
-                    post.close()
+                    unless_taken.pop_all()
         return self.has_post
 
     def _leave_post(self) -> None:

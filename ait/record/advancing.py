@@ -1,18 +1,17 @@
 """The one function that brings an agent's record up to date."""
 
-import fcntl
 import os
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from ait.capture.agent import Agent
 from ait.errors import AitError
-from ait.paths import state_dir
 from ait.record.freshness import VERSION, is_current
 from ait.store import Record, Store
+from ait.store.locks import FileLock
 
 if TYPE_CHECKING:
     from ait.capture.repo.changes import Changes
@@ -65,17 +64,11 @@ def advance(
 def _one_at_a_time(conversation: str) -> Iterator[None]:
     """A fixed number of lock files, so that none has to be cleared away."""
     try:
-        name = f"record-{zlib.crc32(conversation.encode()) % _LOCKS}"
-        lock = os.open(state_dir("run") / name, os.O_CREAT | os.O_RDWR, 0o600)
+        lock = FileLock.named(f"record-{zlib.crc32(conversation.encode()) % _LOCKS}")
     except OSError as error:
         raise AitError(f"Cannot use {error.filename}: {error.strerror}.") from error
-    try:
+    with closing(lock):
         deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
+        while time.monotonic() < deadline and not lock.take_if_free():
             time.sleep(0.005)
         yield
-    finally:
-        os.close(lock)

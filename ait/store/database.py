@@ -1,6 +1,5 @@
 """The SQLite file itself: opening it, transactions, and what to do when it is full, damaged or too new."""
 
-import fcntl
 import os
 import sqlite3
 import threading
@@ -15,6 +14,7 @@ import msgspec
 from ait import log
 from ait.errors import AitError
 from ait.store import schema
+from ait.store.locks import FileLock
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -164,12 +164,9 @@ class Database:
     def _exclusive(self) -> Iterator[None]:
         """Keeps other processes from opening the file while it is being made or moved."""
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = os.open(self.path.with_suffix(".lock"), os.O_CREAT | os.O_RDWR, 0o600)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with closing(FileLock(self.path.with_suffix(".lock"))) as lock:
+            lock.take()
             yield
-        finally:
-            os.close(lock)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -177,17 +177,13 @@ class Link:
             process.wait()
 
     def _read_lines(self, pipe: int) -> None:
-        pending = bytearray()
+        lines = wire.LineSplitter()
         while not self.ended.is_set() and (chunk := os.read(pipe, 1 << 16)):
-            *ends, rest = chunk.split(b"\n")
-            for end in ends:
-                if message := wire.decode(bytes(pending + end)):
-                    self._take(message)
-                pending.clear()
-            pending += rest
-            if len(pending) > wire.MAX_BYTES:
+            for message in lines.feed(chunk):
+                self._take(message)
+            if lines.overflows:
                 raise LinkError(f"It sent a line of more than {wire.MAX_BYTES >> 20} MB.")
-            if pending.startswith(wire.MARK):  # A long answer on a slow link is a sign of life.
+            if lines.pending.startswith(wire.MARK):  # A long answer on a slow link is a sign of life.
                 self._heard_at = time.monotonic()
 
     def _take(self, message: Message) -> None:

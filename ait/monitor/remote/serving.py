@@ -51,7 +51,7 @@ class RemoteEnd:
         self._send("hello", {"protocol": wire.PROTOCOL, "version": version("ait-shadow")})
         self._sending.start()
         try:
-            for message in filter(None, map(wire.decode, _lines(requests))):
+            for message in _messages(requests):
                 if message.kind == "call":
                     threading.Thread(target=self._answer, args=(message,), daemon=True).start()
                 elif message.kind == "tell":
@@ -159,13 +159,9 @@ def _explained(error: Exception) -> str:
     return str(error) if isinstance(error, AitError) else log.fault("serving another machine", error)
 
 
-def _lines(file: int) -> Iterator[bytes]:
-    pending = bytearray()
-    while select.select([file], [], [], ABANDONED_AFTER)[0] and (chunk := os.read(file, 1 << 16)):
-        *ends, rest = chunk.split(b"\n")
-        for end in ends:
-            yield bytes(pending + end)
-            pending.clear()
-        pending += rest
-        if len(pending) > wire.MAX_BYTES:
-            return
+def _messages(file: int) -> Iterator[Message]:
+    lines = wire.LineSplitter()
+    while (
+        not lines.overflows and select.select([file], [], [], ABANDONED_AFTER)[0] and (chunk := os.read(file, 1 << 16))
+    ):
+        yield from lines.feed(chunk)

@@ -72,6 +72,24 @@ def encode(message: Message) -> bytes:
     return MARK + as_json(message) + b"\n"
 
 
+class LineSplitter:
+    def __init__(self) -> None:
+        self.pending = bytearray()
+        """The start of a line whose end has not come yet."""
+
+    @property
+    def overflows(self) -> bool:
+        return len(self.pending) > MAX_BYTES
+
+    def feed(self, chunk: bytes) -> list[Message]:
+        """The messages that it completes."""
+        *lines, rest = chunk.split(b"\n")
+        if lines:
+            lines[0], self.pending = bytes(self.pending + lines[0]), bytearray()
+        self.pending += rest
+        return list(filter(None, map(decode, lines)))
+
+
 def decode(line: bytes) -> Message | None:
     """None for a line that is no message. A banner may have left its last line unfinished before the mark."""
     try:
