@@ -10,8 +10,9 @@ from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.rows import Recorded, Row
 from ait.record.advancing import advance
+from ait.record.freshness import suits_state
 from ait.record.overlaps import overlaps, shared_files
-from ait.store import Badge, Store, StoreError
+from ait.store import Badge, Record, Store, StoreError
 from ait.store.agents import conversation_id
 from ait.tmux.server import Tmux
 
@@ -29,7 +30,7 @@ def look(tmux: Tmux, settings: Settings, *, with_overlaps: bool = True) -> Look:
     agents = survey(tmux, settings, records.verdict)
     if records.store:
         try:
-            return Look(_rows(records.store, agents, with_overlaps))
+            return Look(_rows(records.store, agents, records.advanced, with_overlaps))
         except StoreError as error:
             records.warning = str(error)
     return Look([Row(agent) for agent in agents], records.warning)
@@ -38,6 +39,7 @@ def look(tmux: Tmux, settings: Settings, *, with_overlaps: bool = True) -> Look:
 class _Records:
     def __init__(self) -> None:
         self.store: Store | None = None
+        self.advanced: dict[str, Record] = {}
         self.warning = ""
         try:
             self.store = Store()
@@ -48,7 +50,8 @@ class _Records:
         if self.store:
             try:
                 # Its state is not decided yet, and one that only looks idle must not have its words judged.
-                return advance(self.store, replace(agent, verdict=Verdict(State.WORKING))).overview.verdict
+                self.advanced[agent.key] = advance(self.store, replace(agent, verdict=Verdict(State.WORKING)))
+                return self.advanced[agent.key].overview.verdict
             except StoreError as error:
                 self.store, self.warning = None, str(error)
             except Exception:  # The second advance meets it again, and puts it on the row.
@@ -56,8 +59,8 @@ class _Records:
         return verdict_of_tail(agent)
 
 
-def _rows(store: Store, agents: list[Agent], with_overlaps: bool) -> list[Row]:
-    recorded = [_recorded(store, agent) for agent in agents]
+def _rows(store: Store, agents: list[Agent], advanced: dict[str, Record], with_overlaps: bool) -> list[Row]:
+    recorded = [_recorded(store, agent, advanced.get(agent.key)) for agent in agents]
     read = [(agent, known.overview) for agent, known in zip(agents, recorded, strict=True) if known.overview]
     unread = store.attention.unread(conversation_id(agent) for agent, _ in read)
     for agent, overview in read:
@@ -71,11 +74,11 @@ def _rows(store: Store, agents: list[Agent], with_overlaps: bool) -> list[Row]:
     ]
 
 
-def _recorded(store: Store, agent: Agent) -> Recorded:
+def _recorded(store: Store, agent: Agent, record: Record | None) -> Recorded:
     if agent.session is None:
         return Recorded()
     try:
-        overview = advance(store, agent).overview
+        overview = (record if record and suits_state(record, agent) else advance(store, agent)).overview
     except StoreError:
         raise
     except AitError as error:

@@ -21,9 +21,14 @@ def is_current(record: Record, agent: Agent) -> bool:
     return (
         (record.conversation, reach.version) == (conversation_id(agent), VERSION)
         and reach.stamp == reading.stamp(agent.session)
-        and (reach.at_rest or not is_at_rest(agent))
-        and not git_is_due(agent, reach, record.overview.tool_calls)
+        and suits_state(record, agent)
     )
+
+
+def suits_state(record: Record, agent: Agent) -> bool:
+    """Whether nothing falls due by the agent's state, as when it has come to rest."""
+    reach = record.reach
+    return (reach.at_rest or not is_at_rest(agent)) and not git_is_due(agent, reach, record.overview.tool_calls)
 
 
 def is_at_rest(agent: Agent) -> bool:

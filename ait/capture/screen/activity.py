@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from ait.capture.screen.prompt import InputBox
 from ait.capture.screen.rows import BULLETS, ScreenRow, in_reply
 from ait.capture.screen.style import Style
+from ait.patterns import regex
 
-_INTERRUPT = re.compile(
+_INTERRUPT = regex(
     r"\b(?:esc(?:ape)?|ctrl[-+ ]{0,3}c)\b[\]⟩]?(?:(?: press)? again| twice)?(?: to |[ :]+)"
     r"(?:interrupt|cancel|stop|abort|(?:i\w*)?…)"
     r"|[⟨⟦\[]esc[⟩⟧\]]$"
     r"|(?:\(|\ds [•·] )esc(?: \w{0,2}| to \w{0,8})?…?$"  # Cut off by a narrow pane.
 )
-_STATUS = re.compile(
+_STATUS = regex(
     # Glyphs that only an animation draws. A longer run of dots is a logo.
     r"[⠀-⣿]{1,3} *(?=[^\W_]|\()|[🌑-🌘](?: |$)"
     # Glyphs that also mark finished things, and so need words that follower off, or that wait.
@@ -27,11 +28,11 @@ _STATUS = re.compile(
     r"|\S +[^\W\d_][^(]{0,200}(?:(?:…|\.\.\.) +\(\d+[hms]\b|\((?:\d+[hms] ){1,3}(?:•|· [↑↓]))"
 )
 # Around the prompt there is no prose, so a glyph and a verb are enough.
-_VERB = re.compile(r"[^\w\s]{1,3} +[A-Z][a-z]+ing(?:…|\.\.\.| ·| esc| for | ─|$)")
-_PLACEHOLDER = re.compile(r"\w+ is (?:working|thinking)|\w+ · [Tt]ype to (?:queue|steer)|[A-Z][a-z]+ing(?:\.\.\.|…)$")
-_QUEUE = re.compile(r"(?:to edit|edit last) queued message|↑ edit$")
+_VERB = regex(r"[^\w\s]{1,3} +[A-Z][a-z]+ing(?:…|\.\.\.| ·| esc| for | ─|$)")
+_PLACEHOLDER = regex(r"\w+ is (?:working|thinking)|\w+ · [Tt]ype to (?:queue|steer)|[A-Z][a-z]+ing(?:\.\.\.|…)$")
+_QUEUE = regex(r"(?:to edit|edit last) queued message|↑ edit$")
 # The end of a turn, or of the banner with which a new run starts.
-_CLOSED = re.compile(r"[∷■✕] |⎿ +Interrupted|✻ \w+ for \d|╰─|▝")
+_CLOSED = regex(r"[∷■✕] |⎿ +Interrupted|✻ \w+ for \d|╰─|▝")
 
 _REACH = 30
 _FOOTER_ROWS = 8

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from ait.capture.screen.rows import Edge, ScreenRow, in_reply, paragraph
+from ait.patterns import regex
 
-_POINTER = re.compile(r"(?:[❯›>→➜➤▶▸►‣●◉]|[(\[][•●*x][)\]]) +(?=\S)")
-_NUMBER = re.compile(r"[\[(]?(\d{1,2})[.)\]] +\S")
-_RADIO = re.compile(r"(?:\w )?\([●○]\) ")
-_MORE = re.compile(r"[▲▼]$|(?:[↑↓] |… \+)\d+ ")
+_POINTER = regex(r"(?:[❯›>→➜➤▶▸►‣●◉]|[(\[][•●*x][)\]]) +(?=\S)")
+_NUMBER = regex(r"[\[(]?(\d{1,2})[.)\]] +\S")
+_RADIO = regex(r"(?:\w )?\([●○]\) ")
+_MORE = regex(r"[▲▼]$|(?:[↑↓] |… \+)\d+ ")
 # A radio button or the key to press, then a word that consents or refuses.
-_ANSWER = re.compile(
+_ANSWER = regex(
     r"(?:[^\w\s] ?|[(\[]\w?[)\]] ?|(?:\w|\d[.)]|enter|esc) )?"
     r"(?:yes|yep|allow|always|approve|accept|trust|proceed|continue|confirm|run|exit|quit"
     r"|(?P<refusal>no|nope|deny|reject|decline|cancel|skip|don't|abort))\b",

@@ -9,8 +9,9 @@ from ait.capture.screen import answers, legend
 from ait.capture.screen.prompt import InputBox
 from ait.capture.screen.rows import Edge, ScreenRow, in_reply, paragraph
 from ait.capture.screen.style import Style
+from ait.patterns import regex
 
-_YES_NO = re.compile(
+_YES_NO = regex(
     r"(?:[(\[]y(?:es)?(?: ?/ ?\w{1,6}){1,4}[)\]]|\(y\)es[/, ]{1,3}\(n\)o[^:]{0,80})[\s:?]{0,3}(?:\w{1,3})?$"
     r"|\? (?:[yn]|\[(?:y|n|yes|no)\]:)$"  # Only the default answer.
     r"|^(?:enter|type|press) y to ",
@@ -19,7 +20,7 @@ _YES_NO = re.compile(
 # On a screen with no prompt: a key to press, a field to fill in, or a pointer at a button.
 _INVITATION = r"^press enter to |[a-z] >$|\]  +> +[a-z]+$"
 _WAITS = r"(?:[Ww]aiting (?:for|on)|awaiting) (?:user |your |plan |\w+ oauth )?(?:approv|confirm|permission|auth|input)"
-_BLOCKED = re.compile(r"[^\w\s❯›>•●⏺✦-]{1,3} +" + _WAITS)
+_BLOCKED = regex(r"[^\w\s❯›>•●⏺✦-]{1,3} +" + _WAITS)
 
 _REACH = 40
 _LAST_ROWS = 4

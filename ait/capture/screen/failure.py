@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 
 from ait.capture.screen.rows import BULLETS, ScreenRow, in_reply, running_on
+from ait.patterns import regex
 
-_ERROR = re.compile(
+_ERROR = regex(
     r"(?:[✕✖✗✘×❌⚠■∷!] *)?\[?(?:API [Ee]rror\b|(?:Error|ERROR|Fatal error):|[\w.]{1,60}(?:Error|Exception):)"
     r"|[✕✖✗✘×❌■] +(?:[45]\d\d |.*\berror\b|[\w ]{1,20} failed:)|[⎿●⏺] +API Error:|ERROR  "
     r"|⚠\W+.*\b(?:error|try again|(?:quota|limit) (?:reached|exceeded))\b"
 )
 # With no mark, a label is an error only if a cause or an HTTP status follows it.
-_LABEL = re.compile(r"[A-Z][\w ]{0,24} (?:error|failed(?: in \S+)?):|[●⏺] +Error:")
+_LABEL = regex(r"[A-Z][\w ]{0,24} (?:error|failed(?: in \S+)?):|[●⏺] +Error:")
 _MESSAGE = r"(?:\( O\)|\[.*\] )?(?:\d+% )?[!λ ]{0,3}>|🪿"
 _CROSSES = "✕✖✗✘×❌■"
 _CAUSES = (

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from ait.capture.screen.prompt import InputBox
 from ait.capture.screen.rows import ScreenRow, in_reply
+from ait.patterns import regex
 
 # Enter settles something, or the arrows move.
-_CHOICE = re.compile(
+_CHOICE = regex(
     r"(?:enter|return|[⏎↵])[\]⟩]?:?(?: to| =)? ?(?:select|confirm|continue|choose|accept|approve|toggle|submit a)"
     r"|\bspace(?: to)? (?:select|toggle)|^press any key"
     r"|(?:[↑▲] ?/? ?[↓▼]|⇆|← ?/? ?→|up/down|arrow keys)(?:/j/?k)?[\]⟩]?:?(?: to)? ?"
@@ -16,7 +17,7 @@ _CHOICE = re.compile(
     r"|[↓⇆] +enter +esc$"  # A narrow pane puts the words below their keys.
 )
 # A footer may have these too, so they count only inside a frame, or where there is no prompt.
-_WAY_OUT = re.compile(
+_WAY_OUT = regex(
     r"^enter to submit ·|(?:^|[·•|;] )esc (?:to (?:cancel|exit|go back)|(?:to )?(?:close|dismiss))(?:$| [·•|])"
 )
 # Escape is offered during work too, so it needs a list with a pointer, or beside it a key that a prompt has no use for.

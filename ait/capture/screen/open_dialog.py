@@ -10,11 +10,12 @@ from ait.capture.screen import dialog, prompt, question
 from ait.capture.screen.dialog import ScreenDialog
 from ait.capture.screen.rows import ScreenRow, split
 from ait.capture.screen.state import style_of
+from ait.patterns import regex
 from ait.text import plain
 
-_OPTION = re.compile(r"\W*(\d{1,2})[.)\]] ")
+_OPTION = regex(r"\W*(\d{1,2})[.)\]] ")
 # Pointers, spinners and frames, and the spaces, which depend on where a line was wrapped.
-_DECORATION = re.compile(r"^> |[\s•›‣\u2190-\u2bff]")
+_DECORATION = regex(r"^> |[\s•›‣\u2190-\u2bff]")
 _UNFRAMED_ROWS = 8
 """A question on the last line has no frame to say where its subject begins."""
 

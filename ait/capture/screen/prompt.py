@@ -7,18 +7,19 @@ from msgspec import Struct
 
 from ait.capture.screen.rows import BULLETS, Edge, ScreenRow, block_start, paragraph
 from ait.capture.screen.style import Style
+from ait.patterns import regex
 
-_MARK = re.compile(r"(?:[❯›>→➜!#*]|\(r:\))(?: |$)")
-_BARE = re.compile(
+_MARK = regex(r"(?:[❯›>→➜!#*]|\(r:\))(?: |$)")
+_BARE = regex(
     r"(?:[❯›→🪿]|[✨💫📋]$|[\w.-]{1,40}@[\w.-]{1,40}[✨💫📋]"
     r"|(?:\( O\)|(?:\[[^\]]{1,60}\] ?){0,2}(?:\d+% )?(?:[!λ] ?){0,2})>)(?: |$)"
 )
 # With nothing after it, a prompt may have a name: `architect>`, `dev@shop✨`.
-_LAST_LINE = re.compile(r"(?:[\w-]{1,20} ?){0,2}>$|\S{0,60}[✨💫]$")
+_LAST_LINE = regex(r"(?:[\w-]{1,20} ?){0,2}>$|\S{0,60}[✨💫]$")
 # A frame's corner that is left open for the draft.
 _HOOK = r"╰─(?: (?!.*╯)|$)"
-_PLACEHOLDER = re.compile(r"[A-Za-z].* ↵(?:  |$)|\w+ is working(?: ·|$)")
-_SHELL = re.compile(r"(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ].*(?<!\d)[$#%]|[\w/~. -]{0,24}[$#])$")
+_PLACEHOLDER = regex(r"[A-Za-z].* ↵(?:  |$)|\w+ is working(?: ·|$)")
+_SHELL = regex(r"(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ].*(?<!\d)[$#%]|[\w/~. -]{0,24}[$#])$")
 
 _FRAMES = ((Edge.TOP, Edge.BOTTOM), (Edge.RULE, Edge.RULE), (Edge.BAND, Edge.BAND))
 _POPUP_ROWS = 40

@@ -1,16 +1,16 @@
 """The state that a screen alone shows."""
 
-import re
 from collections.abc import Sequence
 
 from ait.capture.agent import State, Verdict
 from ait.capture.screen import activity, dialog, failure, prompt, question
 from ait.capture.screen.rows import ScreenRow, joined, split
 from ait.capture.screen.style import Style
+from ait.patterns import regex
 from ait.text import counted, one_line
 
 _DETAIL = 200
-_SHELLS = re.compile(r"\b(\d{1,3}) (?:background(?! agent)|shell|bash)")
+_SHELLS = regex(r"\b(\d{1,3}) (?:background(?! agent)|shell|bash)")
 
 
 def read(screen: str, style: Style) -> Verdict:

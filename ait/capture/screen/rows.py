@@ -6,6 +6,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from ait.patterns import regex
 from ait.text import plain
 
 # What is live is at the bottom, and starts near the left. These bound the work on any input.
@@ -17,7 +18,7 @@ BULLETS = ("● ", "⏺ ", "• ", "✦ ")
 
 _PADDING = " \t│┃▌▎║⎢⎣"
 # A corner and a line, perhaps with a title in it, or a row of half blocks that is too long to be part of a logo.
-_EDGE = re.compile(r"[╭┌╔┏╰└╚┗][─━═].*[╮┐╗┓╯┘╝┛]$|[╭┌╔┏╰└╚┗─━═].*?[─━═]{7}|[▄▀▔]{12}|╹|╌╌ \w.*╌{7}")
+_EDGE = regex(r"[╭┌╔┏╰└╚┗][─━═].*[╮┐╗┓╯┘╝┛]$|[╭┌╔┏╰└╚┗─━═].*?[─━═]{7}|[▄▀▔]{12}|╹|╌╌ \w.*╌{7}")
 _TMUX_STATUS = r"^\[[^\]]{1,40}\] ?\d+:.*\S\*"
 
 

@@ -39,7 +39,15 @@ def decide(
     agent: str, screen: str, title: str, status: Verdict | None = None, transcript: Verdict | None = None
 ) -> Verdict:
     """`screen` is `capture-pane` output. `status` is from the agent's status file, or from a hook."""
-    seen = read(screen, style_of(agent))
+    return weigh(agent, from_screen(agent, screen), title, status, transcript)
+
+
+def from_screen(agent: str, screen: str) -> Verdict:
+    return read(screen, style_of(agent))
+
+
+def weigh(agent: str, seen: Verdict, title: str, status: Verdict | None, transcript: Verdict | None) -> Verdict:
+    """As `decide`, for a screen that has been read already."""
     # A title outlives an agent that was killed.
     titled = None if seen.rule == "screen:shell-prompt" else from_title(agent, title)
     if transcript and transcript.state is State.ERROR:
@@ -88,7 +96,7 @@ def reason(rule: str) -> str:
 
 def is_live(agent: str, screen: str) -> bool:
     """Whether the agent still draws this cleaned screen. Many shells' prompts have the same mark as an agent's."""
-    verdict = read(screen, style_of(agent))
+    verdict = from_screen(agent, screen)
     may_be_shell = verdict.state is not State.WAITING and screen.rpartition("\n")[2].startswith(("❯", "➜", "λ"))
     return verdict.state is not State.UNKNOWN and not may_be_shell
 

@@ -41,6 +41,8 @@ class TrackedPane:
         self.place = ("", "", "")
         """Project, branch and task."""
         self._evidence: object = None
+        self._seen: tuple[str, Verdict] | None = None
+        """A screen, and what it alone shows. Titles and transcripts change under the same screen."""
         self.adopt(sighting)
 
     def adopt(self, sighting: Sighting) -> None:
@@ -79,12 +81,15 @@ class TrackedPane:
     @property
     def reports_work(self) -> bool:
         """Whether its own status file says that it works, and so will say when it stops. A hook may not."""
-        status = self.status
-        return self.working and status is not None and (status.state, status.rule) == (State.WORKING, "status-file")
+        return self.working and self.has_status_file and self.status is not None and self.status.state is State.WORKING
 
     @property
     def waits_in_known_session(self) -> bool:
         return self.session is not None and self.status is not None and self.status.state is State.WAITING
+
+    @property
+    def has_status_file(self) -> bool:
+        return self.status is not None and self.status.rule == "status-file"
 
     @property
     def problem(self) -> str:
@@ -132,7 +137,9 @@ class TrackedPane:
         before, after = self.verdict, _SUSPENDED if self.suspended else Verdict()
         if not self.suspended:
             with self.problems.guard("reading the screen"):
-                after = state.decide(self.found.agent, self.screen, self.title, self.status, self.transcript)
+                if self._seen is None or self._seen[0] != self.screen:
+                    self._seen = self.screen, state.from_screen(self.found.agent, self.screen)
+                after = state.weigh(self.found.agent, self._seen[1], self.title, self.status, self.transcript)
         self.verdict = after
         if before is None:
             self._since_is_a_guess = not after.since and after.state is not State.WORKING

@@ -17,7 +17,7 @@ from tests.support.waiting import wait_for
 STEPS = {
     "discovery": (discovery, "identify", lambda pane, _: pane.window_name == "broken"),
     "status": (joining, "status", lambda found: found.cwd.endswith("broken")),
-    "screen": (state, "decide", lambda _, screen, *rest: "poison" in screen),
+    "screen": (state, "from_screen", lambda _, screen: "poison" in screen),
     "join": (joining.Joiner, "join", lambda _, all_found: any(found.cwd.endswith("broken") for found in all_found)),
     "repository": (git, "locate", lambda cwd: cwd.endswith("broken")),
     "task": (aitasks, "find_task", lambda cwd, *rest: cwd.endswith("broken")),
