@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ait.capture.agent import Agent
+from ait.capture.agent import Agent, State
 from ait.capture.filewatch import FolderWatch
 from ait.capture.panes import binding
 from ait.capture.panes.listing import Pane
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 _PAINT_SECONDS = 0.05
 """So long after a key or a change of state, the screen has Python's lock to itself."""
+_NEWCOMER_SECONDS = 0.2
+"""So long a new agent's row waits for its record. Without that it would be drawn twice, and in two places."""
 _UNRECORDED, _NO_BADGE = Recorded(), Badge()
 
 
@@ -71,6 +73,9 @@ class LocalServer(LocalSource):
         self._previewing = ""
         self._background_at = self._painted_at = 0.0
         self._board_seen = True
+        self._told: tuple[object, object] = (None, None)
+        """The agents and the records that the listener was last told of."""
+        self._newcomers_due = 0.0
         self._joined: tuple[object, tuple[Row, ...]] = (None, ())
 
     @property
@@ -125,7 +130,10 @@ class LocalServer(LocalSource):
         inputs = (agents, recorded, due, stored.badges, stored.unread, self.overlap_view.overlaps)
         known, rows = self._joined
         if inputs != known:
-            rows = tuple(self._row_of(a, recorded.get(a.key, _UNRECORDED), a.key in due) for a in agents)
+            before = {row.agent.key: row for row in rows}
+            anew = (self._row_of(a, recorded.get(a.key, _UNRECORDED), a.key in due) for a in agents)
+            # A row that is the same object as before costs its readers nothing.
+            rows = tuple(old if (old := before.get(row.agent.key)) and old == row else row for row in anew)
             self._joined = (inputs, rows)
         return rows
 
@@ -210,16 +218,19 @@ class LocalServer(LocalSource):
             self._crashed(error)
 
     def _ticked(self, tracker: Tracker, changed: bool, trouble: TmuxError | None) -> None:
-        before = (self.agents, self.preview, self.seen, self.own_pane and self.own_pane.window_id, str(self.trouble))
+        known, before = self.agents, self._surroundings()
         self.own_pane = binding.own_pane(tracker.panes) if self.role is Role.MONITOR else None
         self.preview, self.trouble = tracker.preview, trouble
         if changed or self.agents is None:
             found = tracker.agents()
             self.agents = [replace(agent, source=self.name) for agent in found] if self.name else found
-        if is_news := changed and _states(before[0] or []) != _states(self.agents):
-            self._painted_at = time.monotonic() + _PAINT_SECONDS
-        if before != (self.agents, self.preview, self.seen, self.own_pane and self.own_pane.window_id, str(trouble)):
-            self.listener()
+        is_news = changed and _states(known or []) != _states(self.agents)
+        if is_news and not trouble and before == self._surroundings() and _can_wait(known, self.agents):
+            self._newcomers_due = self._newcomers_due or time.monotonic() + _NEWCOMER_SECONDS
+        elif (known, before) != (self.agents, self._surroundings()):
+            if is_news:
+                self._painted_at = time.monotonic() + _PAINT_SECONDS
+            self._tell()
         if trouble:
             return
         self._socket_path = tracker.reader.socket_path
@@ -235,20 +246,30 @@ class LocalServer(LocalSource):
             self._recording.ask()
             self._comparing.ask()
 
-    def _read_store(self) -> None:
+    def _surroundings(self) -> object:
+        return self.preview, self.seen, self.own_pane and self.own_pane.window_id, str(self.trouble)
+
+    def _tell(self) -> None:
+        self._told, self._newcomers_due = (self.agents, self.recorded), 0.0
+        self.listener()
+
+    def _read_store(self) -> float | None:
+        if (wait := self._newcomers_due - time.monotonic()) > 0 and self.recorded is self._told[1]:
+            return wait
         selected, before = self._selected, self.warning
         try:
             changed, self.warning = self.store_view.refresh(self.agents or [], selected), ""
         except AitError as error:
             changed, self.warning = False, str(error)
-        if changed or self.warning != before:
-            self.listener()
+        if changed or self.warning != before or (self.agents, self.recorded) != self._told:
+            self._tell()
         # Only after the first read, so that what the checks find now counts as news.
         self._recording.start()
         self._comparing.start()
         # Unless advice may be streaming, the sweep's look is soon enough.
         streams = selected and self.seen and (selected.shadow or self._is_answering(selected))
         self._store_files.watch({self.store.path.parent} if streams else set())
+        return None
 
     def _is_answering(self, agent: Agent) -> bool:
         reviews = self.store_view.advice[1].reviews
@@ -288,13 +309,21 @@ class LocalServer(LocalSource):
             self._follow_reviews(recorded)
             self.recorded = recorded
             self._comparing.ask()
-            self.listener()
-        self._reading.ask()
+        self._reading.ask()  # That tells the listener, so that a record and its badge share one repaint.
 
     def _crashed(self, error: Exception) -> None:
         """A monitor that has stopped watching must not go on looking current."""
         self.crash = error
         self.listener()
+
+
+def _can_wait(before: list[Agent] | None, now: list[Agent]) -> bool:
+    """Whether agents have come, each with a transcript and no dialog, and all that have stayed are as they were."""
+    known = {agent.key: agent for agent in before or ()}
+    changed = [agent for agent in now if agent != known.get(agent.key)]
+    return bool(known and changed) and all(
+        agent.key not in known and agent.session and agent.verdict.state is not State.WAITING for agent in changed
+    )
 
 
 def _states(agents: list[Agent]) -> list[tuple[str, str]]:

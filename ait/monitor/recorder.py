@@ -20,9 +20,11 @@ SETTLE_SECONDS = 1.0
 WHILE_WORKING = 2.0
 """Seconds between two advances of an agent that just goes on working. Each is a write to the store."""
 AFTER_A_FAULT = 5.0
-LONG_AT_REST = 5.0
+LONG_UNCHANGED = 5.0
 RESTING_PER_SECOND = 40
 """Agents that have long been at rest take turns, so that so many of them are looked at each second."""
+BETWEEN_LOOKS = 0.75
+"""Seconds, for the others among so many. A step follows every change of any one of them."""
 
 
 class _Kept(Struct):
@@ -31,6 +33,7 @@ class _Kept(Struct):
     situation: object = None
     """The session, the state and its start, at the last advance."""
     not_before: float = 0
+    shown: Recorded = Recorded()
 
 
 class Recorder:
@@ -48,11 +51,12 @@ class Recorder:
         self._kept = {agent.key: self._kept.get(agent.key) or _Kept() for agent in agents if agent.session}
         due = sorted((agent for agent in agents if agent.session and self._is_due(agent, began)), key=self._order)
         for agent in due:
-            self._advance(agent, self._kept[agent.key])
+            self._advance(agent, kept := self._kept[agent.key])
+            kept.shown = _shown(kept)
             if time.monotonic() >= began + STEP_SECONDS:
                 break
         if due or known != len(self._kept):
-            self._report({key: _shown(kept) for key, kept in self._kept.items()})
+            self._report({key: kept.shown for key, kept in self._kept.items()})
         if due and time.monotonic() >= began + STEP_SECONDS:
             return 0
         return STEP_SECONDS if began < self._settled_at else None
@@ -67,9 +71,9 @@ class Recorder:
             return False
         if kept.problem or not (kept.record and is_current(kept.record, agent)):
             return True
-        rests = agent.verdict.state is State.IDLE and time.time() > agent.since + LONG_AT_REST
-        if rests and len(self._kept) > RESTING_PER_SECOND:
-            kept.not_before = now + len(self._kept) / RESTING_PER_SECOND
+        if len(self._kept) > RESTING_PER_SECOND and time.time() > agent.since + LONG_UNCHANGED:
+            rests = agent.verdict.state is State.IDLE
+            kept.not_before = now + (len(self._kept) / RESTING_PER_SECOND if rests else BETWEEN_LOOKS)
         return False
 
     def _order(self, agent: Agent) -> tuple[bool, float]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -25,7 +26,9 @@ class Recorded(Struct, frozen=True):
     problem: str = ""
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, dict=True, cache_hash=True):
+    """Most rows outlast many repaints, so what each repaint asks of all of them is worked out once."""
+
     agent: Agent
     recorded: Recorded = Recorded()
     badge: Badge = Badge()
@@ -83,12 +86,12 @@ class Row(Struct, frozen=True):
     def fails(self) -> bool:
         return self.overview.tests.status is TestStatus.FAILED or bool(self.overview.failing)
 
-    @property
+    @cached_property
     def in_trouble(self) -> bool:
         """Whether the agent's own account of its work is not to be taken at its word."""
         return self.fails or bool(self.badge.standing)
 
-    @property
+    @cached_property
     def word(self) -> str:
         if self.cut_off:
             return "stale"
@@ -100,6 +103,12 @@ class Row(Struct, frozen=True):
     @property
     def urgency(self) -> int:
         return WORDS.index(self.word)
+
+    @cached_property
+    def rank(self) -> tuple[int, float, str, int]:
+        """Whoever has needed the user longest comes first. The rest keep tmux's order, so that they stay put."""
+        waited = self.agent.since if self.word in ("waiting", "error", "done") else 0
+        return self.urgency, waited, self.agent.source, int(self.agent.pane.id[1:])
 
     @property
     def needs_user(self) -> bool:
@@ -215,11 +224,8 @@ class Listing:
     def _is_home(self, row: Row) -> bool:
         return (row.agent.source, row.agent.pane.window_id) == self.home_window
 
-    def _order(self, row: Row) -> tuple[bool, bool, int, float, str, int]:
-        # Whoever has needed the user longest comes first. The rest keep tmux's order, so that they stay put.
-        waited = row.agent.since if row.word in ("waiting", "error", "done") else 0
-        place = (row.agent.source, int(row.agent.pane.id[1:]))
-        return not self._is_home(row), not self.is_pinned(row), row.urgency, waited, *place
+    def _order(self, row: Row) -> tuple[int, tuple[int, float, str, int]]:
+        return 0 if self._is_home(row) else 1 if row.agent.key in self.pins else 2, row.rank
 
     def _group(self, row: Row) -> str:
         if self.grouping is Grouping.NONE:

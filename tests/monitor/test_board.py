@@ -1,6 +1,7 @@
 from ait.config import Settings
 from ait.monitor.board import Board
 from ait.monitor.feed import Role
+from ait.monitor.local_server import LocalServer
 from ait.monitor.places import Places
 from tests.support.waiting import wait_for
 
@@ -15,5 +16,20 @@ def test_a_dialog_that_opens_before_the_first_paint_is_an_event(desk, tmux):
         wait_for(lambda: [row.word for row in board.rows()] == ["waiting"])
         board.start_the_rest()
         wait_for(lambda: [event.event for event in events] == ["waiting"])
+    finally:
+        board.stop()
+
+
+def test_the_listener_hears_of_a_newcomer_even_if_its_record_never_comes(desk, tmux, monkeypatch):
+    monkeypatch.setattr(LocalServer, "_record", lambda _: None)
+    desk.agent()
+    board, heard = Board.of(Places([tmux]), Settings(notify="off"), Role.HEADLESS), []
+    board.listener = lambda: heard.append([bool(row.agent.session) for row in board.rows()])
+    board.start()
+    try:
+        board.start_the_rest()
+        wait_for(lambda: [True] in heard)
+        desk.agent()
+        wait_for(lambda: [True, True] in heard)
     finally:
         board.stop()

@@ -62,7 +62,7 @@ def test_work_under_way_is_stored_less_often_than_a_turns_end(rows, store, agent
 
 def test_many_agents_at_rest_take_turns_but_one_that_starts_work_is_read_at_once(rows, agent, monkeypatch):
     monkeypatch.setattr(recorder, "RESTING_PER_SECOND", 1e-6)
-    monkeypatch.setattr(recorder, "LONG_AT_REST", -1)
+    monkeypatch.setattr(recorder, "LONG_UNCHANGED", -1)
     agent.round("One.")
     rows(agent)
     rows(agent)

@@ -202,3 +202,19 @@ async def test_closed_dialogs_and_toasts_are_not_kept():
         widgets_later, lines_later = await widgets_after_use()
         assert widgets_later <= widgets + 2
         assert lines_later <= lines + 20  # A toast's one line stays in a bounded cache of Textual's.
+
+
+async def test_the_list_scrolls_over_just_its_rows_as_agents_come_and_go():
+    many = [scenes.agent(number, "claude", f"project-{number}", State.IDLE) for number in range(40)]
+    board = scenes.board(many[:1])
+    async with scenes.monitor(board).run_test(size=(160, 20)) as pilot:
+        agents, seen = pilot.app.screen.agents, []
+        for count in (30, 40, 35, 20, 2):
+            board.server.agents = many[:count]
+            board.listener()
+            await pilot.pause()
+            await pilot.press("end")
+            await pilot.pause()
+            bar = agents.show_vertical_scrollbar and agents.vertical_scrollbar.window_virtual_size
+            seen.append((bar, agents.scroll_y + agents.size.height))
+        assert seen == [(90, 90), (120, 120), (105, 105), (60, 60), (False, agents.size.height)]

@@ -51,7 +51,11 @@ class Tracker:
         self._agents: dict[str, Agent] = {}
         self._changed: set[str] = set()
         self._sweep_at = self._glance_at = self._review_at = self._preview_until = 0.0
-        self._join_due = False
+        self._to_join: set[TrackedPane] = set()
+
+    def __getstate__(self) -> dict[str, object]:
+        """For `head_start`. A joiner may hold transcripts open."""
+        return vars(self) | {"_joiner": joining.Joiner(self.reader.tmux)}
 
     def agents(self) -> list[Agent]:
         return list(self._agents.values())
@@ -76,7 +80,11 @@ class Tracker:
             if tracked.status_file in paths:
                 self._read_status(tracked)
                 # `/clear` changes the session in the same file. A dialog does not, and must not wait for a join.
-                self._join_due |= not tracked.waits_in_known_session
+                self._join_unless_waiting(tracked)
+
+    def _join_unless_waiting(self, tracked: TrackedPane) -> None:
+        if not tracked.waits_in_known_session:
+            self._to_join.add(tracked)
 
     def next_tick(self) -> float:
         """When `tick` next has something to do, on the monotonic clock."""
@@ -126,7 +134,7 @@ class Tracker:
                 if tracked.screen is None or (id_ not in due and _printed_since_capture(tracked))
             }
             self._read(False, [], late, False)
-        if now >= self._review_at or self._join_due:
+        if now >= self._review_at or self._to_join:
             self._review(now)
         return self._publish()
 
@@ -164,7 +172,8 @@ class Tracker:
             if tracked.judge():
                 self._changed.add(id_)
                 # A turn's start or end is when a session appears or changes, and when its claims are due a check.
-                self._join_due |= tracked.since != since and not tracked.waits_in_known_session
+                if tracked.since != since:
+                    self._join_unless_waiting(tracked)
 
     def _take_screen(self, tracked: TrackedPane, screen: str, started: float) -> None:
         # The first read after a signal is followed by one more, for a screen that was not yet drawn.
@@ -195,10 +204,10 @@ class Tracker:
     ) -> TrackedPane:
         shadow = shadows.get(key_of(sighting)) or (None if sighting.suspended else shadows.get(pane.id))
         if tracked is None:
-            tracked, self._join_due = TrackedPane(sighting), True
+            self._to_join.add(tracked := TrackedPane(sighting))
         elif _situation(sighting) != _situation(tracked.found):
             tracked.adopt(sighting)
-            self._join_due = True
+            self._to_join.add(tracked)
         elif pane is tracked.pane and tracked.shadow == shadow:
             return tracked
         tracked.move(pane, shadow)
@@ -208,8 +217,9 @@ class Tracker:
 
     def _review(self, now: float) -> None:
         everything = now >= self._review_at
-        self._review_at, self._join_due = now + REVIEW if everything else self._review_at, False
-        joined = self._join()
+        self._review_at = now + REVIEW if everything else self._review_at
+        due, self._to_join = self._to_join, set()
+        joined = (None if everything else self._join_alone(due)) or self._join()
         repos: dict[str, git.Repo | None] = {}
         for id_, tracked in self.tracked_panes.items():
             # A suspended agent cannot change its conversation, though the evidence for it may fade.
@@ -228,6 +238,17 @@ class Tracker:
                 if place != tracked.place:
                     tracked.place = place
                     self._changed.add(id_)
+
+    def _join_alone(self, due: set[TrackedPane]) -> dict[str, Session | None] | None:
+        """Only these panes' sessions, if each names its own, and no other pane's join could hang on that."""
+        clis = {tracked.found.agent for tracked in due}
+        for tracked in self.tracked_panes.values():
+            is_new = tracked in due and tracked.session is None and tracked.has_status_file
+            if tracked.found.agent in clis and not (is_new or _is_named(tracked.session)):
+                return None
+        here = [tracked for tracked in self.tracked_panes.values() if tracked in due]
+        joined = _try_to_join(joining.Joiner(), here, blame=False)
+        return joined if joined and all(map(_is_named, joined.values())) else None
 
     def _join(self) -> dict[str, Session | None]:
         """Each pane's session, if it has one. A pane for which that could not be worked out is left out."""
@@ -269,6 +290,11 @@ def _try_to_join(joiner: joining.Joiner, group: list[TrackedPane], *, blame: boo
             tracked.problems.note(_JOINING, error)
         return None
     return {tracked.slot: sessions.get(tracked.slot) for tracked in group}
+
+
+def _is_named(session: Session | None) -> bool:
+    """Whether the agent's own status file names it."""
+    return session is not None and session.how == "status file"
 
 
 def _printed_since_capture(tracked: TrackedPane) -> bool:

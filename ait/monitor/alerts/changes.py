@@ -65,28 +65,43 @@ class ChangeFinder:
         self._review_seconds = review_seconds
         self._followed: dict[str, _Followed] = {}
         self._listed_at: dict[str, float] = {}
+        self._unsettled: dict[str, _Followed] = {}
+        """Those that need a look even if no row has changed."""
+        self._shown: dict[str, tuple[Row, ...] | None] = {}
+        self._rows: dict[str, Row] = {}
         self.pending = False
         """Whether a change may fall due by the passing of time alone."""
 
     def take(self, views: Mapping[str, View]) -> list[Change]:
         now, found = time.time(), list[Change]()
-        rows = {row.agent.key: row for view in views.values() for row in view.rows or ()}
-        self._listed_at = {name: self._listed_at.get(name, now) for name, v in views.items() if v.rows is not None}
-        for key, row in rows.items():
-            if key not in self._followed:
-                self._followed[key] = self._meet(row, now)
-        self.pending = False
-        for key, followed in list(self._followed.items()):
+        if (shown := {name: view.rows for name, view in views.items()}) != self._shown:
+            self._list(shown, now)
+        self.pending, rows = False, self._rows
+        for key, followed in list(self._unsettled.items()):
             source = followed.row.agent.source
             if source not in self._listed_at:
                 del self._followed[key]
             elif key not in rows:
                 found += self._gone(followed, now)
-            elif not (rows[key].cut_off or (followed.is_settled and rows[key] == followed.row)):
+            elif not rows[key].cut_off:
                 known = views[source].known_at_start
                 followed.told_concern = max(followed.told_concern, rows[key].badge.newest if known is None else known)
                 found += self._follow(followed, rows[key], now)
+            if key not in self._followed or followed.is_settled:
+                del self._unsettled[key]
         return found
+
+    def _list(self, shown: dict[str, tuple[Row, ...] | None], now: float) -> None:
+        self._shown, self._rows = shown, {row.agent.key: row for rows in shown.values() for row in rows or ()}
+        self._listed_at = {name: self._listed_at.get(name, now) for name, rows in shown.items() if rows is not None}
+        for key, row in self._rows.items():
+            if key not in self._followed:
+                self._followed[key] = self._meet(row, now)
+        self._unsettled = {
+            key: followed
+            for key, followed in self._followed.items()
+            if not (followed.is_settled and self._rows.get(key) == followed.row)
+        }
 
     def _meet(self, row: Row, now: float) -> _Followed:
         """A new agent can be blocked from its first moment, as by a question of trust."""
