@@ -4,6 +4,7 @@ import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 
 import click
 
@@ -38,8 +39,8 @@ def run(kind: str, popup: bool) -> None:
     settings = config.load()
     board = chosen_board(settings, Role.MONITOR)
     with _stamped(kind):
-        board.start()
         try:
+            board.start(meanwhile=lambda: import_module("ait.tui.monitor.screen"))
             from ait.tui.app import AitApp
             from ait.tui.monitor.screen import MonitorScreen
 

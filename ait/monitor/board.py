@@ -45,10 +45,15 @@ class Board:
             sources |= {host.name: cast(Feed, RemoteHost(host, role)) for host in places.hosts}
         return cls(places.servers[0], settings, sources, role)
 
-    def start(self) -> None:
-        """Wait briefly for the first list. Beside the import of Textual it would starve for Python's lock."""
+    def start(self, meanwhile: Callable[[], object] | None = None) -> None:
+        """Wait briefly for the first list. With work for `meanwhile`, other processes make that list."""
+        for source in self.sources.values():
+            if meanwhile and isinstance(source, LocalServer):
+                source.watcher.look_ahead()
         for source in self.sources.values():
             source.start()
+        if meanwhile:
+            meanwhile()
         self._filled.wait(1)
         self._alert()  # What happens from here on is news, even if it comes before the first paint.
 

@@ -28,6 +28,7 @@ class Watcher:
     ) -> None:
         self._new_tracker = partial(Tracker, tmux, settings)
         self._tracker = self._new_tracker()
+        self._head_start: Callable[[], Tracker] | None = None
         self._listener = listener
         self._requests: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._files = FolderWatch(lambda paths: self._requests.put(lambda: self._tracker.files_changed(paths)))
@@ -35,9 +36,17 @@ class Watcher:
         self._asleep_since: float | None = None
         self.busy = False
 
+    def look_ahead(self) -> None:
+        """Begin the first tick on another core. Call it before `run`, and before any thread is started."""
+        from ait.capture.tracking.head_start import head_start
+
+        self._head_start = head_start(self._tracker)
+
     def run(self) -> None:
         """Watch until `stop`."""
         try:
+            if self._head_start:
+                self._tracker, self._head_start = self._head_start(), None
             while self._serve(self._tick()):
                 pass
         finally:
