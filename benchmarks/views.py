@@ -1,6 +1,6 @@
 """From a key to the painted view, through a real tmux, and the commands that print. docs/measurements.md has figures.
 
-python -m benchmarks.views [PART...] [--agents 200]
+python -m benchmarks.views [PART...] [--agents 10 200]
 """
 
 import argparse
@@ -54,7 +54,7 @@ def view(bench, monitor, label, key, frame, content):
         framed.append(bench.screen.seconds_until(frame, partial(bench.screen.write, key)))
         while content.encode() not in bench.screen.output:
             assert time.perf_counter() - started < 60, bench.tmux.screen(monitor.pane)
-            time.sleep(0.001)
+            time.sleep(0.002)
         filled.append(time.perf_counter() - started)
         time.sleep(0.3)
         used.append(cpu() - before)
@@ -85,7 +85,7 @@ def finish(bench, agent, words):
 
 
 def changes(files, text, label):
-    """A command of the agent changes every fourth line of so many committed files."""
+    """A formatter that the agent runs changes every fourth line of so many committed files."""
     with rig(1) as bench:
         agent, project = bench.agents[0], bench.project()
         for number in range(files):
@@ -96,10 +96,10 @@ def changes(files, text, label):
         subprocess.run([*git, "add", "."], check=True)
         long_ago = ["env", "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z"]
         subprocess.run([*long_ago, *git, "commit", "-qm", "Grow"], check=True)
-        agent.cue("prompt", "Rename the prices.")
-        agent.cue("ask", script := "sed -i s/Gross/Netto/ part_*/*.py")
-        agent.cue("shell", script)
-        finish(bench, agent, "Renamed.")
+        agent.cue("prompt", "Format the code.")
+        agent.cue("ask", "ruff format .")
+        agent.cue("shell", "sed -i s/Gross/Netto/ part_*/*.py")
+        finish(bench, agent, "Formatted.")
         took = []
         for _ in range(REPEATS):
             started = time.perf_counter()
