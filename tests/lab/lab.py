@@ -92,11 +92,25 @@ class Lab:
 
     def enter(self, pane, text):
         """Type a line and press Enter, once."""
-        shown = self.tmux.screen(pane).count(text[-30:])
+
+        def wait_for_cursor_after(start):
+            self.wait(pane, lambda: self.left_of_cursor(pane).endswith(start[-12:]))
+
         self.tmux.type(pane, text)
-        self.wait(pane, lambda: self.tmux.screen(pane).count(text[-30:]) > shown)
+        wait_for_cursor_after(text)
         # Codex and Gemini CLI take an Enter that closely follows a letter for part of a paste. Another key ends that.
-        self.tmux.press(pane, "End", "Enter")
+        # Gemini CLI also draws a line before its Enter handler knows of it, and catches up by the next drawing.
+        self.tmux.press(pane, "Left")
+        wait_for_cursor_after(text[:-1])
+        self.tmux.press(pane, "Right")
+        wait_for_cursor_after(text)
+        self.tmux.press(pane, "Enter")
+
+    def left_of_cursor(self, pane):
+        where = ("display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y}")
+        cursor, *lines = self.tmux.run_all([where, ("capture-pane", "-p", "-t", pane)]).split("\n")
+        x, y = map(int, cursor.split())
+        return lines[y][:x]
 
     def submit(self, pane, text):
         """Type a prompt, and return once the model has been asked."""
