@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import gc
 import os
 import re
 import time
@@ -30,8 +31,15 @@ _WINDOW_STEP = 8192
 @cache
 def _litellm() -> Any:
     os.environ.update(_BEFORE_IMPORT)
-    import litellm
-
+    # The import makes many objects that all stay, and the collector would go over them again and again.
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        import litellm
+    finally:
+        gc.freeze()
+        if collects:
+            gc.enable()
     litellm.suppress_debug_info = True
     return litellm
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -32,6 +32,7 @@ class Redactor:
         self._verdicts: dict[str, bool] = {}
         self._known = {*known, *known_secrets(agent)}
         self._most_known = len(self._known) + MAX_KNOWN
+        self._sightings = 0
 
     @property
     def known(self) -> frozenset[str]:
@@ -42,7 +43,9 @@ class Redactor:
         self._remember(in_private_text(private_text))
 
     def _remember(self, secrets: Iterable[str]) -> None:
-        self._known.update(islice(filter(masking.is_distinct, secrets), max(0, self._most_known - len(self._known))))
+        distinct = list(filter(masking.is_distinct, secrets))
+        self._sightings += len(distinct)
+        self._known.update(distinct[: max(0, self._most_known - len(self._known))])
 
     def clean(self, text: str) -> str:
         """Call it on a whole text, before any cut: half a secret is no longer recognised."""
@@ -58,16 +61,21 @@ class Redactor:
             self._remember(printers.secrets_in(plain(result.output), alone=alone))
             self.learn(result.output)
 
-    def study(self, calls: Sequence[tuple[ToolCall, ToolResult]]) -> None:
-        """As `see`, and from ignored files too, with one question to git for all the calls."""
+    def study(self, calls: Sequence[tuple[ToolCall, ToolResult]]) -> list[int]:
+        """As `see`, and from ignored files too, with one question to git. Returns which calls showed a secret."""
         shown = [exposure.in_call(call, result, self._cwd) for call, result in calls]
         barred = self.barred(set().union(*shown))
-        for (call, result), paths in zip(calls, shown, strict=True):
+        telling = []
+        for at, ((call, result), paths) in enumerate(zip(calls, shown, strict=True)):
+            before = self._sightings
             if not barred.isdisjoint(paths):
                 self.see(call, result)
                 self.learn(result.output[:_LONGEST_LESSON])
             elif _prints_secret(call, result):
                 self.see(call, result)
+            if self._sightings > before:
+                telling.append(at)
+        return telling
 
     def withholds(self, call: ToolCall, result: ToolResult | None = None) -> bool:
         """Whether a call prints a secret, or shows a file that may not be sent."""

@@ -34,7 +34,7 @@ def agents_work(store: Store, agent: Agent, *, with_doubtful: bool = False) -> C
     conversations = dict(_conversations(store, agent))
     turns = [turn for conversation in conversations for turn in store.records.turns(conversation)]
     weigh = partial(writers.weigh, list(filter(None, conversations.values())), agent.cwd)
-    edited = (_place(agent.cwd, file.path) for turn in turns for file in turn.files)
+    edited = (_place(agent.cwd, path) for path in {file.path for turn in turns for file in turn.files})
     spans = [(start, end or math.inf) for turn in turns for start, end in turn.write_spans]
     author = Authorship(edited, spans + _spans_of(filter(_lacks_edits, turns)), weigh)
     # The record keeps no edits in temporary folders, where an agent may well make a worktree.
@@ -43,7 +43,8 @@ def agents_work(store: Store, agent: Agent, *, with_doubtful: bool = False) -> C
     def author_in(root: Path) -> Authorship:
         return at_any_time if is_scratch(str(root)) else author
 
-    folders = dict.fromkeys(_place(agent.cwd, folder) for turn in turns for folder in turn.folders)
+    named = dict.fromkeys(folder for turn in turns for folder in turn.folders)
+    folders = dict.fromkeys(_place(agent.cwd, folder) for folder in named)
     since = min((turn.began for turn in turns if turn.began), default=started)
     return own_changes.collect(agent.cwd, author, since, folders, author_in, with_doubtful=with_doubtful)
 

@@ -2,15 +2,25 @@
 
 import os
 import subprocess
+import sys
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median
 
+import psutil
+
+from ait.capture.tracking.survey import look_at
+from ait.config import Settings
+from ait.models.invocation import put
 from ait.shadow.pane.scheduler import WARM
+from ait.shadow.review.job import Job
+from ait.shadow.review.preparation import prepare
+from ait.store import Store
 from benchmarks.speed.monitor import launch_times, open_monitor
 from benchmarks.speed.rig import AIT, Shadow, report, rig, spread
 from tests.support.model_server import ModelServer, advice
-from tests.support.model_steps import Say
+from tests.support.model_steps import Hang, Say
 from tests.support.waiting import wait_for
 
 PROSE = "Some **advice**, with `code`, that runs on for a line or two of the pane.\n\n"
@@ -88,6 +98,62 @@ def reviewing():
         report("Streaming in a shadow after one review", streaming_cost("first"))
         report("A warm review: key to request sent", spread([ask(f"q{number}") for number in range(200)]))
         report("Streaming in a shadow after 200 reviews", streaming_cost("last"))
+
+
+def _cpu_of(argv, **options):
+    """Seconds, with those of its children."""
+    child = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, argv
+    return usage.ru_utime + usage.ru_stime
+
+
+def first_request():
+    """ait's own CPU and the time that passes, from the order to open a shadow until its model is asked."""
+    with rig(10) as bench, ModelServer() as model:
+        model.reply(Hang())
+        asked = bench.folder / "asked"
+        put(bench.folder / "bin/codex", f"#!/bin/sh\n: > {asked}\nexec sleep 60\n", executable=True)
+        by_cli = {"AIT_MODEL": "cli/codex", "PATH": f"{bench.folder}/bin:{os.environ['PATH']}"}
+        _work(agent := bench.agents[-1])
+        ways = {"a CLI": (by_cli, asked.exists), "litellm": (model.env(), lambda: model.requests)}
+        for name, (variables, is_asked) in ways.items():
+            cpu, waited = [], []
+            for _ in range(5):
+                asked.unlink(missing_ok=True)
+                model.requests.clear()
+                shadow = Shadow(bench, pane := bench.shadow(agent, env=os.environ | variables | UNCAPPED))
+                started = time.perf_counter()
+                wait_for(is_asked)
+                waited.append(time.perf_counter() - started)
+                running = shadow.processes()
+                cpu.append(sum(sum(process.cpu_times()[:4]) for process in running))
+                bench.tmux.run("kill-pane", "-t", pane)
+                psutil.wait_procs(running, 5)
+            report(
+                f"A new shadow's first request through {name}", f"{median(cpu):.2f} s of CPU, {median(waited):.2f} s"
+            )
+        bare = [sys.executable, "-c", "import os; from ait.models import api; api._litellm(); os._exit(0)"]
+        report("Importing litellm", f"{median(_cpu_of(bare) for _ in range(3)):.2f} s of CPU")
+
+
+def large_request():
+    """CPU to build a review's request on a 100 MB transcript, in a new process and in one that has reviewed before."""
+    with rig(1) as bench:
+        _work(agent := bench.agents[0])
+        (row,) = wait_for(lambda: [row for row in bench.ls() if row["state"] == "idle" and row["transcript"]])
+        command = [AIT, "--socket", bench.tmux.socket, "review", "--pane", agent.pane, "--dry-run"]
+        report("ait review --dry-run: a small transcript", f"{_cpu_of(command):.2f} s of CPU")
+        _grow(Path(row["transcript"]), 100)
+        report("ait review --dry-run: 100 MB, cold", f"{_cpu_of(command):.2f} s of CPU")
+        _work(agent)
+        report("ait review --dry-run: one turn later", f"{_cpu_of(command):.2f} s of CPU")
+        for _ in range(2):
+            _work(agent)
+            job = Job(look_at(bench.tmux, Settings(), agent.pane), Settings(), "a benchmark")
+            started = time.process_time()
+            prepare(Store(), job)
+        report("A worker's next request, one turn later", f"{time.process_time() - started:.2f} s of CPU")
 
 
 def _grow(transcript, megabytes):

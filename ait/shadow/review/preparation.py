@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,16 +19,18 @@ from ait.record.work import agents_work
 from ait.shadow import skills
 from ait.shadow.review.evidence import context
 from ait.shadow.review.evidence.conversation import Conversation, read_conversation
+from ait.shadow.review.evidence.past_secrets import Bookmarks, past_secrets
 from ait.shadow.review.job import Job
 from ait.shadow.review.prompt import building
 from ait.shadow.review.suggestion import suggest
-from ait.store import Advice, Review, ReviewKind, Store
+from ait.store import Advice, Review, ReviewKind, Store, StoreError
 
 EXCHANGES = 4
 SEEN_DIFFS = 2000
 MOST_ROUNDS = 12
 WORK_REACH = 4
 """A first review looks so many turns back for one that edited a file."""
+_WORTH_SAVING = 1 << 20
 
 
 class NothingToReadError(AitError):
@@ -50,6 +53,8 @@ class Coverage(Struct, frozen=True):
     """A hash of what it was about."""
     newest_concern: int = 0
     """The latest concern that it was told of."""
+    bookmarks: Bookmarks = Bookmarks()
+    """Unlike the rest, they move on with any review that is prepared."""
 
 
 class PreparedReview(Struct, frozen=True):
@@ -71,7 +76,7 @@ def prepare(store: Store, job: Job) -> PreparedReview:
     agent, review, catalogue = job.agent, job.review(time.time()), skills.load(job.agent.cwd)
     named = job.skill or (skills.ASK if review.question else "")
     last = store.reviews.coverage(agent.key, Coverage) or Coverage()
-    record = advance(store, agent)
+    record, bookmarks = advance(store, agent), _search_for_secrets(store, agent, last)
     if last.session != agent.session_id or last.line > record.overview.line:
         last = Coverage()
     turns = store.records.turns(record.conversation) if agent.session else []
@@ -116,7 +121,7 @@ def prepare(store: Store, job: Job) -> PreparedReview:
         skill,
         requests,
         advice.findings,
-        Coverage(mark.session, mark.line, *read, seen[-SEEN_DIFFS:], evidence, newest),
+        Coverage(mark.session, mark.line, *read, seen[-SEEN_DIFFS:], evidence, newest, bookmarks),
         (
             *_sources(agent, fetched),
             *(f"the project's own {s.kind} {s.name}" for s in (skill, persona) if s.origin == "project"),
@@ -130,6 +135,19 @@ def budget_of(job: Job) -> int:
     """The setting, or less for a model with a small window, which must hold its answer too."""
     window = job.choice.window if job.choice else None
     return min(job.settings.budget, window * 3 // 4) if window else job.settings.budget
+
+
+def _search_for_secrets(store: Store, agent: Agent, last: Coverage) -> Bookmarks:
+    """A long search is saved at once, so that no later process repeats it, however this review ends."""
+    if agent.session is None or not os.path.exists(agent.session.path):
+        return Bookmarks()
+    _, bookmarks = past_secrets(agent, agent.session, last.bookmarks)
+    if bookmarks.bytes_searched - last.bookmarks.bytes_searched > _WORTH_SAVING:
+        with suppress(StoreError):
+            store.reviews.save_coverage(
+                agent, replace(store.reviews.coverage(agent.key, Coverage) or last, bookmarks=bookmarks)
+            )
+    return bookmarks
 
 
 def _worked_elsewhere(agent: Agent) -> bool:

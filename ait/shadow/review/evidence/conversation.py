@@ -176,7 +176,7 @@ def read_conversation(
     """The last `rounds`, from the end of the transcript. It is empty for an agent that has none."""
     if agent.session is None or not os.path.exists(agent.session.path):
         return Conversation(agent, (), 0, turns, known, denies)
-    known = {*known, *past_secrets(agent, agent.session)}
+    known = {*known, *past_secrets(agent, agent.session)[0]}
     for tail in TAILS:
         conversation = Conversation(agent, reading.events(agent.session, tail), rounds, turns, known, denies)
         if conversation.rounds_read > rounds or os.path.getsize(agent.session.path) <= tail:
