@@ -21,6 +21,7 @@ STASHED = "stashed and restored by the agent, which hides who changed it"
 DOUBTFUL = "saved while the agent worked, but perhaps not by it"
 MAX_REPOSITORIES = 40
 _MOST_NAMED = 30
+_MOST_IN_A_LINE = 5
 _LITTER = regex(
     r"\.(?:log|pid|out|tmp|tsbuildinfo|lcov)$|\.egg-info/|/(?:\.?coverage|htmlcov|test-results)(?:[/.]xml|/|$)"
 )
@@ -98,7 +99,9 @@ class _Search:
             self.reader.leave_out(Path(file), "ignored")
         self.reader.unread += filter(None, [written.unread])
         self.reader.left_out += (*self._named(self._doubtful, DOUBTFUL), *self._named(self._others, NOT_ITS_WORK))
-        self.reader.unread += map(str, self._named(list(filter(_would_be_reviewed, self._doubtful)), DOUBTFUL))
+        if missed := [self.reader.name(file) for file in self._doubtful if _would_be_reviewed(file)]:
+            more = f" and {len(missed) - _MOST_IN_A_LINE} more" if len(missed) > _MOST_IN_A_LINE else ""
+            self.reader.unread.append(str(LeftOut(", ".join(missed[:_MOST_IN_A_LINE]) + more, DOUBTFUL)))
 
     def _named(self, listed: list[Path], reason: str) -> Iterator[LeftOut]:
         yield from (LeftOut(self.reader.name(file), reason) for file in listed[:_MOST_NAMED])
