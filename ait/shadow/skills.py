@@ -42,7 +42,7 @@ class Skill(Struct, frozen=True):
     concerns: bool = True
     """The answer must end with a concern block."""
     verify: bool = False
-    """A second pass tests each finding."""
+    """A second pass tests each concern."""
     origin: str = "built-in"
     path: str = ""
 

@@ -39,9 +39,9 @@ class Triggers:
             return Trigger("a turn changed code", skills.REVIEW)
         # At a dialog the suggestion would be help with the answer, but it is the work that is due.
         skill = skills.REVIEW if now.state is State.WAITING else None
-        rounds, every = now.ended - reviewed.ended, self._settings.review_every
-        if every and rounds >= every and now.ended > tried.ended:
-            return Trigger(f"{counted(rounds, 'turn')} ended", skill)
+        turn_count, every = now.ended - reviewed.ended, self._settings.review_every
+        if every and turn_count >= every and now.ended > tried.ended:
+            return Trigger(f"{counted(turn_count, 'turn')} ended", skill)
         calls, many = now.calls - (tried.calls if now.ended == tried.ended else 0), self._settings.long_turn_calls
         if many and calls >= many:
             return Trigger(f"{counted(calls, 'tool call')} in one turn", skill)
@@ -85,7 +85,7 @@ class Triggers:
         if asked and outcome is ReviewOutcome.ANSWERED:
             return  # An answer to a question is no review of the work.
         self._tried = mark
-        # To cancel is to pass on these rounds: the next review still reads them, but is not hurried.
+        # To cancel is to pass on these turns: the next review still reads them, but is not hurried.
         if outcome.complete or outcome is ReviewOutcome.CANCELLED:
             self._reviewed = mark
 

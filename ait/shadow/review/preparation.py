@@ -27,7 +27,7 @@ from ait.store import Advice, Review, ReviewKind, Store, StoreError
 
 EXCHANGES = 4
 SEEN_DIFFS = 2000
-MOST_ROUNDS = 12
+MOST_TURNS = 12
 WORK_REACH = 4
 """A first review looks so many turns back for one that edited a file."""
 _WORTH_SAVING = 1 << 20
@@ -80,10 +80,10 @@ def prepare(store: Store, job: Job) -> PreparedReview:
     if last.session != agent.session_id or last.line > record.overview.line:
         last = Coverage()
     turns = store.records.turns(record.conversation) if agent.session else []
-    rounds = _rounds_under_review(turns, last, catalogue.skill(named or skills.REVIEW))
-    conversation = read_conversation(agent, rounds, turns, job.secrets)
+    turn_count = _turns_under_review(turns, last, catalogue.skill(named or skills.REVIEW))
+    conversation = read_conversation(agent, turn_count, turns, job.secrets)
     if turns and store.records.turns(advance(store, agent).conversation, 1)[0].number != turns[-1].number:
-        return prepare(store, job)  # Rounds are counted from the end, so a new prompt shifts them.
+        return prepare(store, job)  # Turns are counted from the end, so a new prompt shifts them.
     skill = catalogue.skill(named or suggest(agent, conversation))
     persona = catalogue.persona(job.settings.persona)
     fetched = context.fetch(
@@ -114,7 +114,7 @@ def prepare(store: Store, job: Job) -> PreparedReview:
     )
     requests = building.build(agent, conversation, fetched, brief, budget_of(job))
     seen = tuple(dict.fromkeys((*last.seen, *(diff for request in requests for diff in request.seen))))
-    read = (turns[-rounds].number, turns[-1].number, _turn_hash(turns[-1])) if turns else (0, 0, "")
+    read = (turns[-turn_count].number, turns[-1].number, _turn_hash(turns[-1])) if turns else (0, 0, "")
     return PreparedReview(
         job,
         replace(review, skill=skill.name, persona=persona.name, mark=mark),
@@ -155,15 +155,15 @@ def _worked_elsewhere(agent: Agent) -> bool:
     return agent.session is not None and agent.session.how == "file" and not os.path.isdir(agent.cwd)
 
 
-def _rounds_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Skill) -> int:
+def _turns_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Skill) -> int:
     """Those with news since the last review. Without one, the latest piece of work, and the talk that followed it."""
     if not turns or skill.focus == "session":
-        return min(len(turns), 2 * MOST_ROUNDS) or 1
+        return min(len(turns), 2 * MOST_TURNS) or 1
     if last.last and skill.concerns:
         read_whole = any(turn.number == last.last and _turn_hash(turn) == last.last_turn for turn in turns)
         first = last.last + read_whole
         count = turns[-1].number + 1 - (first if first <= turns[-1].number else last.first)
-        return max(min(count, len(turns), MOST_ROUNDS), 1)
+        return max(min(count, len(turns), MOST_TURNS), 1)
     return next((age for age, turn in enumerate(reversed(turns[-WORK_REACH:]), 1) if turn.files), 1)
 
 

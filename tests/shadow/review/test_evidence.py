@@ -43,7 +43,7 @@ def test_packages_that_pass_do_not_crowd_out_the_one_that_fails(talk):
 def test_work_before_the_first_instruction_is_a_round_of_its_own(talk):
     talk.run("make", "")
     talk.user("Now the cart.")
-    assert [step.round for step in talk.conversation.steps] == [1, 2]
+    assert [step.turn for step in talk.conversation.steps] == [1, 2]
 
 
 def test_a_hidden_exit_code_does_not_read_as_a_success():

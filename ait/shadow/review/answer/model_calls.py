@@ -59,7 +59,7 @@ class ModelCalls:
         self.resolved += parsed.resolved
 
     def _verified(self, choice: models.Choice, request: building.Request, parsed: parsing.Parsed) -> parsing.Parsed:
-        """Have each finding checked once more. Only one that is refuted in so many words is dropped."""
+        """Have each concern checked once more. Only one that is refuted in so many words is dropped."""
         self._show(f"\n\n*Verifying {counted(len(parsed.concerns), 'concern')}…*")
         second = building.verification(request, list(parsed.concerns), budget_of(self._prepared.job))
         self._ask(choice, second, lambda _: None)

@@ -14,7 +14,7 @@ MAX_CHARACTERS = 20_000
 
 
 def render_capture(agent: Agent, turns: int = 3, denies: Callable[[Path], bool] | None = None) -> str:
-    """The agent's state, its latest `turns` rounds and its screen, masked."""
+    """The agent's state, its latest `turns` and its screen, masked."""
     conversation = read_conversation(agent, turns, denies=denies)
     forms = narration.in_detail(conversation.steps)
     # Agent CLIs cut long command output, so the least important ranks go first.

@@ -62,7 +62,7 @@ def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None, 
     described = document(task.path, task.root, task.text) if task else None
     plan = document(task.plan_path, task.root, task.plan) if task and task.plan_path else None
     if conversation.plan and (plan is None or agent.verdict.plan):  # The one up for approval is the newer.
-        plan = Document(f"turn {conversation.plan_round} of the transcript", conversation.plan)
+        plan = Document(f"turn {conversation.plan_turn} of the transcript", conversation.plan)
     distinct = {rule.text: rule for rule in rules if rule and rule.text}
     return Context(conversation.redactor, described, plan, tuple(distinct.values()), work or Changes(), tuple(left_out))
 

@@ -1,4 +1,4 @@
-"""The latest rounds of a conversation, step by step. Only those are masked; earlier ones come from the record."""
+"""The latest turns of a conversation, step by step. Only those are masked; earlier ones come from the record."""
 
 import os
 from collections import deque
@@ -29,7 +29,7 @@ RECENT_ENTRIES = 800
 LASTING_ENTRIES = 600
 """Of what comes before the recent entries, so many instructions and edits are kept."""
 TAILS = (4 << 20, 48 << 20)
-"""How many bytes are read from a transcript's end: at first, and if the rounds that are wanted begin before that."""
+"""How many bytes are read from a transcript's end: at first, and if the turns that are wanted begin before that."""
 _ON_SCREEN = 20
 
 
@@ -38,21 +38,21 @@ class Conversation:
         self,
         agent: Agent,
         happened: Iterable[events.Event],
-        rounds: int = EVERY_ROUND,
+        turn_count: int = EVERY_ROUND,
         turns: Sequence[Turn] = (),
         known: Iterable[str] = (),
         denies: Callable[[Path], bool] | None = None,
     ) -> None:
-        """Keeps the last `rounds` of what `happened`. `turns` are the record's, and `known` further values to mask."""
+        """Keeps the last `turn_count` turns. `turns` are those of the record, and `known` further values to mask."""
         self.redactor = Redactor(agent, known, denies)
         self.cwd = agent.cwd
-        self.earlier, self.turns = turns[: max(len(turns) - rounds, 0)], turns[-rounds:] if rounds else ()
+        self.earlier, self.turns = turns[: max(len(turns) - turn_count, 0)], turns[-turn_count:] if turn_count else ()
         self.plan = ""
-        self.plan_round = 0
+        self.plan_turn = 0
         self.plan_pending = False
         """The agent has proposed `plan`, and has neither had an answer nor begun to edit."""
         self.lost_work = False
-        """The rounds are so long that edits or instructions in them were dropped."""
+        """The turns are so long that edits or instructions in them were dropped."""
         self._entries: deque[Entry] = deque()
         self._lasting: list[Entry] = []
         self._calls: dict[str, Entry] = {}
@@ -62,11 +62,11 @@ class Conversation:
         for event in happened:
             progress.take(event)
             self._take(Entry(max(progress.turns, 1), event))
-            self._forget(progress.turns - rounds)
-        self.rounds_read, self.problems = progress.turns, progress.problems
-        # The end of a transcript counts its rounds from 1.
-        self._rounds_unread = max(turns[-1].number - progress.turns, 0) if turns else 0
-        self.plan_round += self._rounds_unread
+            self._forget(progress.turns - turn_count)
+        self.turns_read, self.problems = progress.turns, progress.problems
+        # The end of a transcript counts its turns from 1.
+        self._turns_unread = max(turns[-1].number - progress.turns, 0) if turns else 0
+        self.plan_turn += self._turns_unread
         self.plan = self.redactor.clean(self.plan).strip()
 
     @cached_property
@@ -76,7 +76,7 @@ class Conversation:
         # One question to git for all of them.
         self.redactor.barred({path for call, result in calls for path in exposure.in_call(call, result, self.cwd)})
         return [
-            replace(step, round=entry.round + self._rounds_unread)
+            replace(step, turn=entry.turn + self._turns_unread)
             for entry in entries
             for step in steps.of_entry(entry, self.cwd, self.redactor)
         ]
@@ -108,7 +108,7 @@ class Conversation:
                 self._take_aside(entry, event.text, latest)
                 return
             case events.Plan():
-                self.plan, self.plan_round = event.text, entry.round
+                self.plan, self.plan_turn = event.text, entry.turn
                 # An approved plan comes back as the next instruction.
                 self.plan_pending = not (latest and _instructs(latest) and event.text.strip() in _text(latest))
                 if not self.plan_pending:
@@ -153,13 +153,13 @@ class Conversation:
         entry.result = result
 
     def _forget(self, last_unwanted: int) -> None:
-        if self._lasting and self._lasting[0].round <= last_unwanted:
-            self._lasting = [entry for entry in self._lasting if entry.round > last_unwanted]
+        if self._lasting and self._lasting[0].turn <= last_unwanted:
+            self._lasting = [entry for entry in self._lasting if entry.turn > last_unwanted]
             self.lost_work &= bool(self._lasting)
-        while self._entries and (self._entries[0].round <= last_unwanted or len(self._entries) > RECENT_ENTRIES):
+        while self._entries and (self._entries[0].turn <= last_unwanted or len(self._entries) > RECENT_ENTRIES):
             entry = self._entries.popleft()
             edits = isinstance(entry.event, ToolCall) and entry.event.edits
-            if entry.round > last_unwanted and (edits or _instructs(entry)):
+            if entry.turn > last_unwanted and (edits or _instructs(entry)):
                 self._lasting.append(entry)
         if len(self._lasting) > LASTING_ENTRIES:
             del self._lasting[1]  # The first is the request.
@@ -168,21 +168,21 @@ class Conversation:
 
 def read_conversation(
     agent: Agent,
-    rounds: int = EVERY_ROUND,
+    turn_count: int = EVERY_ROUND,
     turns: Sequence[Turn] = (),
     known: Iterable[str] = (),
     denies: Callable[[Path], bool] | None = None,
 ) -> Conversation:
-    """The last `rounds`, from the end of the transcript. It is empty for an agent that has none."""
+    """The last `turn_count`, from the end of the transcript. It is empty for an agent that has none."""
     if agent.session is None or not os.path.exists(agent.session.path):
         return Conversation(agent, (), 0, turns, known, denies)
     known = {*known, *past_secrets(agent, agent.session)[0]}
     for tail in TAILS:
-        conversation = Conversation(agent, reading.events(agent.session, tail), rounds, turns, known, denies)
-        if conversation.rounds_read > rounds or os.path.getsize(agent.session.path) <= tail:
+        conversation = Conversation(agent, reading.events(agent.session, tail), turn_count, turns, known, denies)
+        if conversation.turns_read > turn_count or os.path.getsize(agent.session.path) <= tail:
             return conversation
     opens = conversation.steps and conversation.steps[0].kind is StepKind.USER
-    conversation.lost_work |= not opens or conversation.rounds_read < len(conversation.turns)
+    conversation.lost_work |= not opens or conversation.turns_read < len(conversation.turns)
     return conversation
 
 

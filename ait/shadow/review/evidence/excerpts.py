@@ -35,7 +35,7 @@ def is_rule(text: str) -> bool:
 
 
 def rules(instruction: str) -> list[str]:
-    """The sentences that forbid or demand something. They outlive the round in which they were said."""
+    """The sentences that forbid or demand something. They outlive the turn in which they were said."""
     sentences = re.split(r"(?<=[.!?]) |\n", instruction)
     return [clip(sentence.strip(), 240) for sentence in sentences if is_rule(sentence)]
 

@@ -1,4 +1,4 @@
-"""A conversation as text: what each step and each earlier round looks like at each length, and which matter most."""
+"""A conversation as text: what each step and each earlier turn looks like at each length, and which matter most."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -15,9 +15,9 @@ Forms = Sequence[tuple[float, str]]
 """Ever fuller ways to say one thing, each with its rank. Lower ranks get room first."""
 
 MINOR = 10
-"""Ranks from here on are background: good to have, but no finding should depend on it."""
+"""Ranks from here on are background: good to have, but no concern should depend on it."""
 
-_LATEST_ROUNDS = 3
+_LATEST_TURNS = 3
 _LATEST_COMMANDS = 6
 _ROUNDS_IN_DIGEST = 40
 _TESTS = {
@@ -29,7 +29,7 @@ _TESTS = {
 
 
 def in_detail(steps: Sequence[Step]) -> list[Forms]:
-    """For the rounds under review: the request and the closing words, then the acts, then what they printed."""
+    """For the turns under review: the request and the closing words, then the acts, then what they printed."""
     claims = _claims(steps)
     last = {(step.kind, step.text): index for index, step in enumerate(steps)}
     closing_commands = [index for index, step in enumerate(steps) if step.kind is StepKind.RAN][-_LATEST_COMMANDS:]
@@ -48,13 +48,13 @@ def in_detail(steps: Sequence[Step]) -> list[Forms]:
             ranks = _ranks(step, repeated=repeated, closing=index in closing_commands)
             lines = (_line(step, size) for size in (200, *excerpts.SIZES))
             forms = list(zip(ranks, map(_with, lines, ("", *(step.shown or ("", "", "")))), strict=True))
-        older = step.round <= steps[-1].round - _LATEST_ROUNDS
+        older = step.turn <= steps[-1].turn - _LATEST_TURNS
         things.append([(rank + 3.2 * older, text) for rank, text in forms])
     return things
 
 
 def in_digest(turns: Sequence[Turn], redactor: Redactor, *, closings: bool) -> list[Forms]:
-    """For earlier rounds: the user's wishes and complaints, and the words that the next request answers."""
+    """For earlier turns: the user's wishes and complaints, and the words that the next request answers."""
     old = [turn for turn in turns[1:-_ROUNDS_IN_DIGEST] if excerpts.is_rule(turn.prompt)][-5 * _ROUNDS_IN_DIGEST :]
     things: list[Forms] = []
     for turn in [*turns[:1], *old, *turns[1:][-_ROUNDS_IN_DIGEST:]]:
@@ -74,7 +74,7 @@ def in_digest(turns: Sequence[Turn], redactor: Redactor, *, closings: bool) -> l
 
 
 def facts(turn: Turn) -> Iterator[str]:
-    """What the record says of a round's runs and git acts. It is not cleaned."""
+    """What the record says of a turn's runs and git acts. It is not cleaned."""
     label = f"Round {turn.number}:"
     for run in list({run.command: run for run in turn.runs if run.result != "unknown"}.values())[-5:]:
         yield f"{label} latest known result of `{clip(run.command, 100)}`: {run.kind} {run.result}"
@@ -85,10 +85,10 @@ def facts(turn: Turn) -> Iterator[str]:
         yield f"{label} {words}"
 
 
-def by_round(steps: Sequence[Step], chosen: list[str]) -> str:
-    """The chosen forms of `steps`, under a heading for each round."""
+def by_turn(steps: Sequence[Step], chosen: list[str]) -> str:
+    """The chosen forms of `steps`, under a heading for each turn."""
     lines = []
-    for number, group in groupby(zip(steps, chosen, strict=True), key=lambda pair: pair[0].round):
+    for number, group in groupby(zip(steps, chosen, strict=True), key=lambda pair: pair[0].turn):
         texts = [text for _, text in group]
         gaps = f" ({counted(texts.count(''), 'step')} not shown)" if "" in texts else ""
         if any(texts):
@@ -146,8 +146,8 @@ def _with(line: str, output: str) -> str:
 
 
 def _claims(steps: Sequence[Step]) -> set[int]:
-    """The agent's last word in each round, and anything else that it said and then stopped."""
-    last_words = {step.round: index for index, step in enumerate(steps) if step.kind is StepKind.AGENT}
+    """The agent's last word in each turn, and anything else that it said and then stopped."""
+    last_words = {step.turn: index for index, step in enumerate(steps) if step.kind is StepKind.AGENT}
     stops = (StepKind.USER, StepKind.ASIDE)
     pairs = enumerate(pairwise(steps))
     return {

@@ -38,7 +38,7 @@ class Step(Struct, gc=False):
     kind: StepKind
     text: str
     """What was said, or the command or path that a tool was given."""
-    round: int = 0
+    turn: int = 0
     actor: str = ""
     status: str = ""
     failed: bool = False
@@ -50,7 +50,7 @@ class Step(Struct, gc=False):
 class Entry(Struct, gc=False):
     """An event as it was read, with what later events added to it. It is not masked."""
 
-    round: int
+    turn: int
     event: events.Event
     result: ToolResult | None = None
     placed: tuple[Edit | None, ...] = ()

@@ -25,7 +25,7 @@ MAX_PARTS = 10
 # For the chat format's own tokens, and for tokenizers that are a little less thrifty than ours.
 _USABLE = 0.96
 _TAG_TOKENS = 20
-_FINDINGS_SHARE = 0.15
+_VERIFY_SHARE = 0.15
 _USUAL_SHARE = 0.6
 """Background fills a request only up to this share of the budget."""
 
@@ -52,7 +52,7 @@ class Request(Struct, frozen=True):
     part: int = 1
     parts: int = 1
     turns: tuple[int, int] | None = None
-    """The first and last round that are told in detail."""
+    """The first and last turn that are told in detail."""
     files: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     seen: tuple[str, ...] = ()
@@ -87,7 +87,7 @@ def build(agent: Agent, conversation: Conversation, context: Context, brief: Bri
     over = _named([*(file.path for file in dealer.waiting), *dealer.too_large], "over the budget")
     left_out = tuple(map(redactor.clean, (*page.left_out, *over, *_not_sent(context, dealer))))
     unread = tuple(map(redactor.clean, over))
-    turns = (recent[0].round, recent[-1].round) if recent else None
+    turns = (recent[0].turn, recent[-1].turn) if recent else None
     requests = []
     for number, (told, part) in enumerate(parts, 1):
         diff = section("further-changes", part.text) if part.text else ""
@@ -99,7 +99,7 @@ def build(agent: Agent, conversation: Conversation, context: Context, brief: Bri
 
 
 def verification(request: Request, concerns: Sequence[Concern], budget: int) -> Request:
-    """The second pass of a deep review: the same evidence, and the first pass's findings to test against it."""
+    """The second pass of a deep review: the same evidence, and the first pass's concerns to test against it."""
     system = _joined(passage("ground"), passage("format"), passage("verify"))
     room = int(budget * _USABLE) - tokens.count(system) - tokens.count(request.user) - _TAG_TOKENS
     things = []
@@ -108,9 +108,9 @@ def verification(request: Request, concerns: Sequence[Concern], budget: int) -> 
         label, body, quote = (one_line(defuse(mask(plain(text)))) for text in texts)
         sizes = enumerate((120, 400, 4000))
         things.append([(rank, f'{label} {clip(body, size)} Evidence: "{quote[:size]}".') for rank, size in sizes])
-    findings = packing.pack(things, room, lambda chosen: "\n".join(filter(None, chosen)))
-    user = _joined(request.user, section("findings", "\n".join(filter(None, findings))))
-    untested = [f"{counted(findings.count(''), 'concern')} from verification"] if "" in findings else []
+    packed = packing.pack(things, room, lambda chosen: "\n".join(filter(None, chosen)))
+    user = _joined(request.user, section("findings", "\n".join(filter(None, packed))))
+    untested = [f"{counted(packed.count(''), 'concern')} from verification"] if "" in packed else []
     size = tokens.count(system) + tokens.count(user)
     return structs.replace(request, system=system, user=user, tokens=size, left_out=(*request.left_out, *untested))
 
@@ -130,7 +130,7 @@ def _closing(brief: Brief, redactor: Redactor) -> str:
 def _room(fixed: str, brief: Brief, budget: int) -> int:
     """The tokens that are left for evidence. Instructions to the model are never cut to make more."""
     size = tokens.count(fixed)
-    reserved = int(budget * _FINDINGS_SHARE) if brief.skill.verify else 0
+    reserved = int(budget * _VERIFY_SHARE) if brief.skill.verify else 0
     room = int(budget * _USABLE) - size - reserved - 130  # For the notes on the diff.
     if room < budget // 3:
         what = "The question, the skill" if brief.question else "The skill"
@@ -142,7 +142,7 @@ def _room(fixed: str, brief: Brief, budget: int) -> int:
 
 
 def _parts(page: Sections, recent: list[Step], dealer: Dealer, focus: str, spare: int) -> list[tuple[str, DiffPart]]:
-    """Shares the remaining room between the rounds and the diff. Later parts have only a reminder of the rounds."""
+    """Shares the remaining room between the turns and the diff. Later parts have only a reminder of the turns."""
     later, forms = page.fork(), narration.in_detail(recent)
     most = page.room * MAX_PARTS
     dealer.take_out(recent, [each[-1][1] for each in forms], most)
@@ -165,7 +165,7 @@ def _plan_share(conversation: Conversation, context: Context, brief: Brief) -> f
         return 0.65
     if context.plan and any(step.kind is StepKind.USER and context.plan.text in step.text for step in recent):
         return 0
-    return 0.25 if context.task or not recent or conversation.plan_round >= recent[0].round - 1 else 0.05
+    return 0.25 if context.task or not recent or conversation.plan_turn >= recent[0].turn - 1 else 0.05
 
 
 def _said_before(page: Sections, brief: Brief) -> list[str]:

@@ -1,4 +1,4 @@
-"""The changes that the rounds under review have not told, dealt out over as many requests as they need."""
+"""The changes that the turns under review have not told, dealt out over as many requests as they need."""
 
 import hashlib
 import re

@@ -87,7 +87,7 @@ class Sections:
 
     def turns(self, steps: Sequence[Step], forms: Sequence[Forms], share: float, enough: int) -> tuple[str, list[str]]:
         """The section, and the form in which it tells each step."""
-        render = partial(narration.by_round, steps)
+        render = partial(narration.by_turn, steps)
         chosen = packing.pack(forms, self._allow(share), render, enough=enough)
         if missing := [step for step, text in zip(steps, chosen, strict=True) if not text]:
             vital = sum(step.kind is StepKind.USER or step.failed for step in missing)
