@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ait.agents.codex.outputs import read_output
-from ait.agents.codex.scripts import acts
+from ait.agents.codex.scripts import acts, parsed_acts
 from ait.capture.transcript.events import (
     Aside,
     CallOutcome,
@@ -158,6 +158,25 @@ def test_the_commands_in_a_script(source, commands):
     assert [arguments["cmd"] for _, arguments in acts(source)] == commands
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        'const r = await tools.exec_command({cmd:"a \\"b\\"\\n\\x41})","workdir":"/x",tty:true}); text(r.output)',
+        '// @exec: {}\ntext(await tools.write_stdin({\n  session_id: 12,\n  chars: "",\n}));',
+        'const patch = "*** Begin Patch";\ntext(await tools.apply_patch(patch));',
+        'const patch = "x"; await tools.apply_patch(other)',
+        'const cmd = "ls"; await tools.exec_command({cmd})',
+        'await tools.exec_command({cmd: "a" + "b"})',
+        'await tools.exec_command({cmd: "a", env: {cmd: "b"}})',
+        'await tools.exec_command({cmd: "a"}); await tools.exec_command({cmd: "b"})',
+        'await tools.exec_command({workdir: "/x"})',
+        '// await tools.exec_command({cmd: "a"})',
+    ],
+)
+def test_a_simple_script_is_read_as_the_parser_would(source):
+    assert list(acts(source)) == list(parsed_acts(source))
+
+
 def test_a_script_of_two_commands_is_one_call_whose_results_come_late(tmp_path):
     events = read_records(
         tmp_path,
@@ -245,5 +264,5 @@ def test_what_a_script_printed_before_it_was_waited_for_is_kept(tmp_path):
 
 
 def test_an_output_that_was_cut_when_it_was_saved_is_truncated():
-    assert read_output("1\n\n... command output truncated for persistence ...\n9").truncated
+    assert read_output("1\n" * 30_000 + "... command output truncated for persistence ...\n9").truncated
     assert not read_output("collecting ...\n9 passed").truncated

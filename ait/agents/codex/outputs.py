@@ -20,7 +20,10 @@ _REFUSAL = re.compile(
     r"(?:Wall time.*\n)?aborted by user|aborted$|.{0,200}?(?:rejected by |Rejected\(|rejected: |was rejected due)"
 )
 _FAILURE = re.compile(r"(?:apply_patch verification|exec_command|write_stdin) failed|failed |execution error|error: ")
-_CUTS = ("[... omitted ", "... command output truncated for persistence ...")
+_SHORTEST_SAVED = 16_000
+"""A rollout keeps 64 KB of an output, and a character has at most four bytes."""
+_EARLY_HEAD = 5_500
+"""Early versions kept 5 KB from each end."""
 
 
 class ToolOutput(Struct, frozen=True, gc=False):
@@ -35,8 +38,13 @@ class ToolOutput(Struct, frozen=True, gc=False):
 
     @property
     def truncated(self) -> bool:
+        """Searching every output from end to end for each of Codex's notes would be a tenth of the reading time."""
         text = self.text
-        return ("…" in text and "s truncated…" in text) or ("..." in text and any(mark in text for mark in _CUTS))
+        return (
+            ("…" in text and "s truncated…" in text)
+            or (len(text) > _SHORTEST_SAVED and "... command output truncated for persistence ..." in text)
+            or ("[... omitted " in text[:_EARLY_HEAD])
+        )
 
 
 class _Metadata(Struct):

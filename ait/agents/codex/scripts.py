@@ -1,7 +1,7 @@
 """The acts inside the JavaScript that newer Codex models pass to their one `exec` tool. Nothing is run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import msgspec
@@ -14,13 +14,46 @@ _JSON_STRING = msgspec.json.Decoder(str)
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _STRINGS = ("string", "template_string")
+_QUOTED = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+_MEMBER = re.compile(rf'\s*"?(\w+)"?:\s*(?:({_QUOTED})|(\d+)|true|false)\s*(?:,|(?=\}}))')
+_ONE_CALL = re.compile(
+    rf"(?://.*\n)?(?:const (?P<constant>\w+) = (?P<value>{_QUOTED});\s*)?(?:const \w+ ?= ?|text\()?"
+    r"await tools\.(?P<tool>\w+)\((?:(?P=constant)\)|(?P<object>\{))"
+)
+_OBJECT_END = re.compile(r"\s*\}\)")
+
+Act = tuple[str, dict[str, str]]
 
 
-def acts(script: str) -> Iterator[tuple[str, dict[str, str]]]:
+def acts(script: str) -> Iterable[Act]:
     """Each `tools.name(...)` in the order written, with those of its arguments that the text alone gives."""
+    return [act] if (act := _only_act(script)) else parsed_acts(script)
+
+
+def _only_act(script: str) -> Act | None:
+    """Most scripts open with their one call and spell out its arguments. Parsing them takes ten times as long."""
+    if (call := _ONE_CALL.match(script)) is None:
+        return None
+    at, arguments = call.end(), {}
+    if call["object"]:
+        while member := _MEMBER.match(script, at):
+            at = member.end()
+            if member[2] or member[3]:
+                arguments[member[1]] = member[3] or _unquoted(member[2])
+        if not _OBJECT_END.match(script, at):
+            return None
+    else:
+        arguments["input"] = _unquoted(call["value"])
+    if script.find("tools", at) >= 0 or (call["tool"] == "exec_command" and "cmd" not in arguments):
+        return None
+    return call["tool"], arguments
+
+
+def parsed_acts(script: str) -> Iterator[Act]:
     values = _Values(room=4 * len(script))
     listed: list[Node] = []
-    for node in _walk(Parser(_javascript()).parse(script.encode(errors="replace")).root_node):
+    source = script.encode(errors="replace")
+    for node in _walk(Parser(_javascript()).parse(source).root_node, source.rfind(b"tools")):
         if (kind := node.type) == "variable_declarator":
             values.bind(node.child_by_field_name("name"), node.child_by_field_name("value"))
         elif kind == "assignment_expression":
@@ -91,10 +124,10 @@ def _javascript() -> Language:
     return Language(tree_sitter_javascript.language())
 
 
-def _walk(root: Node) -> Iterator[Node]:
+def _walk(root: Node, last_start: int) -> Iterator[Node]:
     stack = [root]
-    while stack:
-        yield (node := stack.pop())
+    while stack and (node := stack.pop()).start_byte <= last_start:
+        yield node
         if node.named_child_count and node.type != "string":
             stack += reversed(node.named_children)
 
@@ -117,7 +150,10 @@ def _text(node: Node) -> str:
 
 
 def _string(node: Node) -> str:
-    text = _text(node)
+    return _unquoted(_text(node))
+
+
+def _unquoted(text: str) -> str:
     # Most strings are JSON too, and a patch has an escape for each line.
     plain = decode(_JSON_STRING, text) if text.startswith('"') else None
     return _ESCAPE.sub(_unescaped, text[1:-1]) if plain is None else plain

@@ -1,5 +1,6 @@
 """Tool calls in vendor-neutral terms."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,8 @@ from ait.capture.transcript.patch_format import patch_edits
 from ait.text import plain
 
 Arguments = Mapping[str, Any]
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 # Any agent can be given any tool, so these are the names that tools commonly use for their subject.
 _SUBJECTS = (
@@ -104,7 +107,8 @@ def tool_result(
     """A result whose outcome agrees with its exit code, and whose output has no colour codes."""
     if exit_code and outcome is CallOutcome.OK:
         outcome = CallOutcome.FAILED
-    if "\x1b" in output:
+    # Colours are nearly always the only escapes, and `plain` takes several times as long.
+    if "\x1b" in output and "\x1b" in (output := _COLOUR.sub("", output)):
         output = plain(output)
     return ToolResult(call_id, outcome, output, exit_code, truncated, line=line, time=time)
 
