@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from ait.bounded import digest
 from ait.capture.agent import Session
+from ait.capture.sessions.candidates import excerpt
 from ait.capture.transcript.decoding import entry_time
 from ait.capture.transcript.events import Event, Spent, ToolCall, ToolResult, Unreadable
 from ait.capture.transcript.file_bytes import Stamp, file_stamp
@@ -23,11 +24,12 @@ from ait.text import one_line
 
 _UNTIMED = math.inf
 _LOOK_AHEAD = 16
+_LAST_ENTRY = 1 << 15
 
 
 class _SubAgent:
     def __init__(self, files: SubAgentFiles, path: Path, position: Position) -> None:
-        self.id = position.stream_id
+        self.id, self._path = position.stream_id, path
         self.stream = files.open_stream(path, position)
         self.stamp: Stamp = None
         self.time = _UNTIMED
@@ -46,7 +48,16 @@ class _SubAgent:
             return True
 
         start, self.time = self.stream.offset, _UNTIMED
+        size, last_time = self._end
+        if start < size and last_time < up_to:  # As when it worked alone. That spares decoding each entry twice.
+            return self.stream.read(min(limit_bytes, size - start + 1))
         return self.stream.read(limit_bytes, None if up_to == _UNTIMED else later)
+
+    @cached_property
+    def _end(self) -> tuple[int, float]:
+        """The size of its file, and the time of an entry that is not before the last one within that size."""
+        size = self.stamp[1] if self.stamp else 0
+        return size, entry_time(excerpt(self._path, -_LAST_ENTRY).rstrip().rpartition(b"\n")[2]) or _UNTIMED
 
 
 class Merger:
@@ -90,7 +101,7 @@ class Merger:
                 start, stopped_at = main.offset, None
                 events += main.read(limit_bytes, gives_way)
                 limit_bytes -= main.offset - start
-                if stopped_at or limit_bytes <= 0 or main.behind:
+                if stopped_at or limit_bytes <= 0 or (main.offset > start and main.behind):
                     continue
                 sub = self._queue[0]
             self._queue.remove(sub)
@@ -113,7 +124,7 @@ class Merger:
         return next((sub for sub in self._queue if sub.time in (time, _UNTIMED) and sub.mention.search(entry)), None)
 
     def _settle(self, sub: _SubAgent) -> None:
-        if not sub.stream.behind:
+        if sub.time == _UNTIMED and not sub.stream.behind:
             self._positions[sub.id] = replace(sub.stream.position, finished=digest(sub.stamp))
             del self._waiting[sub.id]
             return
