@@ -213,3 +213,10 @@ def test_a_fork_has_its_origins_sub_agents_as_far_as_they_had_got(store, version
     events = drain(follow(store))
     assert [call.target for call in of(ToolCall, events)] == ["delegated", "before", "deeper", ""]
     assert read_resuming(follow(store).session) == events
+
+
+@pytest.mark.parametrize("code", [1, 1.0, "1"])
+def test_a_failure_counts_however_its_exit_code_is_written(store, code):
+    store.session("s", table="session_v2")
+    store.message_v2("s", 1, reply(1, tool("shell", "completed", 1, 2, metadata={"exit": code}), completed=2))
+    assert [(result.outcome, result.exit_code) for result in of(ToolResult, drain(follow(store)))] == [("failed", 1)]

@@ -1,26 +1,14 @@
 """opencode 1's messages and their parts, which are the same in its database and in an export."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.agents.opencode.parts import (
-    KINDS,
-    NAMES,
-    Given,
-    GrowingMessages,
-    Row,
-    Times,
-    Tokens,
-    decoded,
-    first,
-    seconds,
-    with_saved_output,
-)
-from ait.bounded import remember
+from ait.agents.opencode import calls
+from ait.agents.opencode.parts import Given, GrowingMessages, MessageFacts, Row, Times, decoded, first, seconds
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
     Aside,
@@ -36,7 +24,7 @@ from ait.capture.transcript.events import (
     Unreadable,
     Usage,
 )
-from ait.capture.transcript.tools import argument, tool_call, tool_result
+from ait.capture.transcript.tools import argument
 
 _REFUSALS = ("The user rejected", "The user dismissed", "The user has specified a rule", "Tool execution aborted")
 
@@ -59,16 +47,12 @@ class _Location(Struct, gc=False):
     directory: str = ""
 
 
-class Info(Struct):
+class Info(MessageFacts):
     """Facts about a message, or about the session."""
 
-    id: str = ""
     role: str = ""
-    time: Times = field(default_factory=Times)
     model_id: str = field(default="", name="modelID")
     provider_id: str = field(default="", name="providerID")
-    tokens: Tokens | None = None
-    cost: float | None = None
     finish: str | None = None
     error: _Failure | None = None
     summary: bool | _Flag | None = None
@@ -79,11 +63,11 @@ class Info(Struct):
     permission: list[PermissionRule] | None = None
 
 
-class _Metadata(Struct):
-    """A plug-in's tool can put anything here."""
+class _Metadata(TypedDict, total=False):
+    """The rest is skipped, since it repeats the output."""
 
-    exit: Any = None
-    truncated: Any = None
+    exit: Any
+    truncated: Any
 
 
 class _ToolState(Struct):
@@ -132,9 +116,7 @@ class MessageParser(GrowingMessages, tag="1"):
 
     def message(self, info: Info, parts: list[MessagePart], place: LineFinder, whole: bool) -> Iterator[Event]:
         """`whole` says that the message will not grow, so that text with no end time is finished too."""
-        given = self.given.get(info.id, {})
-        if info.id:
-            remember(self.given, info.id, given, limit=8)
+        given = self._given_of(info.id, kept=8) if info.id else {}
         if info.role == "user":
             if parts and first(given, "prompt"):
                 yield from self._user(parts, place, seconds(info.time.created))
@@ -166,7 +148,7 @@ class MessageParser(GrowingMessages, tag="1"):
             yield Aside(text, True, line=line, time=time) if self.scripted else Prompt(text, line=line, time=time)
 
     def _tool(self, part: MessagePart, state: _ToolState, given: Given, place: LineFinder) -> Iterator[Event]:
-        kind, finished = KINDS.get(part.tool, ToolKind.OTHER), state.status in ("completed", "error")
+        kind, finished = calls.kind_of(part.tool), state.status in ("completed", "error")
         line = place.after("state", "input", *["command"] * (kind is ToolKind.SHELL and "command" in state.input))
         began, ended = seconds(state.time.start), seconds(state.time.end)
         name = part.id or part.call_id
@@ -176,23 +158,19 @@ class MessageParser(GrowingMessages, tag="1"):
             return
         # A pending call's arguments are still arriving.
         if state.status != "pending" and first(given, name):
-            yield tool_call(part.call_id, part.tool, kind, state.input, NAMES, line, began, self.cwd)
+            yield calls.call(part.call_id, part.tool, state.input, self.cwd, line, began)
         if finished and first(given, f"{name} result"):
             outcome, facts = CallOutcome.OK, state.metadata or _Metadata()
             if state.status == "error":
                 outcome = CallOutcome.REFUSED if state.error.startswith(_REFUSALS) else CallOutcome.FAILED
-            elif kind is ToolKind.SHELL and facts.exit is None and "_metadata>" in state.output[-500:]:
+            elif kind is ToolKind.SHELL and facts.get("exit") is None and "_metadata>" in state.output[-500:]:
                 outcome = CallOutcome.FAILED  # Stopped by the user, or at its time limit.
             line = place.after("error" if state.error else "output")
-            text = state.output or state.error
-            exit_code = facts.exit if isinstance(facts.exit, int) else None
-            result = tool_result(part.call_id, outcome, text, line, ended, exit_code, bool(facts.truncated))
-            yield with_saved_output(result) if kind is ToolKind.SHELL else result
+            yield calls.result(part.call_id, kind, outcome, state.output or state.error, facts, line, ended)
 
     def _end(self, info: Info, parts: list[MessagePart], line: int) -> Iterator[Event]:
         time = seconds(info.time.completed)
-        if info.tokens:
-            yield from info.tokens.spent(info.cost, line, time)
+        yield from info.spent(line, time)
         if self.user_shell or (info.summary is True and not info.error):
             return
         if tokens := info.tokens:

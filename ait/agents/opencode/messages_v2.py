@@ -1,6 +1,5 @@
 """opencode 2's messages, which are the same in its database and in an export."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,19 +7,8 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ait.agents.opencode.parts import (
-    KINDS,
-    NAMES,
-    Given,
-    GrowingMessages,
-    Row,
-    Times,
-    Tokens,
-    decoded,
-    first,
-    seconds,
-    with_saved_output,
-)
+from ait.agents.opencode import calls
+from ait.agents.opencode.parts import Given, GrowingMessages, MessageFacts, Row, Times, decoded, first, seconds
 from ait.bounded import remember
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
@@ -32,15 +20,13 @@ from ait.capture.transcript.events import (
     Prompt,
     Reply,
     ToolKind,
-    ToolResult,
     TurnEnd,
     Unreadable,
     Usage,
 )
-from ait.capture.transcript.tools import argument, tool_call, tool_result
+from ait.capture.transcript.tools import argument
 
 _ENDINGS = {"succeeded": Ending.DONE, "interrupted": Ending.INTERRUPTED, "failed": Ending.ERROR}
-_EXIT_LINE = re.compile(r"\s*Exited with code -?\d+\s*\Z")
 
 
 class _Failure(Struct, gc=False):
@@ -78,18 +64,14 @@ class _Output(Struct, gc=False):
     output: str = ""
 
 
-class Message(Struct):
-    id: str = ""
+class Message(MessageFacts):
     type: str = ""
-    time: Times = field(default_factory=Times)
     text: str = ""
-    content: list[_Part] = []
+    content: list[_Part] = field(default_factory=list)
     model: _Model | None = None
-    tokens: Tokens | None = None
-    cost: float | None = None
     finish: str = ""
     error: _Failure | None = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = field(default_factory=dict)
     status: str = ""
     outcome: str = ""
     summary: str = ""
@@ -97,7 +79,7 @@ class Message(Struct):
     output: _Output | None = None
 
 
-MESSAGE = msgspec.json.Decoder(Message, strict=False)
+_MESSAGE = msgspec.json.Decoder(Message, strict=False)
 _PART = msgspec.json.Decoder(_Part, strict=False)
 
 
@@ -110,7 +92,7 @@ class MessageParserV2(GrowingMessages, tag="2"):
 
     def row(self, row: Row, line: int) -> tuple[list[Event], bool]:
         unread: list[Event] = []
-        if (message := decoded(MESSAGE, row.data, line, unread)) is None:
+        if (message := decoded(_MESSAGE, row.data, line, unread)) is None:
             return unread, True
         parts = [part for _, data in row.parts if (part := decoded(_PART, data, line, unread))]
         message = replace(message, id=row.id, type=row.kind, content=parts or message.content)
@@ -119,8 +101,7 @@ class MessageParserV2(GrowingMessages, tag="2"):
         return self._news(row, self.message(message, LineFinder(b"", line), whole), unread, whole)
 
     def message(self, message: Message, place: LineFinder, whole: bool) -> Iterator[Event]:
-        given = self.given.get(message.id, {})
-        remember(self.given, message.id, given, limit=2)
+        given = self._given_of(message.id, kept=2)
         if message.type == "assistant":
             yield from self._assistant(message, given, place, whole)
         elif whole and first(given, "all"):
@@ -139,13 +120,12 @@ class MessageParserV2(GrowingMessages, tag="2"):
                 # The first and last lines are tags around the output.
                 output = message.text.partition(">\n")[2].rpartition("\n</")[0]
                 outcome = CallOutcome.OK if message.metadata.get("state") == "completed" else CallOutcome.FAILED
-                result = _result(id, outcome, output, message.metadata, line, time)
-                yield with_saved_output(result) if "shellID" in message.metadata else result
+                kind = ToolKind.SHELL if "shellID" in message.metadata else ToolKind.DELEGATE
+                yield calls.result(id, kind, outcome, output, message.metadata, line, time)
             case "synthetic" if not message.text.startswith("The following shell command was executed by the user"):
                 yield Aside(message.text.strip(), line=line, time=time)
             case "compaction":
-                if message.tokens:
-                    yield from message.tokens.spent(message.cost, line, time)
+                yield from message.spent(line, time)
                 if message.status == "completed":
                     yield Compaction(message.summary, line=line, time=time)
             case "idle" if self.turn_open:
@@ -170,8 +150,7 @@ class MessageParserV2(GrowingMessages, tag="2"):
         line, time = place.after(), seconds(message.time.completed)
         model = f"{message.model.provider_id}/{message.model.id}" if message.model else ""
         yield Usage(model, message.tokens.sent if message.tokens else 0, line=line, time=time)
-        if message.tokens:
-            yield from message.tokens.spent(message.cost, line, time)
+        yield from message.spent(line, time)
         self.after_tool = any(part.state for part in message.content)
         if error := message.error:
             yield self._end(Ending.INTERRUPTED if error.type == "aborted" else Ending.ERROR, error, line, time)
@@ -181,10 +160,10 @@ class MessageParserV2(GrowingMessages, tag="2"):
     def _tool(self, part: _Part, state: _ToolState, given: Given, place: LineFinder) -> Iterator[Event]:
         if isinstance(state.input, str):
             return  # Its arguments are still arriving.
-        kind = KINDS.get(part.name, ToolKind.OTHER)
+        kind = calls.kind_of(part.name)
         line = place.after("state", "input", *["command"] * (kind is ToolKind.SHELL))
         if first(given, part.id):
-            yield tool_call(part.id, part.name, kind, state.input, NAMES, line, seconds(part.time.created), self.cwd)
+            yield calls.call(part.id, part.name, state.input, self.cwd, line, seconds(part.time.created))
         if state.status not in ("completed", "error") or not first(given, part.id, "result"):
             return
         line, facts, outcome = place.after("error" if state.error else "content"), state.metadata, CallOutcome.OK
@@ -198,18 +177,8 @@ class MessageParserV2(GrowingMessages, tag="2"):
             outcome, text = CallOutcome.RUNNING, ""
         elif kind is ToolKind.SHELL and facts.get("timeout") is True:
             outcome = CallOutcome.FAILED
-        result = _result(part.id, outcome, text, facts, line, seconds(part.time.completed))
-        yield with_saved_output(result) if kind is ToolKind.SHELL else result
+        yield calls.result(part.id, kind, outcome, text, facts, line, seconds(part.time.completed))
 
     def _end(self, ending: Ending, error: _Failure | None, line: int, time: float | None) -> TurnEnd:
         self.turn_open = self.after_tool = False
         return TurnEnd(ending, error.message if error and ending is Ending.ERROR else "", line=line, time=time)
-
-
-def _result(
-    id: str, outcome: CallOutcome, text: str, facts: dict[str, Any], line: int, time: float | None
-) -> ToolResult:
-    exit_code = facts["exit"] if isinstance(facts.get("exit"), int) else None
-    if exit_code and (found := _EXIT_LINE.search(text, max(0, len(text) - 50))):
-        text = text[: found.start()]
-    return tool_result(id, outcome, text, line, time, exit_code, bool(facts.get("truncated")))
