@@ -47,7 +47,7 @@ def stamps(files: Iterable[str]) -> dict[str, str]:
     return {name: str(file_stream.file_stamp(_path(name))) for name in files}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _path(name: str) -> Path:
     """Cached, since building a path costs more than asking for its stamp."""
     return Path(name)

@@ -38,7 +38,14 @@ def register(db: sqlite3.Connection, agent: Agent) -> None:
     )
     if is_new:
         enter_conversation(db, agent)
-        tables.expire(db)
+        if _is_first_of_its_hour(db):
+            tables.expire(db)
+
+
+def _is_first_of_its_hour(db: sqlite3.Connection) -> bool:
+    """Of the newest agent. Expiry goes through whole tables, which is too much for each of a crowd."""
+    newest = db.execute("SELECT created FROM agents ORDER BY rowid DESC LIMIT 2").fetchall()
+    return len({created // 3600 for (created,) in newest}) == len(newest)
 
 
 def enter_conversation(db: sqlite3.Connection, agent: Agent) -> None:

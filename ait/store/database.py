@@ -21,6 +21,8 @@ Work = Callable[[sqlite3.Connection], T]
 
 PATIENCE = 10.0
 """Seconds to wait for another writer."""
+# The system caches the file too, and SQLite's own cache would grow with it by 2 MB for each connection.
+_PRAGMAS = ("foreign_keys = ON", "synchronous = NORMAL", "journal_size_limit = 4194304", "cache_size = -512")
 
 
 class StoreError(AitError):
@@ -102,7 +104,7 @@ class Database:
         db = sqlite3.connect(uri, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
         db.row_factory = sqlite3.Row
         db.text_factory = lambda text: text.decode(errors="replace")
-        for pragma in ("foreign_keys = ON", "synchronous = NORMAL", "journal_size_limit = 4194304"):
+        for pragma in _PRAGMAS:
             db.execute(f"PRAGMA {pragma}")
         return db
 

@@ -42,7 +42,7 @@ class TrackedPane:
         """Project, branch and task."""
         self._evidence: object = None
         self._seen: tuple[str, Verdict] | None = None
-        """A screen, and what it alone shows. Titles and transcripts change under the same screen."""
+        """A screen, and what it alone shows. The other evidence can change under the same screen."""
         self.adopt(sighting)
 
     def adopt(self, sighting: Sighting) -> None:
@@ -130,7 +130,7 @@ class TrackedPane:
 
     def judge(self) -> bool:
         """Decide the state again if any evidence is new, and say whether the verdict changed."""
-        evidence = (self.screen, self.title, self.status, self.transcript, self.suspended)
+        evidence = (self.screen, self._title_state, self.status, self.transcript, self.suspended)
         if self.screen is None or evidence == self._evidence:
             return False
         self._evidence = evidence
