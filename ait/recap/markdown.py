@@ -1,4 +1,4 @@
-"""Markdown as rows of text, with none of its words hidden or cut.
+"""Markdown as rows of text.
 
 Not Rich's own, which drops HTML such as `Vec<String>`, cuts a table's cells, and joins the lines of a message.
 """

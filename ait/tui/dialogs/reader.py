@@ -51,12 +51,6 @@ class Reader(Dialog):
 
     def show_place(self) -> None:
         self.view.redraw()
-        set_titles(
-            self.frame, self._heading, self._place_in_words(self.section) if self._place_in_words else self._share()
-        )
-
-    def _share(self) -> str:
-        return f"{self.section / self._last:.0%}" if self.section else ""
 
     def _lines_of(self, section: int) -> Sequence[Strip]:
         return self._laid_out(section, max(1, self.view.scrollable_content_region.width), ink(self.app.theme))
@@ -71,6 +65,9 @@ class Reader(Dialog):
             whole = self._lines_of(section)
             lines += (whole[y] for y in range(first, min(len(whole), first + height - len(lines))))
             section, first = section + 1, 0
+        place = self._place_in_words(self.section) if self._place_in_words else ""
+        has_more = self._moved(self.section, self.line + height) != self._moved(self.section, self.line + height - 1)
+        set_titles(self.frame, self._heading, " · ".join(filter(None, [place, "more ↓" * has_more])))
         return lines + [BLANK] * (height - len(lines))
 
     def _moved(self, section: int, line: int) -> tuple[int, int]:

@@ -41,7 +41,7 @@ class DiffView(Reader):
     def _place(self, section: int) -> str:
         if not (files := self._diff.files):
             return ""
-        return f"{one_line(PurePath(files[self._current].path).name, 60)} · {self._current + 1} of {len(files)}"
+        return f"{one_line(PurePath(files[self._current].path).name, 40)} · {self._current + 1} of {len(files)}"
 
     def on_resize(self) -> None:
         self._arrange()
