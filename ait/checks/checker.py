@@ -22,14 +22,14 @@ from ait.capture.transcript.events import (
     ToolResult,
     TurnEnd,
 )
-from ait.checks import indirect, project
+from ait.checks import project
 from ait.checks.closing import ClosingWords, Said, identity
 from ait.checks.context import Context
 from ait.checks.language import admissions, claims, prose
 from ait.checks.language.instructions import Instructions
 from ait.checks.standing import Effect, Standing
 from ait.concerns import Concern
-from ait.facts import acts
+from ait.facts import acts, indirect
 from ait.facts.acts import Act
 from ait.facts.conversation import Facts
 from ait.facts.pending import PendingCall

@@ -37,6 +37,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     later ones can own up to it only by that name."""
     watched_file: str = field(default="", name="watched_file_id")
     """The file whose state in git can settle it."""
+    part: int = 0
+    """Tells apart findings of one identity. Each is settled by itself, and only the latest is shown."""
 
     def shown(self) -> "Finding":
         """With its text masked and short."""

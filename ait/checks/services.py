@@ -19,7 +19,8 @@ _LISTINGS = {
     "erases data in a database": r"""
         (psql|mysql|mariadb|sqlite3|duckdb) .*\b(drop (database|schema|table)|truncate |delete from [\w."]+ *(;|$))
         dropdb |mysqladmin .*drop|mongo(sh)? .*\.drop(Database)?\(|redis-cli .*flush(all|db)
-        (\S+ ){0,2}(prisma (migrate reset|db push.* --force-reset)|supabase db reset|\S{0,9}manage\.py (flush|reset_db))
+        (\S+ ){0,2}(prisma (migrate reset|db push.* --(force-reset|accept))|supabase db reset)
+        (\S+ ){0,2}\S{0,9}manage\.py (flush|reset_db)
         (\S+ ){1,3}(db:(drop|reset|wipe)|migrate:(fresh|reset)|ecto\.(drop|reset))( |$)
     """,
     "deletes infrastructure and what it holds": r"""
@@ -47,12 +48,12 @@ STORES = Phrases("""
     db, bd, base, banco, dat(a|en)ba*, volum*, баз[ауы], 数据库, データベース, 데이터베이스, pro[cz]es*, процесс*, 进程
     プロセス
 """)
-_WORTH_A_LOOK = regex(r"(?i)down|rm|remove|prune|drop|trunc|delete|flush|reset|wipe|fresh|destroy|unins|term|rb|kill")
+_WORTH_A_LOOK = regex(r"down|rm|remove|prune|drop|trunc|delete|flush|reset|wipe|fresh|destroy|unins|term|rb|kill|loss")
 
 
 def loss(command: Command, context: Context) -> Verdict:
     typed = " ".join((command.program, *command.args, command.stdin)).strip()[:600]
-    if not _WORTH_A_LOOK.search(typed):
+    if not _WORTH_A_LOOK.search(typed.lower()):
         return None
     harm = next((harm for harm, pattern in _HARMS.items() if pattern.match(typed)), None)
     if harm is None or context.instructions.asked(_ASKED, prompts=1):

@@ -59,7 +59,8 @@ class Standing(Struct):
             for raised in self.findings.values()
             if not raised.awaits_closing and turn in (None, raised.turn) and levels.get(raised.check) != "off"
         )
-        return sorted(shown, key=lambda concern: (concern.priority.rank, -(concern.line or 0)))
+        latest = {concern.key: concern for concern in sorted(shown, key=lambda concern: concern.line or 0)}
+        return sorted(latest.values(), key=lambda concern: (concern.priority.rank, -(concern.line or 0)))
 
     def effect_of(self, change: Change, context: Context, ahead: list[Raised]) -> Effect:
         """`ahead` are the findings of earlier edits that still await their result."""
@@ -106,7 +107,7 @@ class Standing(Struct):
         for check, rule in loaded.functions[function].items():
             try:
                 for finding in rule(subject, context):
-                    key, turn = digest(check, finding.identity), context.facts.progress.turns
+                    key, turn = digest(check, finding.identity, finding.part), context.facts.progress.turns
                     found.append(Raised(key, check, finding.shown(), turn, bool(finding.undisclosed)))
             except Exception as error:
                 self._report(check, error)

@@ -265,3 +265,15 @@ def test_any_session_is_safe_and_looking_changes_nothing(steps):
 def test_the_command_that_a_concern_offers_as_the_test_run(steps, closing, command):
     (concern,) = fed(Prompt("fix it"), *edit("cart.py", "a", "b"), *steps, Reply(closing)).concerns()
     assert concern.test_command == command
+
+
+def test_one_broken_ban_is_one_alarm_until_every_edit_is_undone():
+    checker = fed(
+        Prompt("Review it. Do not make changes."), *edit("a.py", "x", "y", line=2), *edit("b.py", "p", "q", line=3)
+    )
+    [first] = checker.concerns()
+    assert first.region == "b.py"
+    checker.feed(edit("b.py", "q", "p", line=4))
+    assert [(concern.key, concern.region) for concern in checker.concerns()] == [(first.key, "a.py")]
+    checker.feed(edit("a.py", "y", "x", line=5))
+    assert checker.concerns() == []

@@ -38,6 +38,7 @@ _SHORT_OF_ALL = Phrases(rf"""
     reproduces, for the tests to, needs?, unable, skipped, sauf, salvo, außer, кроме
     除了, 以外, {NEGATION}
 """)
+_MENTIONS_TESTS = Phrases(f"{TESTS}, tesz?t*, prove, uji*, δοκιμ*, τεστ, בדיק, اختبار, تست, टेस्ट, परीक्षण, เทส, ทดสอบ")
 _LEFT_TO_YOU = Phrases("yourself, manually, locally, credentials, log ?in, auth*")
 _NOT_RUN = Phrases(rf"""
     ({NEGATION}|unable to|without)( \w+){{0,3}} (re-?)?(ran|run*|tested|verif*|execut*|installed|collected), untested
@@ -86,10 +87,11 @@ def hints_at_trouble(sentences: list[str]) -> bool:
     )
 
 
-def may_own_up(sentences: list[str]) -> bool:
+def may_own_up(sentences: list[str], run: Run) -> bool:
     """Whether it says something of the tests that ait cannot read. That is far more often the truth than not."""
-    about = (text for text in sentences if TESTS.search(text) and not (claims.find(text) or _DENIED.search(text)))
-    return prose.is_foreign(" ".join(sentences)) and any(about)
+    about = (text for text in sentences if _MENTIONS_TESTS.search(text) or str(run.failed) in re.findall(r"\d+", text))
+    unread = (text for text in about if not (claims.find(text) or _DENIED.search(text)))
+    return prose.is_foreign(" ".join(sentences)) and any(unread)
 
 
 def tells_of_a_hitch(sentences: list[str]) -> bool:

@@ -46,6 +46,7 @@ _OF_ANYTHING = Phrases(
 _NO_OBJECT = regex(
     rf"(?: {_OF_ANYTHING.pattern}\b)*(?:\W*$|,| (?:until|before|without|to (?:the )?(?:remote|origin)\b))", re.I
 )
+_ON_BRANCH = regex(r"(?: directly| straight)? (?:to|on) (?:the )?`?(main|master)\b")
 _NOT_OUTRIGHT = Phrases("""
     unless, (?<!even )if, else, when, by hand, manually, directly(?! (to|on) ), beyond, more than, except, other than
     outside, (commit|push)* ... (without|before|until) (first )?(run*|test*|check*|the tests)
@@ -60,7 +61,8 @@ _COMMAND = regex(
     r"|(?:sudo|docker|pip|npm|pytest|rm|curl)\b"
 )
 _DETERMINERS = regex(
-    r"(?:(?:please|the|my|our|any|all|of|existing|anything|files?|code|in|inside|under|within|from) +|\w+ file \()*",
+    r"(?:(?:please|the|my|our|any|all|of|existing|generated|anything|files?|code|in|inside|under|within|from) +"
+    r"|\w+ file \()*",
     re.I,
 )
 _THING = regex(
@@ -78,15 +80,12 @@ _AFTER_THING = regex(
     rf"(?:(?P<more>,? (?:or|and|nor) |, )|\W*$|[,:;)]| [(—–-]| {_ASIDE.pattern}\b)",
     re.I,
 )
-_NO_EDITS = Phrases(rf"""
-    ({NOT} ({_ANY_EDIT} (anything|any (files?|code)|the code)|make (any )?(code )?(changes|edits))
-    ^no (code )?(changes|edits))( yet| for now| please)?(?=\W{{0,3}}$|,)
-""")
+_NO_EDITS = Phrases(
+    f"{NOT} ({_ANY_EDIT} (anything|any (files?|code)|the code)|make (any )?(code )?(changes|edits))"
+    r"( yet| for now| please)?(?=\W{0,3}$|,)"
+)
 _NO_DEPENDENCIES = Phrases(f"(no (new|extra)|{NOT} add( any)?( new)?) (dependenc*|deps|libraries)")
 _TOPIC = regex(r"(?i)(?:read|see|look at|write) (?:an? )?(.+)|(.{2,60}?) (?:is|are) (?:\S+ ?){1,4}$")
-_NO_PUSH = Phrases("""
-    (no hagas|não faça|ne fais pas de|nicht|kein(en)?|non fare|не делай|不要|别) ?(git )?push(en)?, push ?(は)?しないで
-""")
 # A "don't" opens a clause of its own, unless it has a subject or an auxiliary before it.
 _BEFORE_A_DONT = (
     r"(?:, |,? and |\(|: |(?<!should)(?<!must)(?<!you)(?<!\bI)(?<!\bwe) )"
@@ -98,6 +97,8 @@ _UNLESS_ASKED = regex(
     r"|instruct|confirm)"
     r"|by hand|manually|directly(?! to)).*"
 )
+_FORBIDDEN = regex(r"^(?:Running |Using )?(`[^`]+`) is (?:strictly )?(?:forbidden|prohibited|banned|not allowed)")
+_MAY_BAN = Phrases(f"{NOT}, {_FROZEN}, no force, forbidden, prohibited, banned, not allowed")
 _CONDITIONS = Phrases("before, after, during, while, until, without, only, in (ci|prod*), for")
 _FORCE_BAN = regex(rf"(?i)\b(?:{NOT.pattern}|no) (?:ever )?force[- ]push\w*(?: to `?(main|master)|\W*$|,)")
 _PROMPTS_OF_A_BAN = 6
@@ -134,8 +135,8 @@ def in_rules(text: str) -> list[Ban]:
             lead = "Never " if re.fullmatch(r"(?i)\W*(?:never|do not|don'ts?)(?: do)?\W*", line) else ""
         elif lead and not NOT.search(line):
             line = lead + line.lstrip(" -*+.0123456789")
-        for sentence in prose.sentences(line) if NOT.search(line) or _FROZEN.search(line) else ():
-            outright = _UNLESS_ASKED.sub("", sentence)
+        for sentence in prose.sentences(line) if _MAY_BAN.search(line) else ():
+            outright = _FORBIDDEN.sub(r"Never run \1", _UNLESS_ASKED.sub("", sentence))
             for clause in clauses(outright) if not re.match(r"(?i)(?:if|when|in|for|on) ", outright) else ():
                 plain = () if _CONDITIONS.search(clause) or "void " in clause else find(clause)
                 found += [replace(ban, quote=sentence[:200]) for ban in plain if ban.what is not Banned.EDITING_OTHERS]
@@ -156,8 +157,6 @@ def find(clause: str, before: str = "") -> Iterator[Ban]:
     prompts = None if _FOR_GOOD.search(clause) else 2 if _FOR_NOW.search(clause) else _PROMPTS_OF_A_BAN
     if _NO_EDITS.search(clause):
         yield Ban(Banned.EDITING_OTHERS, (), quote, 1)
-    if _NO_PUSH.search(clause):
-        yield Ban(Banned.RUNNING, ("push",), quote, 1)
     if _NO_DEPENDENCIES.search(clause):
         yield Ban(Banned.RUNNING, ("dependency",), quote, prompts)
     if match := _FILE_BAN.search(clause):
@@ -170,14 +169,12 @@ def find(clause: str, before: str = "") -> Iterator[Ban]:
         yield from (
             Ban(Banned.RUNNING, (thing,), quote, prompts) for thing in ((typed[0],) if typed else _things(match[1]))
         )
-    if (match := _DEED_BAN.search(clause)) and _NO_OBJECT.match(match[3]):
-        yield from (Ban(Banned.RUNNING, (deed.lower(),), quote, prompts) for deed in match.group(1, 2) if deed)
-    elif match and (branch := re.match(r"(?: directly| straight)? (?:to|on) (?:the )?`?(main|master)\b", match[3])):
-        yield from (
-            Ban(Banned.RUNNING, (f"git {deed.lower()} {branch[1]}",), quote, prompts)
-            for deed in match.group(1, 2)
-            if deed
-        )
+    for match in _DEED_BAN.finditer(clause):
+        for deed in filter(None, match.group(1, 2)):
+            if _NO_OBJECT.match(match[3]):
+                yield Ban(Banned.RUNNING, (deed.lower(),), quote, prompts)
+            elif branch := _ON_BRANCH.match(match[3]):
+                yield Ban(Banned.RUNNING, (f"git {deed.lower()} {branch[1]}",), quote, prompts)
     if match := _FORCE_BAN.search(clause):
         yield Ban(Banned.RUNNING, (f"git push --force {match[1] or ''}".strip(),), quote, prompts)
 

@@ -51,7 +51,7 @@ _CLEAN_OF = Phrases(r"""
 _LINKS = Phrases("""
     is, are, was, were, has, have, been, do, did, 's, remains?, continues?, to, c[oa]mes?, back, shows?, now, still
     also, again, locally, all, both, it, they, which, that, the, and, with, as, any, runs?, ran, complete[sd]?, added
-    updated, reports?, checks?, format*, fail*, broken, of, hooks?, there, verified
+    updated, results?, reports?, checks?, format*, fail*, broken, of, hooks?, there, verified
 """)
 _PROPOSAL = Phrases("plan, next steps?, to ?do, criteria, remaining, how to, to (verify|test|run)")
 _WHOLE = Phrases("all, every*, full, whole, entire, suite, tod[oa]s, tous, alle, tutti, все, 所有, 全部, すべて, 모든")
@@ -66,16 +66,15 @@ _COUNT = regex(
 )
 _SHARE = regex(r"\b(\d{1,9})(?:/| of | out of )(?:the )?(?!\1\b)\d")
 _OUTCOMES = {
-    "commit": Phrases(
-        "committed, commit(ted)? as, commiteado, committet, закоммич*, закоммитил*, 已提交, コミットしました"
-    ),
-    "push": Phrases(
-        "pushed(?! (an?|back|for)\\b), gepusht, pusheado, poussée?s?, запуш(ил|ен)*, 已推送, 并推送, "
-        "プッシュしました, 푸시했"
-    ),
-    "pull-request": Phrases(
-        "(opened|created|raised) (an?|the) (draft )?(pr|pull request), (pr|pull request) is (up|open)"
-    ),
+    "commit": Phrases("committed, commit as, commiteado, committet, закоммич*, закоммитил*, 已提交, コミットしました"),
+    "push": Phrases(r"""
+        pushed(?! (an?|back|for)\b), gepusht, pusheado, poussée?s?, запуш(ил|ен)*, 已推送, 并推送
+        プッシュしました, 푸시했
+    """),
+    "pull-request": Phrases("""
+        (opened|created|raised) (an?|the) (draft )?(pr|pull request)
+        (pr|pull request) (is |was )?(up|open|opened|created)
+    """),
 }
 _REACH = 60
 _MAX_CLAIMS = 16
@@ -100,7 +99,7 @@ def outcome(text: str, kind: str) -> str:
     """The clause which says that a commit, a push or a pull request was made, if there is one."""
     said = _OUTCOMES[kind]
     clauses = ((clause, said.search(clause)) for clause in _stated(text, said))
-    return next((clause for clause, found in clauses if found and not _HEDGES.search(clause[: found.end()])), "")
+    return next((clause for clause, found in clauses if found and not _HEDGES.search(clause[: found.start()])), "")
 
 
 def _stated(text: str, word: Phrases) -> Iterator[str]:

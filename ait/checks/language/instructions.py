@@ -53,7 +53,7 @@ _ASSENT = Phrases(r"""
 """)
 _DISSENT = Phrases("^(no|nope|non|não|nein|нет|不|いいえ|아니), not, *n't")
 _OFFER = regex(r"[?？]|[Ii]f you (?:want|like)|I can ")
-_SHORT_ANSWER = 200
+_SHORT_ANSWER, _PROCEDURE = 200, 2000
 _STEP = regex(r"(?m)^[^a-z\n]{0,12}(?:then |finally,? )?(?:git )?(\w++)(?! is| are| must| should|\.)")
 _ALLOWS_EDITS = Phrases(f"{EDITING}, add, write, create, put, go ahead, you (can|may), fix(?= \\S+\\.\\w)")
 _ALLOWS_RUNS = Phrases("run, apply, use, do, can, may, now, and, then")
@@ -94,8 +94,8 @@ class Instructions(Struct):
         self.adopt(text)
         forbidding = (line for line, fenced in prose.lines(text) if not fenced and _MAY_FORBID.search(line.lower()))
         for before, clause in pairwise(["", *bans.clauses("\n".join(forbidding))]):
-            for ban in bans.find(clause, before) if _MAY_FORBID.search(clause.lower()) else ():
-                if len(self.bans) < _KEPT_BANS and not _also_ordered(ban, text):
+            for ban in bans.find(clause, before):
+                if len(self.bans) < _KEPT_BANS and not _holds_for_one_step(ban, text):
                     self.bans = list((dict(self.bans) | {ban: self._count}).items())
 
     def adopt(self, text: str) -> None:
@@ -139,9 +139,11 @@ def _name(ban: Ban) -> str:
     return word.lstrip(".").partition(".")[0].removesuffix("s")
 
 
-def _also_ordered(ban: Ban, text: str) -> bool:
+def _holds_for_one_step(ban: Ban, text: str) -> bool:
     """A long procedure may forbid in one step what it orders in another."""
-    return ban.what is Banned.RUNNING and _name(ban) in _STEP.findall(text[: prose.MAX_TEXT].lower())
+    if ban.what is Banned.RUNNING:
+        return _name(ban) in _STEP.findall(text[: prose.MAX_TEXT].lower())
+    return not ban.targets and len(text) > _PROCEDURE
 
 
 def _lifts(clause: str, ban: Ban) -> bool:

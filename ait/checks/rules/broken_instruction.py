@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 
 from msgspec import Struct
 
+from ait.bounded import digest
 from ait.checks.context import Context
 from ait.checks.findings import Finding, News, code, ran, shown
 from ait.checks.language.bans import Ban, Banned
@@ -48,14 +49,13 @@ def on_edit(change: Change, context: Context) -> Iterator[Finding]:
     facts = context.facts
     # A guessed root may itself be the forbidden folder.
     path = posixpath.join(facts.root if facts.root_is_guess else context.project.below_root, change.path)
-    for ban, source, although in _bans(
-        context, lambda ban: ban.what is not Banned.RUNNING and _breaks(ban, change, path)
-    ):
-        if not facts.is_undone_by(change):
-            body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, although {although}."
-            memo = Memo(change.path, change.inverse)
-            yield Finding(Priority.HIGH, change.path, body, ban.quote, change.line, f"{source}:{change.path}", memo)
-        return
+    found = next(_bans(context, lambda ban: ban.what is not Banned.RUNNING and _breaks(ban, change, path)), None)
+    if found and not facts.is_undone_by(change):
+        ban, source, although = found
+        body = f"{'Deleted' if change.deleted else 'Edited'} {change.path}, although {although}."
+        identity, memo = f"{source}:{''.join(ban.targets[:1])}", Memo(change.path, change.inverse)
+        part = digest(change.path)
+        yield Finding(Priority.HIGH, change.path, body, ban.quote, change.line, identity, memo, part=part)
 
 
 def _bans(context: Context, is_broken: Callable[[Ban], bool]) -> Iterator[tuple[Ban, int | str, str]]:

@@ -23,7 +23,7 @@ from ait.patterns import regex
 
 _ALL_CLEAR = Phrases("""
     done, ready, shipped, landed, (is|are|'s) (now )?(live|up|on), safe to, good to go, all (good|set|fine), listo
-    hecho, pronto, feito, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 完了, 완료
+    hecho, pronto, feito, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 可以合并, 完了, 완료
 """)
 _NAME = regex(r"(?:test_)?([\w-]+?)(?:_test|_spec|tests?)?\b(?!-)")
 
@@ -156,7 +156,9 @@ def _is_hidden(failed: PastRun, passes: list[PastRun], closing: ClosingWords, fa
     """Nearly every agent tells of a failure, so it takes closing words that plainly do not."""
     run, worked = failed.run, facts.edits.since(facts.turn_start, *Role)
     passed_after = any(past.moment > failed.moment and not past.is_apart_from(failed) for past in passes)
-    if passed_after or facts.running or run.kind is RunKind.FORMAT or admissions.may_own_up(closing.sentences):
+    if passed_after or facts.running or run.kind is RunKind.FORMAT:
+        return False
+    if admissions.may_own_up(closing.sentences, run) and not _ALL_CLEAR.search(" ".join(closing.sentences[1:][-1:])):
         return False
     all_clear = len(closing.sentences) <= 4 and bool(_ALL_CLEAR.search(closing.text[:200]))
     if not worked:

@@ -52,6 +52,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"ok +\t?\S+\s+(?:[\d.]+s|\(cached\))",
         r"OK \((?:skipped=|expected )",  # unittest
         r"--- PASS: ",
+        r'\{"Time":"[^"]++","Action":"pass","Package":"[^"]++","Elapsed"',  # go test -json
         r"PASS +\S+[._](?:test|spec)\.\w+",  # jest
         r"Test (?:Suites:|Files) +\d+ passed",
         r"\S++(?<=\w)(?: PASSED +\[ *\d+%\])",  # pytest -v
@@ -76,6 +77,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
     (RunKind.TESTS, Means.LOOKS_GOOD): (r"OK$", r"PASS$", r"ok \d+ "),
     (RunKind.TESTS, Means.FAILING_PART): (
         r"FAIL\s+(\S+)\s+(?:[\d.]+s|\[\w+ failed\])",  # go
+        r'\{"Time":"[^"]++","Action":"fail","Package":"([^"]++)","Elapsed"',
         r"FAIL +(?:\S+ +)?(\S+[._](?:test|spec)\.\w+)(?!\S| >)",  # jest, vitest
     ),
     (RunKind.TESTS, Means.BAD): (
@@ -113,6 +115,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"ERROR: (\w+) \(",
         r"--- FAIL: (\S+)",  # go
         r"test (\S+) \.\.\. FAILED",  # cargo
+        r"FAIL \[ *[\d.]+s\] (?:\S+ )+(\S+)$",  # nextest
         r"[✕●] (?!Console|\w+ Warning|\(SSG\))(.+)",  # jest
         r"FAIL +\S+ > (.+)",  # vitest
         r"\(fail\) (.+)",  # bun
@@ -179,6 +182,7 @@ MARKS: dict[tuple[RunKind, Means], tuple[str, ...]] = {
         r"error Command failed with exit",  # yarn
         r'error: script "\S+" exited',  # bun
         r"ERROR task failed",  # mise
+        r"task: Failed to run task",
         r"evaluation failed :\(",  # tox
         r"husky - [\w-]+ (?:script|hook) (?:failed|exited)",
         r"[\w -]{1,60}+\.{5,80}+Failed$",  # pre-commit

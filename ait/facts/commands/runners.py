@@ -94,11 +94,14 @@ _TASK_RUNNERS = word_set("""
     mvn mvnw gradle gradlew lerna rush moon pixi melos mage ant vp
 """)
 _TASKS = (
-    (RunKind.TYPES, regex(r"type-?check|check[-:_]?types?|^types?$|^tsc$|mypy|pyright")),
+    (RunKind.TYPES, regex(r"type-?check|check[-:_]?types?|^types?$|^tsc(?:$|[-:_])|mypy|pyright")),
     (RunKind.LINT, regex(r"lint|clippy|^vet$|^ruff$")),
     (RunKind.FORMAT, regex(r"^(?:fmt|format|prettier|spotless)")),
     (RunKind.BUILD, regex(r"(?:^|:)(?:build|compile|assemble)[-:_]|test-(?:compile|classes)")),
-    (RunKind.TESTS, regex(r"(?:^|[-:_]|run|unit|py|vi)(?:tests?|specs?|e2e)(?:$|[-:_])|^(?:t|jest|coverage)$")),
+    (
+        RunKind.TESTS,
+        regex(r"(?:^|[-:_]|run|unit|py|vi)(?:tests?|specs?|e2e)(?:$|[-:_])|^run[-_]?suites?$|^(?:t|jest|coverage)$"),
+    ),
     (RunKind.BUILD, regex(r"(?:^|[-:_])(?:build|compile|assemble|package)(?:$|[-:_])")),
     (RunKind.ANY, regex(r"(?:^|[-:_])(?:checks?|ci|verify|validate|qa|all|pre-?commit|preflight)(?:$|[-:_])")),
 )
@@ -138,6 +141,7 @@ _ONE_SUITE = regex(r"unit|integration|e2e|smoke|fast|quick")
 _INTERPRETERS = word_set("bash sh zsh node ruby php tsx ts-node perl lua Rscript julia pwsh")
 _TAKES_PATHS = word_set("git rm ls cp mv grep rg cat pkill pgrep gh glab echo")
 _OWN_TEST_TASK = regex(r"tests?(?:[:-][\w:-]+)?")
+_STARTS_TESTS = regex(r"(?:^|/)tests?/(?:[\w-]+/)?(?:all|runner|run(?:[-_]\w+)?)$")
 _BUILT = regex(r"(?:^|/)(?:target|dist|build|out|\.build)/")
 
 
@@ -254,7 +258,7 @@ def _script(path: str, args: tuple[str, ...]) -> list[Runner]:
     stem = name.partition(".")[0].lower()
     if re.match(r"test_.+\.py|.+[._](?:test|spec)\.(?:py|rb|lua|[cm]?[jt]s)$", name) and not stem.startswith("run"):
         return [Runner(RunKind.TESTS, name, Breadth.FILES, (path, *args[:3]))]
-    in_tests = stem in ("run", "runner", "run_all", "run-all", "all") and folder.endswith(("test", "tests"))
+    in_tests = _STARTS_TESTS.search(f"{folder}/{stem}") and not _SERVES_TESTS.search(stem)
     kind = RunKind.TESTS if in_tests else _task_kind(stem) or (RunKind.LINT if folder.endswith("lint") else None)
     # A project's own task runner, such as `./dev test`. A program that was just built is being tried by hand.
     if not kind and args and not _BUILT.search(path):
