@@ -73,7 +73,7 @@ class LocalServer(LocalSource):
         self._previewing = ""
         self._background_at = self._painted_at = 0.0
         self._board_seen = True
-        self._told: tuple[object, object] = (None, None)
+        self._told: tuple[list[Agent] | None, object] = (None, None)
         """The agents and the records that the listener was last told of."""
         self._newcomers_due = 0.0
         self._joined: tuple[object, tuple[Row, ...]] = (None, ())
@@ -225,7 +225,7 @@ class LocalServer(LocalSource):
             found = tracker.agents()
             self.agents = [replace(agent, source=self.name) for agent in found] if self.name else found
         is_news = changed and _states(known or []) != _states(self.agents)
-        if is_news and not trouble and before == self._surroundings() and _can_wait(known, self.agents):
+        if changed and before == self._surroundings() and _can_wait(self._told[0], self.agents):
             self._newcomers_due = self._newcomers_due or time.monotonic() + _NEWCOMER_SECONDS
         elif (known, before) != (self.agents, self._surroundings()):
             if is_news:
@@ -318,11 +318,11 @@ class LocalServer(LocalSource):
 
 
 def _can_wait(before: list[Agent] | None, now: list[Agent]) -> bool:
-    """Whether agents have come, each with a transcript and no dialog, and all that have stayed are as they were."""
+    """Whether agents have come, none of them with a dialog, and all that have stayed are as they were."""
     known = {agent.key: agent for agent in before or ()}
     changed = [agent for agent in now if agent != known.get(agent.key)]
     return bool(known and changed) and all(
-        agent.key not in known and agent.session and agent.verdict.state is not State.WAITING for agent in changed
+        agent.key not in known and agent.verdict.state is not State.WAITING for agent in changed
     )
 
 
