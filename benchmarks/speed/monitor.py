@@ -1,5 +1,6 @@
 """The monitors: start-up, delay, CPU, memory and keys."""
 
+import os
 import random
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ from functools import partial
 from itertools import cycle
 
 from ait.capture.panes.finder import STARTING_SECONDS
+from ait.capture.panes.listing import PaneReader
+from ait.capture.tracking.tracker import SPINNERS_PER_SWEEP
 from benchmarks.speed.rig import AIT, report, rig, spread
 from tests.conftest import PORTABLE
 from tests.support.model_server import ModelServer
@@ -101,6 +104,27 @@ def churn(agents, seconds):
         finally:
             stopped.set()
             replacing.join()
+
+
+def polls(agents, count=300):
+    """The floor under a monitor's CPU: calls to tmux with nothing done about their answers, and no pause between."""
+
+    def used():
+        return time.process_time(), sum(os.times()[2:4]), sum(bench.server.cpu_times()[:2])
+
+    with rig(agents) as bench:
+        reader, working = PaneReader(bench.tmux), [agent.pane for agent in bench.working]
+        kinds = {
+            "a sweep": {"listing": True, "screens": working[:SPINNERS_PER_SWEEP]},
+            "a glance": {"titles": working},
+        }
+        for name, wanted in kinds.items():
+            before = used()
+            for _ in range(count):
+                reader.read(**wanted)
+            own, client, server = ((now - then) / count * 1000 for now, then in zip(used(), before, strict=True))
+            figures = f"tmux's client {client:.1f} ms, its server {server:.1f} ms, the caller {own:.1f} ms"
+            report(f"{agents} agents: CPU for {name}", figures)
 
 
 def portable(agents, seconds, bystanders=500):
