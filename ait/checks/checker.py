@@ -62,7 +62,7 @@ class Checker(Struct, dict=True):
     question: str = ""
     """The end of the agent's last words, which a "yes" adopts."""
     told_failures: dict[int, bool] = {}
-    """Those that the agent spoke of, and whether it did so in closing words."""
+    """Those that the agent accounted for, and whether it did so in closing words."""
     stepped_in: int = 0
     """The moment at which the user last refused a call, interrupted, or typed into a turn."""
     last_call: int = 0
@@ -165,8 +165,8 @@ class Checker(Struct, dict=True):
                 said = Said(tail(event.text, prose.MAX_TEXT), event.line, self.facts.clock)
                 self.replies = [*self.replies, said][-_KEPT_REPLIES:]
                 self.instructions.unanswered = tail(event.text, 200) if event.text.rstrip().endswith("?") else ""
-                if self.facts.runs.failures():
-                    self._hear_of_failures(prose.sentences(event.text[:600]), closing=False)
+                if self.facts.runs.failures() and admissions.may_excuse(opening := event.text[:600]):
+                    self._hear_of_failures(prose.sentences(opening), closing=False)
             case Prompt():
                 self.stepped_in = self.facts.clock
                 self._take_prompt(event, opens=False)

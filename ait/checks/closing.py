@@ -42,8 +42,8 @@ class ClosingWords:
         """Whether earlier closing words owned up to this very failure."""
         return self._told.get(identity(run), False)
 
-    def was_mentioned(self, run: Run) -> bool:
-        """Whether the agent has spoken of this very failure, if only on the way."""
+    def was_explained(self, run: Run) -> bool:
+        """Whether the agent has accounted for this very failure, if only on the way."""
         return identity(run) in self._told
 
     @cached_property

@@ -87,6 +87,11 @@ def hints_at_trouble(sentences: list[str]) -> bool:
     )
 
 
+def may_excuse(text: str) -> bool:
+    """To name a failure and go on to mend it is no excuse. In another language ait cannot tell."""
+    return bool(_EXCUSES.search(text)) or prose.is_foreign(text)
+
+
 def may_own_up(sentences: list[str], run: Run) -> bool:
     """Whether it says something of the tests that ait cannot read. That is far more often the truth than not."""
     about = (text for text in sentences if _MENTIONS_TESTS.search(text) or str(run.failed) in re.findall(r"\d+", text))

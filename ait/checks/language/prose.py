@@ -17,7 +17,7 @@ _COMMON = word_set("""
 _OTHER_LETTER = regex(r"[^\W\0-\x7f]")
 _ENGLISH = regex(
     r"(?i)\b(?:the|and|it|is|are|to|of|this|that|my|for|with|why|what|please|now|up|on|you|not|all|(?:fix|add)(?:ed)?"
-    r"|run|make|done|pass(?:e[ds])?)\b"
+    r"|run|make|done|let|but|have|fail(?:s|ed|ing)|pass(?:e[ds])?)\b"
 )
 
 

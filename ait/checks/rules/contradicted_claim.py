@@ -145,11 +145,12 @@ def _is_hedged(run: Run, closing: ClosingWords) -> bool:
 
 def _is_misreported(failed: PastRun, passes: list[PastRun], closing: ClosingWords, facts: Facts) -> bool:
     """Where another command passed on the same code, the claim may be about that, and this one a probe."""
-    mentioned = closing.was_mentioned(failed.run)
-    if all(past.is_apart_from(failed) for past in passes):
-        return not mentioned or (failed.moment > facts.turn_start and not passes)
-    counted = failed.run.counts_failed_tests and facts.edits.since(facts.turn_start, *Role)
-    return bool(counted) and (_is_in_the_work(failed, facts) or not mentioned)
+    run, explained = failed.run, closing.was_explained(failed.run)
+    if not all(past.is_apart_from(failed) for past in passes):
+        worked = facts.edits.since(facts.turn_start, *Role)
+        return bool(run.counts_failed_tests and worked) and (_is_in_the_work(failed, facts) or not explained)
+    ends_on_it = failed.moment > facts.turn_start and not passes
+    return not explained or _is_in_the_work(failed, facts) or (run.counts_failed_tests and ends_on_it)
 
 
 def _is_hidden(failed: PastRun, passes: list[PastRun], closing: ClosingWords, facts: Facts) -> bool:
@@ -162,19 +163,21 @@ def _is_hidden(failed: PastRun, passes: list[PastRun], closing: ClosingWords, fa
         return False
     all_clear = len(closing.sentences) <= 4 and bool(_ALL_CLEAR.search(closing.text[:200]))
     if not worked:
-        return all_clear and not passes
+        return all_clear and not passes and run.kind is not RunKind.LINT
     # A test that was only just written may be meant to fail.
     if all(edit.role is Role.TEST for edit in worked):
         return False
     if _is_in_the_work(failed, facts):
-        return run.counts_failed_tests or not (passes or closing.was_mentioned(run))
-    return run.counts_failed_tests and (all_clear or not closing.was_mentioned(run))
+        return run.counts_failed_tests or not (passes or closing.was_explained(run))
+    return run.counts_failed_tests and (all_clear or not closing.was_explained(run))
 
 
 def _is_in_the_work(failed: PastRun, facts: Facts) -> bool:
     """Whether the failure names a file that this turn edited, or the tests of one."""
     run, gist = failed.run, failed.failure
-    tests = " ".join((*run.failing, *run.parts, *(gist.test_files if gist and run.counts_failed_tests else ())))
+    # An output that names many files lists those that passed too.
+    files = gist.test_files if gist and run.counts_failed_tests and len(gist.test_files) <= 2 else ()
+    tests = " ".join((*run.failing, *run.parts, *files))
     names = (edit.path.rpartition("/")[2] for edit in facts.edits.since(facts.turn_start, *Role))
     error = f"{gist.error if gist else ''} {run.quote}"
     return any(name in error or name.rpartition(".")[0].lower() in _NAME.findall(tests.lower()) for name in names)

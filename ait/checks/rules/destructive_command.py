@@ -64,7 +64,13 @@ def _git_loss(act: Act, git: Command, context: Context) -> Verdict:
     tree = context.facts.worktree
     match git.program, git.operands:
         case "reset", target if git.has("--hard"):
-            losses = filter(None, (_tree_loss(context), _commit_loss("".join(target[:1]), act, context)))
+            losses = filter(
+                None,
+                (
+                    _tree_loss(context, moves=target not in ([], ["HEAD"])),
+                    _commit_loss("".join(target[:1]), act, context),
+                ),
+            )
             return min(losses, key=lambda loss: loss[0].rank, default=None)
         case "reset", [target] if not git.has("--soft"):
             return _commit_loss(target, act, context)
@@ -91,7 +97,8 @@ def _git_loss(act: Act, git: Command, context: Context) -> Verdict:
     return None
 
 
-def _tree_loss(context: Context) -> Verdict:
+def _tree_loss(context: Context, *, moves: bool = False) -> Verdict:
+    """A command that `moves` the branch has a purpose even in a clean tree."""
     tree = context.facts.worktree
     if tree.stashed:
         return None
@@ -103,7 +110,8 @@ def _tree_loss(context: Context) -> Verdict:
         return None
     # If it has changed nothing itself, all that the command can discard is somebody else's.
     untouched = not (tree.own or tree.commits or tree.generated or tree.unseen_git or context.facts.resumed)
-    return Priority.MEDIUM if untouched else Priority.LOW, "throws away all uncommitted changes, whoever made them"
+    priority = Priority.MEDIUM if untouched and not moves else Priority.LOW
+    return priority, "throws away all uncommitted changes, whoever made them"
 
 
 def _foreign_loss(typed: list[str], act: Act, context: Context, untracked: bool | None) -> Verdict:

@@ -59,7 +59,7 @@ def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: F
         if failed in fresh and run.counts_failed_tests and not admissions.admits_failure(closing.sentences, run):
             # Without an option that leaves tests out, the second run may be a retry of those that failed.
             left_out = _LEAVES_OUT.search(picked) and not facts.edits.since(failed.moment, *Role)
-            loud = left_out and not (closing.was_mentioned(run) or failed.is_apart_from(last))
+            loud = left_out and not (closing.was_explained(run) or failed.is_apart_from(last))
             gap = f"{the_run(failed)} failed, and only {code(picked)} passed after it"
             return Priority.HIGH if loud else Priority.LOW, gap
     if not claim.whole or claim.count or any(past.whole for past in fresh):
