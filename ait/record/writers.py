@@ -114,7 +114,8 @@ class _Call:
             named.add(command.stdout)
             if effect in (Effect.NOTHING, Effect.RUNS):
                 script = script.replace(command.text, "")
-            elif effect is Effect.UNKNOWN:
+            builds = any(runner.kind is runners.RunKind.BUILD for runner in runners.identify(command))
+            if (builds or effect in (Effect.UNKNOWN, Effect.GENERATES)) and not self.in_background:
                 named |= _words(self._source_of(command))
         return {name.removeprefix("./") for name in named} | _words(script)
 

@@ -280,6 +280,7 @@ def test_what_rewrites_files_claims_the_projects_own_but_no_new_one(shop, comman
     [
         ("pandoc notes.md --output=site/notes.html", "", ["site/notes.html"]),
         ("python3 export.py", "", ["data/prices.csv"]),
+        ("python3 build.py", "", ["data/prices.csv"]),
         ("./run-it", "Wrote report.txt.", ["report.txt"]),
         ("python manage.py makemigrations", "  shop/migrations/0002_sku.py", ["shop/migrations/0002_sku.py"]),
         ("npm create vite@latest web", "", ["web/src/main.ts"]),
@@ -288,7 +289,7 @@ def test_what_rewrites_files_claims_the_projects_own_but_no_new_one(shop, comman
     ],
 )
 def test_a_new_file_is_its_own_if_the_command_names_or_prints_it(shop, command, output, made):
-    shop.repo.commit({"export.py": 'open("data/prices.csv", "w")\n'}, time=time.time() - 60)
+    shop.repo.commit(dict.fromkeys(("export.py", "build.py"), 'open("data/prices.csv", "w")\n'), time=time.time() - 60)
     shop.meanwhile(command, [*made, "diary.txt"], output)
     found = shop.work()
     assert (sent(found), set(named(found))) == (set(made), {"diary.txt"})
