@@ -58,6 +58,21 @@ def test_a_transcript_from_another_machine_shows_its_edits_but_is_never_clean(ai
     assert "+total = 1" in model.requests[0].prompt
 
 
+def test_a_folder_of_the_same_name_does_not_make_it_clean(ait, agent):
+    agent.write("cart.py", "total = 1")
+    (agent.cwd / "cart.py").unlink()
+    done = ait("review", "--transcript", agent.path)
+    assert (done.exit_code, "none of its changes" in " ".join(done.stderr.split())) == (2, True)
+
+
+def test_turns_that_no_review_has_read_keep_the_next_from_being_clean(ait, agent):
+    assert ait("review", "--transcript", agent.path).exit_code == 0
+    for number in range(14):
+        agent.round(f"Step {number}.")
+    done = ait("review", "--transcript", agent.path)
+    assert (done.exit_code, "2 turns since the last review" in " ".join(done.stderr.split())) == (2, True)
+
+
 def test_what_a_second_pass_refuted_is_printed_too(ait, agent, model):
     model.reply_once(advice("One doubt.", GUESS))
     model.reply_once(advice("No.", f"{GUESS} Verified: REFUTED."))

@@ -24,6 +24,7 @@ from ait.shadow.review.job import Job
 from ait.shadow.review.prompt import building
 from ait.shadow.review.suggestion import suggest
 from ait.store import Advice, Review, ReviewKind, Store, StoreError
+from ait.text import counted
 
 EXCHANGES = 4
 SEEN_DIFFS = 2000
@@ -127,7 +128,14 @@ def prepare(store: Store, job: Job) -> PreparedReview:
             *(f"the project's own {s.kind} {s.name}" for s in (skill, persona) if s.origin == "project"),
         ),
         [*catalogue.problems, *problems],
-        (*problems, *map(conversation.redactor.clean, _unread(agent, conversation, fetched)), *requests[0].unread),
+        (
+            *problems,
+            *map(
+                conversation.redactor.clean,
+                _unread(agent, conversation, fetched, last if skill.concerns else Coverage()),
+            ),
+            *requests[0].unread,
+        ),
     )
 
 
@@ -167,14 +175,23 @@ def _turns_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Ski
     return next((age for age, turn in enumerate(reversed(turns[-WORK_REACH:]), 1) if turn.files), 1)
 
 
-def _unread(agent: Agent, conversation: Conversation, fetched: context.Context) -> Iterator[str]:
+def _unread(agent: Agent, conversation: Conversation, fetched: context.Context, last: Coverage) -> Iterator[str]:
     yield from fetched.changes.unread
     if _worked_elsewhere(agent) and any(turn.files or turn.write_spans for turn in conversation.turns):
         yield "what its commands wrote and how its files ended up, since its folder is gone or on another machine"
+    elif agent.session and agent.session.how == "file" and _shows_none_of_its_edits(conversation, fetched):
+        yield "how its files ended up, since this machine's folder of that name holds none of its changes"
+    if last.last and conversation.turns and (skipped := conversation.turns[0].number - last.last - 1) > 0:
+        yield f"{counted(skipped, 'turn')} since the last review, before the latest {len(conversation.turns)}"
     if conversation.lost_work:
         yield "the start of a very long turn"
     if not conversation.steps and not fetched.changes.files and agent.verdict.state not in (State.WAITING, State.ERROR):
         yield "there is no transcript and no change, only a screen"
+
+
+def _shows_none_of_its_edits(conversation: Conversation, fetched: context.Context) -> bool:
+    named = {item.path for item in fetched.changes.left_out} - fetched.changes.not_its_own
+    return any(turn.files for turn in conversation.turns) and not (fetched.changes.files or named)
 
 
 def _turn_hash(turn: Turn) -> str:
