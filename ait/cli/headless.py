@@ -1,6 +1,8 @@
 """What `ait watch` and `ait wait` share: a board with no screen, whose troubles go to standard error."""
 
+import os
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -21,6 +23,7 @@ def running(board: Board) -> Iterator[None]:
             signal.signal(each, signal.SIG_DFL)
         raise SignalError(number)
 
+    _wake_on_signals(board)
     # What `nohup` ignores stays ignored.
     heeded = [s for s in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) is not signal.SIG_IGN]
     for number in heeded:
@@ -31,6 +34,19 @@ def running(board: Board) -> Iterator[None]:
         yield
     finally:
         board.stop()
+
+
+def _wake_on_signals(board: Board) -> None:
+    """A signal that comes just as the main thread begins to wait for news is handled only when that wait ends."""
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    signal.set_wakeup_fd(writing)
+
+    def wake() -> None:
+        while os.read(reading, 1):
+            board.listener()
+
+    threading.Thread(target=wake, daemon=True).start()
 
 
 class Troubles:
