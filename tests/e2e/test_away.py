@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from ait.store import Store
 from tests.e2e.test_main_job import REVIEW
 from tests.support.inbox import Inbox
 from tests.support.waiting import wait_for
@@ -221,6 +222,13 @@ def test_wait_names_what_is_wrong(desk, words, complaint):
     assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
 
 
+WAITS_FOR_THE_VERDICT = """
+from ait.monitor.alerts import changes
+changes.FACTS_SECONDS = 1e6
+changes.ChangeFinder.__init__.__defaults__ = (1e6,)
+"""
+
+
 def test_watch_reviews_finished_work_and_its_one_alert_carries_the_verdict(
     desk, inbox, watch, model_server, monkeypatch
 ):
@@ -228,7 +236,8 @@ def test_watch_reviews_finished_work_and_its_one_alert_carries_the_verdict(
     for name, value in (model_server.env() | {"AIT_AUTO_REVIEW": "true"}).items():
         monkeypatch.setenv(name, value)
     agent = desk.agent()
-    process = watch("--json")
+    process = watch("--json", first=WAITS_FOR_THE_VERDICT)
+    wait_for(lambda: any(record.reach.stamp is not None for record in Store().records.all()))
     agent.claim_falsely()
     finished = next_event(process)
     assert (finished["event"], finished["review"], finished["concerns"]) == ("finished", "concerns", 2)
