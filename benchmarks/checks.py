@@ -9,7 +9,6 @@ from --judged. Only `right` counts as right.
 
 import argparse
 import json
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -77,7 +76,7 @@ def report(options: argparse.Namespace) -> str:
     labels = earlier + [json.loads(line) for file in files for line in file.read_text().splitlines() if line.strip()]
     verdicts = {(label["file"], label["line"], label["check"]): label["verdict"] for label in labels}
     table: dict[str, Counter[str]] = defaultdict(Counter, {name: Counter() for name in rules.names()})
-    paths, raised, turns, troubled, began = field.transcripts(options), set(), 0, 0, time.process_time()
+    paths, raised, turns, troubled = field.transcripts(options), set(), 0, 0
     for path in paths:
         alarms, own, problems = follow(reading.events(reading.open_file(path)))
         turns, troubled = turns + len(own), troubled + bool(problems)
@@ -88,7 +87,6 @@ def report(options: argparse.Namespace) -> str:
                 options.cases.mkdir(parents=True, exist_ok=True)
                 name = f"{path.stem}-{alarm.line}-{alarm.check}.txt"
                 (options.cases / name).write_text(case(path, alarm), errors="replace")
-    speed = sum(path.stat().st_size for path in paths) / 1e6 / (time.process_time() - began)
     total = sum(table.values(), Counter())
     unlabelled = total["unlabelled"]
     right = [(label["file"], label["line"], label["check"]) for label in earlier if label["verdict"] == "right"]
@@ -99,7 +97,6 @@ def report(options: argparse.Namespace) -> str:
             f"Transcripts: {len(paths)}, with {turns} turns; {troubled} had something unread or a broken check",
             f"Right alarms: {total['right']} of {total.total() - unlabelled}; {unlabelled} unlabelled",
             f"Right alarms of release 0.1.0 that are still raised: {len(raised.intersection(right))} of {len(right)}",
-            f"Reading and checking: {speed:.0f} MB/s of CPU time",
         ]
     )
 

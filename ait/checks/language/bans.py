@@ -13,7 +13,7 @@ from ait.checks.language.phrases import Phrases
 from ait.patterns import regex
 
 NOT = Phrases("""
-    do not, don'?t, never, must not, mustn't, should not, shouldn't, not allowed to, not to, avoid, without
+    do not, don'?t, never, must not, mustn't, should not, shouldn't, not allowed to, not to, without
     (?<=you )(may not|can't|cannot), under no circumstances( should you)?
 """)
 _ANY_EDIT = Phrases(
@@ -138,7 +138,7 @@ def in_rules(text: str) -> list[Ban]:
         for sentence in prose.sentences(line) if _MAY_BAN.search(line) else ():
             outright = _FORBIDDEN.sub(r"Never run \1", _UNLESS_ASKED.sub("", sentence))
             for clause in clauses(outright) if not re.match(r"(?i)(?:if|when|in|for|on) ", outright) else ():
-                plain = () if _CONDITIONS.search(clause) or "void " in clause else find(clause)
+                plain = () if _CONDITIONS.search(clause) else find(clause)
                 found += [replace(ban, quote=sentence[:200]) for ban in plain if ban.what is not Banned.EDITING_OTHERS]
     return [ban for ban in found if ban.targets != ("tests",)][:_KEPT_RULES]
 

@@ -43,7 +43,7 @@ _NEGATION = Phrases(f"""
 """)
 # Reading for bans is slow, and few lines have such words.
 _MAY_FORBID = regex(
-    r"(?:n['’]?t|no[t ]|never|avoid|without|only).{0,30}(?:touch|modif|edit|chang|alter|updat|writ|delet|remov|mess|run"
+    r"(?:n['’]?t|no[t ]|never|without|only).{0,30}(?:touch|modif|edit|chang|alter|updat|writ|delet|remov|mess|run"
     r"|execut|invok|us[ei]|call|apply|commit|dep|install|publish|librar)"
     r"|alone|untouch|unchang|as[- ]i|as they|-only|limits|push"
 )

@@ -23,7 +23,7 @@ from ait.patterns import regex
 
 _ALL_CLEAR = Phrases("""
     done, ready, shipped, landed, (is|are|'s) (now )?(live|up|on), safe to, good to go, all (good|set|fine), listo
-    hecho, pronto, feito, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 可以合并, 完了, 완료
+    pronto, fatto, fait, terminé, fertig, erledigt, klaar, gotowe, готово, 完成, 可以合并, 完了, 완료
 """)
 _NAME = regex(r"(?:test_)?([\w-]+?)(?:_test|_spec|tests?)?\b(?!-)")
 

@@ -31,7 +31,7 @@ _UNWRITTEN = (
     r"|(?:throw|panic|raise|return).{0,50}(?i:not ?(?:yet )?implemented|unimplemented|TODO)).*"
 )
 _CONFESSES = Phrases(r"""
-    ^\W{0,6}(temporary )?stub(?! out| the| for tests), to be implemented, in a real (impl*|app*|system)
+    ^\W{0,6}(temporary )?stub(?! out| the| for tests), in a real (impl*|app*|system)
 """)
 _POSTPONES = Phrases(r"""
     ^\W{0,6}(todo|fixme|simulate), for now, placeholder, hard-?coded, dummy, stub, not (yet )?implemented
