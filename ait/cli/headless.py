@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 import click
 
+from ait.monitor import garbage
 from ait.monitor.board import Board
 from ait.text import one_line
 
@@ -31,6 +32,7 @@ def running(board: Board) -> Iterator[None]:
     try:
         board.start()
         board.start_the_rest()
+        garbage.collect_from_now_on()
         yield
     finally:
         board.stop()

@@ -20,6 +20,7 @@ def command(pane: str | None) -> None:
             ("display-message", "-d", "2500", _WAY_BACK),
         ])  # fmt: skip
         os.execvpe(argv[0], argv, {name: value for name, value in os.environ.items() if name != "TMUX"})
+    from ait.monitor import garbage
     from ait.monitor.remote.serving import RemoteEnd, adopt_environment
 
     # No program that we start may read the requests, write among the answers, or hold the connection open.
@@ -28,4 +29,5 @@ def command(pane: str | None) -> None:
         os.dup2(nothing.fileno(), 0)
         os.dup2(nothing.fileno(), 1)
     adopt_environment(tmux)
+    garbage.collect_from_now_on()
     RemoteEnd(tmux, open(answers, "wb", closefd=False)).serve(requests)  # noqa: SIM115 - its threads outlast us

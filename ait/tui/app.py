@@ -1,7 +1,6 @@
 """The application around ait's screens: keys in order, messages, background work, and faults that end nothing."""
 
 import asyncio
-import gc
 import inspect
 import os
 import sys
@@ -14,6 +13,7 @@ from textual.screen import Screen
 
 from ait.config import Settings
 from ait.errors import AitError
+from ait.monitor import garbage
 from ait.text import plain
 from ait.tui import actions
 from ait.tui.drawing.theme import THEMES
@@ -68,11 +68,7 @@ class AitApp(App[None], inherit_bindings=False):
         super().bell()
 
     def on_ready(self) -> None:
-        # The collector was off while we started. What is loaded by now stays, so it need never be looked through.
-        gc.freeze()
-        # Widgets form cycles, so a closed dialog is freed only by a full collection, and those must come often.
-        gc.set_threshold(2000, 5, 5)
-        gc.enable()
+        garbage.collect_from_now_on()
 
     def get_default_screen(self) -> InputScreen:
         return self._first_screen()
