@@ -16,6 +16,7 @@ from ait.cli.options import (
 )
 from ait.monitor.everywhere import survey
 from ait.monitor.rows import Row
+from ait.recap.prose import without_marks
 from ait.recap.wording import overlap_in_words
 from ait.text import counted, duration, one_line
 
@@ -57,8 +58,12 @@ def _cells(row: Row) -> tuple[str, ...]:
     pane = f"{one_line(agent.source)}:{agent.pane.id}" if agent.source else agent.pane.id
     return (
         *(pane, agent.name, agent.verdict.state, duration(time.time() - agent.since)),
-        *(agent.project, agent.branch, row.tests, row.size, ", ".join(filter(None, notes)), one_line(row.doing)),
+        *(agent.project, agent.branch, row.tests, row.size, ", ".join(filter(None, notes)), _gist(row)),
     )
+
+
+def _gist(row: Row) -> str:
+    return one_line(without_marks(row.doing) if row.says_prose else row.doing, 120)
 
 
 def _columns(text: str) -> int:

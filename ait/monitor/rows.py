@@ -151,6 +151,12 @@ class Row(Struct, frozen=True, dict=True, cache_hash=True):
             return self.asks
         return verdict.detail or (overview.last_prompt if verdict.state is State.WORKING else overview.last_reply)
 
+    @property
+    def says_prose(self) -> bool:
+        """Whether `doing` is Markdown. A command, above all one that waits for approval, is shown to the letter."""
+        words = (self.asks, self.overview.last_prompt, self.overview.last_reply)
+        return self.agent.verdict.state is State.IDLE or self.doing in words
+
     def matches(self, query: str) -> bool:
         agent, pane = self.agent, self.agent.pane
         text = " ".join([

@@ -2,7 +2,6 @@
 
 import json
 import time
-import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -142,7 +141,7 @@ def overview_of(checker: Checker, latest: Turn | None = None) -> Overview:
     known: dict[str, Any] = {name: getattr(progress, name) for name in _OF_PROGRESS}
     if latest and latest.ending not in (None, Ending.INTERRUPTED):
         # Not its line or time, which move on with the bookkeeping that follows the last words.
-        ending = f"{latest.number}:{progress.tool_calls}:{zlib.crc32(plain(progress.last_reply).encode()):x}"
+        ending = f"{latest.number}:{progress.tool_calls}:{progress.reply_checksum:x}"
         known |= {"asks": latest.asks, "ending_id": ending, "ended": latest.ended}
     last_results = {run.kind: run.result for run in latest.runs} if latest else {}
     if facts.tests.status is not TestStatus.NO_CODE:

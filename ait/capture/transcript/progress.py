@@ -1,5 +1,6 @@
 """Where a conversation stands, kept up to date from its events in constant memory."""
 
+import zlib
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -24,9 +25,11 @@ from ait.capture.transcript.events import (
     Usage,
 )
 from ait.patterns import regex
-from ait.text import counted, one_line
+from ait.text import counted, one_line, plain
 
 _KEPT = 400
+_WORDS = 600
+"""Of a prompt or a reply: as much as the tallest row shows."""
 _DETAIL = 120
 _ECHO = regex(r"\b(?:echo|printf) ")
 _INTO_A_FILE = regex(r"(?<!2)>|\btee ")
@@ -58,6 +61,8 @@ class Progress(Struct):
     turn_open: bool = False
     replied: bool = False
     """The agent's latest step was a reply."""
+    reply_checksum: int = 0
+    """It tells one reply from the next, and unlike the words it is the same once they are masked."""
     end: TurnEnd | None = None
     """The mark that ended the latest turn."""
     version: str = ""
@@ -74,11 +79,11 @@ class Progress(Struct):
 
     @property
     def last_prompt(self) -> str:
-        return one_line(self._prompt, _DETAIL)
+        return plain(self._prompt).strip()
 
     @property
     def last_reply(self) -> str:
-        return one_line(self._reply, _DETAIL)
+        return plain(self._reply).strip()
 
     @property
     def problems(self) -> list[str]:
@@ -102,7 +107,7 @@ class Progress(Struct):
             return None
         if end.ending is Ending.INTERRUPTED:
             return Verdict(State.IDLE, "Interrupted", "transcript:interrupted", end.time)
-        return Verdict(State.IDLE, self.last_reply, "transcript:turn-ended", end.time)
+        return Verdict(State.IDLE, one_line(self._reply, _DETAIL), "transcript:turn-ended", end.time)
 
     def feed(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -126,10 +131,11 @@ class Progress(Struct):
                 self.context_window = event.context_window or self.context_window
             case Reply():
                 self._carry_on(event)
-                self._reply, self.replied = head(event.text, _KEPT), True
+                self._reply, self.replied = _start_of(event.text), True
+                self.reply_checksum = zlib.crc32(self._reply.encode(errors="replace"))
             case Prompt(queued=True):
                 self.turns = self.turns or 1
-                self._prompt = head(event.text, _KEPT)
+                self._prompt = _start_of(event.text)
             case Prompt() | Aside(instructs=True):
                 self._begin(event)
             case TurnEnd():
@@ -147,7 +153,8 @@ class Progress(Struct):
         self.rounds += not self._counted and bool(self._reply or self.calls_this_turn)
         self.turns += 1
         self.prompts += isinstance(prompt, Prompt)
-        self._prompt, self._reply = head(prompt.text, _KEPT), ""
+        self._prompt, self._reply = _start_of(prompt.text), ""
+        self.reply_checksum = 0
         self._counted, self.turn_open, self.calls_this_turn = False, False, 0
         self._calls.clear()
         # The user has moved on, and a sub-agent that a restart killed would be awaited for ever.
@@ -185,6 +192,11 @@ class Progress(Struct):
             target = target.rpartition("/")[2] or target
         detail = f"{_VERBS.get(kind, name)} {target}"
         return Verdict(State.WORKING, one_line(detail, _DETAIL), "transcript:turn-open", self._began)
+
+
+def _start_of(words: str) -> str:
+    start = head(words, _WORDS)
+    return start if start in (words, "…") else f"{start.rstrip()}…"
 
 
 def _without_content(script: str) -> str:

@@ -75,9 +75,7 @@ def _outcome(row: Row, shape: Shape) -> tuple[str, ...]:
     was = f"was {state}{doing and ': '}" if row.cut_off else ""
     # What it is busy with changes every few seconds, and the rows below must not move with it.
     is_brief = state is State.WORKING or not (shape.is_roomy or row.agent.session)
-    # A command, above all one that waits for approval, is shown to the letter.
-    is_prose = state is State.IDLE or doing in (row.asks, row.overview.last_prompt, row.overview.last_reply)
-    return folded(was + doing, shape.text_width, 1 if is_brief else shape.outcome_lines, is_markdown=is_prose)
+    return folded(was + doing, shape.text_width, 1 if is_brief else shape.outcome_lines, is_markdown=row.says_prose)
 
 
 @lru_cache(maxsize=512)

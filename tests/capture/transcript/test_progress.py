@@ -65,3 +65,10 @@ def test_only_the_main_threads_calls_count_and_a_queued_prompt_opens_no_round():
 def test_usage_that_comes_in_parts_adds_up():
     progress = after(Usage("gpt"), Usage("", 1200, 9000), Usage("gpt"))
     assert (progress.model, progress.context_tokens, progress.context_window) == ("gpt", 1200, 9000)
+
+
+def test_long_words_are_kept_for_a_tall_row_while_the_detail_stays_short():
+    progress = after(Prompt("word " * 200), Reply("## Done\n" + "word " * 200), TurnEnd())
+    assert progress.last_reply.startswith("## Done\nword")
+    assert all(500 < len(words) <= 601 and words.endswith("…") for words in (progress.last_prompt, progress.last_reply))
+    assert len(progress.verdict.detail) <= 120
