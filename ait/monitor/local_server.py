@@ -47,8 +47,6 @@ class LocalServer(LocalSource):
         super().__init__(tmux, settings, self.store)
         self.store_view = StoreView(self.store)
         self.overlap_view = OverlapView(self.store)
-        self.agents: list[Agent] | None = None
-        """None until tmux has first answered."""
         self.recorded: dict[str, Recorded] = {}
         self.preview: tuple[str, str] | None = None
         self.own_pane: Pane | None = None

@@ -24,10 +24,13 @@ class Look(Struct, frozen=True):
     """Why the store could not be used. The rows then hold only what the panes and the transcripts' ends show."""
 
 
-def look(tmux: Tmux, settings: Settings, *, with_overlaps: bool = True) -> Look:
-    """It advances every record, and an ending counts as read if its pane is in view."""
+def look(tmux: Tmux, settings: Settings, *, with_overlaps: bool = True, watched: list[Agent] | None = None) -> Look:
+    """It advances every record, and an ending counts as read if its pane is in view.
+
+    With the agents that a monitor has `watched`, tmux is not asked again.
+    """
     records = _Records()
-    agents = survey(tmux, settings, records.verdict)
+    agents = survey(tmux, settings, records.verdict) if watched is None else watched
     if records.store:
         try:
             return Look(_rows(records.store, agents, records.advanced, with_overlaps))

@@ -37,10 +37,17 @@ _Draft = tuple[AgentRecap, Agent]
 """Not yet masked, and without what git says."""
 
 
-def gather(tmux: Tmux, settings: Settings, pane: str | None = None, since: float | None = None, key: str = "") -> Recap:
+def gather(
+    tmux: Tmux,
+    settings: Settings,
+    pane: str | None = None,
+    since: float | None = None,
+    key: str = "",
+    watched: list[Agent] | None = None,
+) -> Recap:
     """With no `since`, it covers one pane's whole conversation, or everybody's last day and what is still unread."""
     try:
-        found = look(tmux, settings)
+        found = look(tmux, settings, watched=watched)
     except NoServerError:
         found = Look([])
     if found.warning and found.rows:

@@ -121,6 +121,8 @@ class LocalSource:
     def __init__(self, tmux: Tmux, settings: Settings, store: Store) -> None:
         self._tmux, self._settings, self._concerns = tmux, settings, StoredConcerns(store)
         self._store = store
+        self.agents: list[Agent] | None = None
+        """Those that are being watched. None until tmux has first answered."""
 
     def warm_up(self) -> None:
         for module in ("ait.shadow.pane.launch", "ait.tmux.control"):
@@ -214,7 +216,11 @@ class LocalSource:
         from ait.monitor import recaps
 
         recap = recaps.gather(
-            self._tmux, self._settings, pane=agent.pane.id if agent else None, key=agent.key if agent else ""
+            self._tmux,
+            self._settings,
+            pane=agent.pane.id if agent else None,
+            key=agent.key if agent else "",
+            watched=self.agents,
         )
         recaps.mark_read(self._store, recap)
         return recap
