@@ -210,7 +210,7 @@ class LocalSource:
     def changes(self, agent: Agent) -> Diff:
         from ait.record.work import agents_work
 
-        return diff_of(agents_work(self._store, agent))
+        return diff_of(agents_work(self._store, agent, with_doubtful=True))
 
     def recap(self, agent: Agent | None) -> Recap:
         from ait.monitor import recaps

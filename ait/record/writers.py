@@ -134,7 +134,8 @@ class _Call:
         return _words(self.output) if others <= {"cd", "head", "tail"} else announced(self.output)
 
     def _fills(self, file: str) -> bool:
-        return any(is_among(str(folder), self._targets) for folder in Path(file).parents if folder not in self._above)
+        folders = Path(file).parents if self._targets else ()
+        return any(is_among(str(folder), self._targets) for folder in folders if folder not in self._above)
 
     @cached_property
     def _targets(self) -> set[str]:
