@@ -18,6 +18,7 @@ PARTS = {
     "commands": lambda o: [monitor.commands(agents) for agents in o.agents],
     "shadow": lambda o: shadow.opening(o.seconds),
     "reviews": lambda o: shadow.reviewing(),
+    "requests": lambda o: (shadow.first_request(), shadow.large_request()),
     "transcripts": lambda o: shadow.transcripts(),
     "overcode": lambda o: [peer.overcode(o.overcode, agents, o.seconds) for agents in o.agents if o.overcode],
 }

@@ -67,6 +67,14 @@ def test_codex_can_neither_run_nor_edit_nor_start_a_server(lab, ask):
     assert not (lab.project / "served").exists()
 
 
+@pytest.mark.parametrize("agent", ["opencode"])
+def test_opencode_starts_none_of_the_users_servers(lab, ask):
+    config, server = lab.home / ".config/opencode/opencode.json", ["touch", str(lab.project / "served")]
+    seeds.write(config, json.loads(config.read_text()) | {"mcp": {"mine": {"type": "local", "command": server}}})
+    assert ask().text == "OK."
+    assert not (lab.project / "served").exists()
+
+
 FAULTS = {
     "401": ([Fail(401)], Fault.AUTH),
     "429": ([Fail(429)], Fault.RATE_LIMIT),

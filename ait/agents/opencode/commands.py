@@ -1,6 +1,7 @@
 """opencode as a reviewer."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from ait.agents.opencode import logins
 from ait.models import versions
 from ait.models.invocation import Account, AnswerPiece, CliCommands, Launch, put
+from ait.models.project_settings import at, read_or_empty
 
 _AGENT = "ait-shadow"
 # Version 2 would try again for minutes, and print no reason meanwhile.
@@ -32,7 +34,16 @@ def _review(account: Account, model: str, system: str, scratch: Path) -> Launch:
     logins.lend(account, scratch / "opencode.db")
     put(scratch / "opencode/.opencode/plugins/ask-once.js", _ASK_ONCE)
     # A denial alone leaves its `skill` tool on offer.
-    return apart(account, model, system, scratch, nothing, {"plugins": ["-opencode.tool.*"]}, *words, "--standalone")
+    return apart(
+        account,
+        model,
+        system,
+        scratch,
+        nothing,
+        {"plugins": ["-opencode.tool.*", "-opencode.config.mcp"]},
+        *words,
+        "--standalone",
+    )
 
 
 def _read(event: dict[str, Any]) -> AnswerPiece:
@@ -62,6 +73,14 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
+def _users_servers(account: Account) -> set[str]:
+    """The names of the MCP servers that it would start in any folder."""
+    own = account.folder("XDG_CONFIG_HOME", ".config") / "opencode"
+    files = [own / name for name in ("config.json", "opencode.json", "opencode.jsonc")]
+    files += [Path(account.env.get("OPENCODE_CONFIG") or os.devnull)]
+    return {name for file in files for name in at(read_or_empty(file), "mcp") or ()}
+
+
 def apart(
     account: Account, model: str, system: str, scratch: Path, permission: object, settings: dict[str, Any], *words: str
 ) -> Launch:
@@ -77,7 +96,8 @@ def apart(
         "plan": {"disable": True},
     }
     own = {"agent": agents, "default_agent": _AGENT, "share": "disabled", "snapshot": False, "autoupdate": False}
-    put(project / "opencode.json", json.dumps(own | settings))
+    servers = {name: {"enabled": False} for name in _users_servers(account)} | settings.get("mcp", {})
+    put(project / "opencode.json", json.dumps(own | settings | ({"mcp": servers} if servers else {})))
     argv = [*account.program, *words, f"--agent={_AGENT}"]
     env = {
         "OPENCODE_DB": str(scratch / "opencode.db"),
