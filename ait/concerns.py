@@ -28,7 +28,7 @@ class Status(StrEnum):
     SPUN_OFF = "spun-off"
     RESOLVED = "resolved"
     DROPPED = "dropped"
-    """Put away although nothing has settled it, such as the double of another finding."""
+    """Put away although nothing has settled it, such as the double of another concern."""
 
 
 class Concern(Struct, frozen=True):

@@ -3,12 +3,13 @@
 import re
 import shutil
 import subprocess
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from ait.capture import plugins
 from ait.capture.plugins import Profile
 
-PATIENCE = 15.0
+PATIENCE = 20.0
 
 
 def installed() -> list[tuple[Profile, str]]:
@@ -19,18 +20,19 @@ def installed() -> list[tuple[Profile, str]]:
         if profile.tested_versions and (program := next(filter(None, map(shutil.which, profile.programs)), None))
     }
     with ThreadPoolExecutor() as pool:
-        return list(zip(found.values(), pool.map(_ask, found), strict=True))
+        return list(zip(found.values(), pool.map(ask, ([program] for program in found)), strict=True))
 
 
-def order(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version.partition("-")[0])]
+def order(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version.partition("-")[0])))
 
 
-def _ask(program: str) -> str:
+def ask(program: Sequence[str], env: Mapping[str, str] | None = None) -> str:
+    """Empty if the CLI does not say. This starts it, which can take seconds."""
     try:
         # Not in the user's project, whose settings some CLIs load before they look at their flags.
         answer = subprocess.run(
-            [program, "--version"], cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE
+            [*program, "--version"], cwd="/", env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""

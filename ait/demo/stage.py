@@ -18,7 +18,7 @@ from ait.demo.reviewer import replayed_model
 from ait.demo.scenes import SCENES, Scene, git
 from ait.errors import AitError
 from ait.tmux import control
-from ait.tmux.server import Tmux, TmuxError
+from ait.tmux.server import Tmux, TmuxError, not_installed
 
 _TMUX_CONF = """\
 set -g default-terminal screen-256color
@@ -59,7 +59,7 @@ def tour() -> None:
             _cast(Server(socket_path=tmux.socket, config_file=str(home / "tmux.conf")), home)
             control.attach(tmux, "replay")
         except TmuxCommandNotFound as error:
-            raise AitError("tmux is not installed. Install tmux 3.2 or newer.") from error
+            raise not_installed() from error
         except (LibTmuxException, OSError, subprocess.CalledProcessError) as error:
             raise AitError(f"Cannot set up the tour, which needs tmux and git: {error}") from error
         finally:

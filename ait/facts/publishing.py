@@ -18,8 +18,9 @@ _KINDS = {
     **dict.fromkeys(("gh pr merge", "glab mr merge"), "merge"),
 }
 _GIVES_SUBJECT = regex(r"-[aqs]{0,3}m|--message|-t|--title")
+COMMITTED = regex(r"^\[.{1,200} (?P<ref>[0-9a-f]{7,40})\] (?P<subject>.*)", re.M)
 _DONE = {
-    "commit": regex(r"^\[.{1,200} (?P<ref>[0-9a-f]{7,40})\] (?P<subject>.*)", re.M),
+    "commit": COMMITTED,
     "push": regex(
         r"^ ?[ +*-]? *(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[(?:new \w+|deleted)\]) +(?:\S+ -> )?(?P<ref>\S+)"
         r"|^Everything up-to-date",

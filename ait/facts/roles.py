@@ -21,6 +21,8 @@ class Role(StrEnum):
     """Scratch files, and the agent's own notes."""
 
 
+BUILT_OR_RUN = (Role.SOURCE, Role.TEST, Role.SETUP)
+
 _CODE = regex(
     r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|cs|fs|[ch](?:pp|c|xx)?|swift|php|exs?|dart|lua|zig|vue|svelte"
     r"|astro|mm?|hs|mli?|clj[sc]?|erl|gleam|elm|jl|[rR]|p[lm]|nim|cr|groovy|sol|gd|cu|f90)$"

@@ -9,11 +9,12 @@ from msgspec import Struct
 from ait.bounded import digest, remember
 from ait.capture.transcript.events import CallOutcome, ToolKind
 from ait.facts.acts import Act
-from ait.facts.commands.runners import RunKind, is_interpreter
+from ait.facts.commands.runners import RunKind, is_interpreter, runs_inline_code
 from ait.facts.commands.runs import Result
 from ait.facts.commands.shell import Command
 from ait.facts.edits.file_edit import FileEdit
 from ait.facts.pending import PendingCall
+from ait.facts.publishing import COMMITTED
 from ait.facts.roles import Role, locate, within
 from ait.patterns import regex, word_set
 
@@ -54,8 +55,8 @@ def _created(command: Command) -> list[str]:
 
 
 def _is_opaque(command: Command) -> bool:
-    inline = is_interpreter(command.program) and (command.has("-c", "-e") or not command.operands)
-    return not (inline or command.program in _PLAIN or command.has("--version", "--help", "--collect-only", "--co"))
+    only_asks = command.has("--version", "--help", "--collect-only", "--co")
+    return not (runs_inline_code(command) or command.program in _PLAIN or only_asks)
 
 
 def _note(recent: list[T], item: T, limit: int) -> None:
@@ -174,7 +175,7 @@ class Worktree(Struct):
             case "pull" | "merge" | "checkout" | "switch", _ if "local changes to the following" in act.output:
                 self._see_changed(dict.fromkeys(re.findall(r"(?m)^\s+(\S+)$", act.output)[:40], False))
             case "commit", _:
-                done = re.search(r"^\[.{1,200} [0-9a-f]{7,}\] ", act.output, re.M)
+                done = COMMITTED.search(act.output)
                 self.hook_failed = (
                     not done
                     and "nothing to commit" not in act.output

@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from ait.json_comments import without_comments
+
 Route = Sequence[str | int]
 
-_STRING_OR_COMMENT = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*"?)|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|\A\ufeff')
 _GAP = re.compile(r"[\s,:]*")
 
 
@@ -22,12 +23,12 @@ class _Member(Struct, frozen=True):
 
 def parse(text: str) -> Any:
     """Raises `json.JSONDecodeError`."""
-    return json.loads(_without_comments(text))
+    return json.loads(without_comments(text))
 
 
 def add(text: str, route: Route, value: object, key: str | None = None) -> str:
     """Put `value` last in the list at `route`, or under `key` in the object there, laid out like its neighbours."""
-    bare = _without_comments(text)
+    bare = without_comments(text)
     opening, members, closing = _container(bare, route)
     unit = re.search(r"\n([ \t]+)\S", bare)
     compact = unit is None and "\n" not in bare.strip() and bool(json.loads(bare))
@@ -52,7 +53,7 @@ def add(text: str, route: Route, value: object, key: str | None = None) -> str:
 
 def remove(text: str, route: Route) -> str:
     """Take out the member at `route`, with its comma and the space before it."""
-    bare = _without_comments(text)
+    bare = without_comments(text)
     opening, members, closing = _container(bare, route[:-1])
     member = [member for member in members if member.key == route[-1]][-1]
     start = len(text[: member.start].rstrip())
@@ -70,11 +71,6 @@ def remove(text: str, route: Route) -> str:
     # What follows must not become part of a line comment.
     swallowed = bare[start - 1] != text[start - 1] and not after.startswith(("\n", "\r"))
     return before + (text[start : member.start] if swallowed else "") + after
-
-
-def _without_comments(text: str) -> str:
-    """The same length, so that a position in one is a position in the other."""
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def _indentation(text: str, position: int) -> str:

@@ -13,15 +13,14 @@ from msgspec.structs import replace
 from ait.capture.repo import git
 from ait.capture.repo.files import UnreadableError, read_text, real
 from ait.errors import AitError
+from ait.json_comments import without_comments
 from ait.models.invocation import Account, CliCommands
 from ait.text import one_line
 
 OF_THE_RUNTIME = r"(?i:\w*_proxy)|NODE_(?!ENV$)\w+|BUN_\w+|SSL_\w+|HOME|XDG_\w+"
 """Variables that steer any CLI's connections, or say where its login is."""
 
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = _STRING + r"|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
-_LAST_COMMA = _STRING + r"|,(?=\s*[}\]])"
+_LAST_COMMA = r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])'
 _VARIABLE = r"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(.*)"
 
 
@@ -60,7 +59,7 @@ def parse(file: Path) -> dict[str, object]:
         return {re.sub("[.-]", "_", name.upper()): value for name, value in re.findall(_VARIABLE, text)}
     if file.suffix == ".toml":
         return tomllib.loads(text)
-    settings = json.loads(re.sub(_LAST_COMMA, r"\1", re.sub(_COMMENT, r"\1", text)).strip() or "{}")
+    settings = json.loads(re.sub(_LAST_COMMA, r"\1", without_comments(text)).strip() or "{}")
     if not isinstance(settings, dict):
         raise ValueError(f"{file} holds no settings")
     return settings

@@ -12,7 +12,7 @@ from pathlib import Path
 from ait.capture.agent import Session
 from ait.capture.sessions.candidates import excerpt
 from ait.capture.transcript.decoding import first_value
-from ait.capture.transcript.file_bytes import Stamp, file_stamp
+from ait.capture.transcript.file_bytes import Stamp, Unwritten, file_stamp
 from ait.capture.transcript.saved_output import Saved, saved_output
 from ait.capture.transcript.sub_agent_files import Listing
 
@@ -65,7 +65,7 @@ def _flat_files(transcript: Path) -> dict[str, Path]:
     session = first_value(excerpt(transcript, 1 << 16), "sessionId") if renamed else transcript.stem
     files = {}
     for id, name in names:
-        with suppress(_Unwritten):
+        with suppress(Unwritten):
             if _parent_session(transcript.parent, name) == session:
                 files[id] = transcript.with_name(name)
     return files
@@ -84,16 +84,12 @@ def _list_flat_names(folder: Path, _unchanged_since: Stamp) -> tuple[tuple[str, 
         return ()
 
 
-class _Unwritten(Exception):
-    """The file's first line is not there yet, so nothing about it may be remembered."""
-
-
 @lru_cache(maxsize=1 << 14)
 def _parent_session(folder: Path, name: str) -> str:
     """Empty for the agents that only warm the model's cache at each start."""
     head = excerpt(folder / name, 4096)
     if len(head) < 4096 and b"\n" not in head:
-        raise _Unwritten
+        raise Unwritten
     return "" if _WARM_UP.search(head.partition(b"\n")[0]) else first_value(head, "sessionId") or ""
 
 

@@ -15,7 +15,7 @@ from msgspec import Struct
 from ait.capture.agent import Session
 from ait.capture.sessions.candidates import modified
 from ait.capture.transcript.decoding import decode, first_value
-from ait.capture.transcript.file_bytes import Part, Stamp, file_stamp, first_line
+from ait.capture.transcript.file_bytes import Part, Stamp, Unwritten, file_stamp, first_line
 from ait.capture.transcript.sub_agent_files import Listing
 
 _NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\d)T[\d-]{8}-([0-9a-f-]{36})(?:_([0-9a-f-]{36}))?\.jsonl(?:\.zst)?")
@@ -54,10 +54,6 @@ class History(Struct, frozen=True):
     whole: bool = True
 
 
-class _Unwritten(Exception):
-    """The file's first line is not there yet, so nothing about it may be remembered."""
-
-
 def history(path: Path) -> History:
     """A fork has its origin up to where it parted. A rewind keeps all, since the commands that it drops did run."""
     try:
@@ -65,7 +61,7 @@ def history(path: Path) -> History:
         if not all(os.path.exists(part) for part, _ in known.parts):  # Since compressed, archived or deleted.
             _history.cache_clear()
         return _history(path)
-    except _Unwritten:
+    except Unwritten:
         return History()
 
 
@@ -85,7 +81,7 @@ def sub_agents(session: Session) -> Listing:
     for folder in folders:
         for rollout in _rollouts_in(folder, file_stamp(folder)):
             if rollout.id > threads[0]:
-                with suppress(_Unwritten):
+                with suppress(Unwritten):
                     children[_parent(rollout.path)].append(rollout)
     found = [
         child
@@ -126,7 +122,7 @@ def _history(path: Path) -> History:
 
 def _base(path: Path) -> _Base | None:
     if not (line := first_line(path, _HEAD_LIMIT)).rstrip().endswith(b"}"):
-        raise _Unwritten
+        raise Unwritten
     return head.payload.history_base if (head := decode(_HEAD, line)) else None
 
 
@@ -135,7 +131,7 @@ def _parent(path: Path) -> str:
     """Empty unless it is a sub-agent that works for its parent. Others name the thread, or judge its requests."""
     head = first_line(path, 4096)
     if len(head) < 4096 and not head.endswith(b"\n"):
-        raise _Unwritten
+        raise Unwritten
     works = re.search(rb'"subagent"\s*:\s*(?:\{\s*"thread_spawn"|"review")', head)
     return (first_value(head, "parent_thread_id") or "") if works else ""
 

@@ -73,12 +73,11 @@ def _read(event: dict[str, Any]) -> AnswerPiece:
     return AnswerPiece()
 
 
-def _users_servers(account: Account) -> set[str]:
-    """The names of the MCP servers that it would start in any folder."""
+def users_settings(account: Account) -> list[Path]:
+    """The files that hold in any folder."""
     own = account.folder("XDG_CONFIG_HOME", ".config") / "opencode"
     files = [own / name for name in ("config.json", "opencode.json", "opencode.jsonc")]
-    files += [Path(account.env.get("OPENCODE_CONFIG") or os.devnull)]
-    return {name for file in files for name in at(read_or_empty(file), "mcp") or ()}
+    return [*files, Path(account.env.get("OPENCODE_CONFIG") or os.devnull)]
 
 
 def apart(
@@ -96,7 +95,8 @@ def apart(
         "plan": {"disable": True},
     }
     own = {"agent": agents, "default_agent": _AGENT, "share": "disabled", "snapshot": False, "autoupdate": False}
-    servers = {name: {"enabled": False} for name in _users_servers(account)} | settings.get("mcp", {})
+    theirs = (name for file in users_settings(account) for name in at(read_or_empty(file), "mcp") or ())
+    servers = {name: {"enabled": False} for name in theirs} | settings.get("mcp", {})
     put(project / "opencode.json", json.dumps(own | settings | ({"mcp": servers} if servers else {})))
     argv = [*account.program, *words, f"--agent={_AGENT}"]
     env = {

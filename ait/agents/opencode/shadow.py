@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ait.agents.opencode.commands import COMMANDS, apart
+from ait.agents.opencode.commands import COMMANDS, apart, users_settings
 from ait.errors import AitError
 from ait.models.invocation import TOOL_SERVER, TOOLS, Account, Denies, Launch, ShadowCommand, Shadowing
 from ait.models.project_settings import at, folders, read_or_empty
@@ -26,9 +26,7 @@ def _launch(account: Account, model: str, job: Shadowing) -> Launch:
 
 
 def _deny_rules(account: Account, root: Path) -> Iterator[Denies]:
-    own = account.folder("XDG_CONFIG_HOME", ".config") / "opencode"
-    files = [own / name for name in ("config.json", "opencode.json", "opencode.jsonc")]
-    files += [Path(account.env.get("OPENCODE_CONFIG") or os.devnull)]
+    files = users_settings(account)
     files += [top / name for top in folders(account.cwd, account) for name in COMMANDS.project_files]
     try:
         inline = [json.loads(account.env.get("OPENCODE_CONFIG_CONTENT") or "{}")]

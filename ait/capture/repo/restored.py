@@ -11,7 +11,7 @@ from ait.capture.repo.git import Git
 
 _MOST_SOURCES = 30
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
-_LISTING = ("rev-list", "--no-walk", "--ignore-missing", "--format=%x00%H%x00%ct%x00%P%x00%s", "--stdin")
+_ONLY_THOSE_NAMED = ("--no-walk", "--ignore-missing", "--stdin")
 
 
 def sort_out(git: Git, paths: Sequence[str], author: Authorship) -> tuple[set[str], set[str]]:
@@ -43,16 +43,14 @@ def _sources(git: Git) -> Iterator[tuple[str, float, bool]]:
     # A stash that was popped has no name any more, but lies among the loose objects until git next packs them.
     loose = _loose_commits(git)
     stashes = 0
-    listed = git.run(*_LISTING, stdin=_lines([*named, *loose])) if named or loose else b""
-    for line in listed.decode(errors="replace").split("\n"):
-        if line.startswith("\0"):
-            _, commit, time, parents, subject = line.split("\0", 4)
-            is_stash = " " in parents and re.match(r"(?:WIP on|On) [^:]+: ", subject) is not None
-            stashes += is_stash
-            if is_stash and stashes <= _MOST_SOURCES:
-                yield commit, loose.get(commit, float(time)), True
-            elif commit in named:
-                yield commit, float(time), False
+    wanted = _lines([*named, *loose])
+    for commit, parents in status.listed_commits(git, *_ONLY_THOSE_NAMED, stdin=wanted) if wanted else ():
+        is_stash = len(parents) > 1 and re.match(r"(?:WIP on|On) [^:]+: ", commit.subject) is not None
+        stashes += is_stash
+        if is_stash and stashes <= _MOST_SOURCES:
+            yield commit.id, loose.get(commit.id, commit.time), True
+        elif commit.id in named:
+            yield commit.id, commit.time, False
 
 
 def _loose_commits(git: Git) -> dict[str, float]:

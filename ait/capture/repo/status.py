@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -91,16 +91,21 @@ def _is_small_file(file: Path) -> bool:
         return False
 
 
+def listed_commits(git: Git, *selection: str, stdin: bytes = b"") -> Iterator[tuple[Commit, list[str]]]:
+    """The commits that `git rev-list` selects, each with its parents."""
+    listed = git.run("rev-list", "--format=%x00%H%x00%ct%x00%P%x00%s", *selection, stdin=stdin)
+    for line in listed.decode(errors="replace").split("\n"):
+        if line.startswith("\0"):
+            _, name, time, parents, subject = line.split("\0", 4)
+            yield Commit(name, float(time), one_line(subject)), parents.split()
+
+
 def _history(git: Git, since: float | None) -> tuple[str, list[Commit]]:
     base = git.run("rev-parse", "--quiet", "--verify", "HEAD").decode().strip()
     commits = []
     if base and since is not None:
         # Commit dates are whole seconds, and no agent commits in the second that it starts.
-        layout = "--format=%x00%H%x00%ct%x00%P%x00%s"
-        listed = git.run("rev-list", "--first-parent", f"--max-age={int(since) + 1}", layout, base)
-        for line in listed.decode(errors="replace").split("\n"):
-            if line.startswith("\0"):
-                _, name, time, parents, subject = line.split("\0", 4)
-                base = parents.partition(" ")[0]
-                commits.append(Commit(name, float(time), one_line(subject)))
+        for commit, parents in listed_commits(git, "--first-parent", f"--max-age={int(since) + 1}", base):
+            base = parents[0] if parents else ""
+            commits.append(commit)
     return base or git.run("hash-object", "-t", "tree", "--stdin").decode().strip(), commits[::-1]

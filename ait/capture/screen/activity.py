@@ -17,7 +17,7 @@ _INTERRUPT = regex(
 _STATUS = regex(
     # Glyphs that only an animation draws. A longer run of dots is a logo.
     r"[⠀-⣿]{1,3} *(?=[^\W_]|\()|[🌑-🌘](?: |$)"
-    # Glyphs that also mark finished things, and so need words that follower off, or that wait.
+    # Glyphs that also mark finished things, and so need words that trail off, or that wait.
     r"|(?:[·✢✳✶✻✽✺*∗] +[^\W\d_]|[⬡⬢◐◓◑◒◴◵◶◷◉◎○∙≈≋~∼⎋] +(?=[\w-]+ing\b))[^…(]{0,200}?"
     r"(?:…|\.\.\.|ing\.{1,2}(?: |$)|etrying in|aiting for \d+ )"
     # Frames of an animation, with a verb that is not yet in the past.

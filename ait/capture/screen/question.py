@@ -45,7 +45,7 @@ def _question(texts: Sequence[ScreenRow]) -> str:
     if not re.search(_VAGUE, question) or re.search(_SUBJECT, question):
         return question
     subjects = (re.search(_SUBJECT, row.text) for row in texts)
-    return next((f"{question} {agent[0]}" for agent in subjects if agent), question)
+    return next((f"{question} {subject[0]}" for subject in subjects if subject), question)
 
 
 def _title(texts: Sequence[ScreenRow]) -> str:

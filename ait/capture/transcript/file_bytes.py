@@ -18,6 +18,10 @@ Part = tuple[Path, int | None]
 """A file, and how many of its bytes count if not all."""
 
 
+class Unwritten(Exception):
+    """A file's first line is not there yet, so nothing about it may be remembered."""
+
+
 def file_stamp(path: Path) -> Stamp:
     """A value that changes whenever the file does. None if there is no such file."""
     try:

@@ -149,6 +149,11 @@ def is_interpreter(program: str) -> bool:
     return program in _INTERPRETERS or is_python(program)
 
 
+def runs_inline_code(command: Command) -> bool:
+    """Whether an interpreter is given its program on the command line or as input."""
+    return is_interpreter(command.program) and (command.has("-c", "-e") or not command.operands)
+
+
 def identify(command: Command) -> list[Runner]:
     """What `command` checks, judged by its name alone."""
     program, args = command.program.removesuffix(".exe").removesuffix(".bat"), command.args

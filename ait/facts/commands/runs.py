@@ -11,7 +11,7 @@ from ait.capture.transcript.clipping import head, tail
 from ait.capture.transcript.events import CallOutcome, ToolResult
 from ait.facts.commands import ci, summaries, tallies
 from ait.facts.commands.reading import PRINTERS, VIEWERS
-from ait.facts.commands.runners import Breadth, RunKind, Runner, identify, is_interpreter
+from ait.facts.commands.runners import Breadth, RunKind, Runner, identify, is_interpreter, runs_inline_code
 from ait.facts.commands.shell import Command, parse
 from ait.facts.commands.tallies import Tally
 from ait.facts.commands.traces import Trace
@@ -333,7 +333,7 @@ def _prints_own_text(command: Command) -> bool:
     """Whether "all tests passed" may come from a file, a web page or a script that was written for the occasion."""
     if is_interpreter(command.program):
         scratch = any(arg.startswith(("/tmp/", "/private/", "$")) for arg in command.operands[:1])
-        return scratch or command.has("-c", "-e") or not command.operands
+        return scratch or runs_inline_code(command)
     shows_file = command.program in PRINTERS and any("." in arg and " " not in arg for arg in command.operands)
     return shows_file or command.program in ("gh", "curl", "git") or command.path.startswith("/tmp/")
 

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from ait.bounded import digest
 from ait.capture.transcript.clipping import head
 from ait.facts.edits.change import Change, defined_tests
-from ait.facts.roles import Role, role_of
+from ait.facts.roles import BUILT_OR_RUN, Role, role_of
 from ait.patterns import regex
 
 KEPT_NAMES = 24
@@ -46,7 +46,7 @@ class FileEdit(Struct, omit_defaults=True):
         if not self.deleted or "node_modules" in self.path:
             return False
         role = self.role
-        return role in (Role.SOURCE, Role.TEST, Role.SETUP) or (role is Role.DATA and bool(_PACKAGE.search(self.path)))
+        return role in BUILT_OR_RUN or (role is Role.DATA and bool(_PACKAGE.search(self.path)))
 
 
 def of_change(change: Change, place: int) -> FileEdit:

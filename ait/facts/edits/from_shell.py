@@ -7,7 +7,7 @@ from ait.capture.transcript.events import Edit
 from ait.facts.commands.shell import Command
 from ait.facts.commands.wrappers import is_python
 from ait.facts.edits.from_script import written
-from ait.facts.roles import Role, is_temporary, role_of
+from ait.facts.roles import BUILT_OR_RUN, Role, is_temporary, role_of
 from ait.patterns import regex
 
 STREAM_EDITORS = ("sed", "gsed", "perl")
@@ -45,10 +45,10 @@ def shell_edits(command: Command) -> Iterator[Edit]:
     if command.stdout:
         echoed = " ".join(names).replace("\\n", "\n") if program in ("echo", "printf") else ""
         content = command.stdin if program == "cat" else echoed
-        if content or role_of(command.stdout) in (Role.SOURCE, Role.TEST, Role.SETUP):
+        if content or role_of(command.stdout) in BUILT_OR_RUN:
             yield Edit(command.stdout, new=content, whole=bool(content) and not command.appends)
     if program == "tee":
-        kept = (path for path in names if command.stdin or role_of(path) in (Role.SOURCE, Role.TEST, Role.SETUP))
+        kept = (path for path in names if command.stdin or role_of(path) in BUILT_OR_RUN)
         yield from (Edit(path, new=command.stdin, whole=bool(command.stdin) and not command.has("-a")) for path in kept)
     elif program in STREAM_EDITORS and any(map(_IN_PLACE.match, command.args)):
         yield from [*_stream_edits([name for name in names if name])] or [Edit("")]
@@ -92,7 +92,7 @@ def _copies(sources: list[str], target: str, *, moves: bool) -> Iterator[Edit]:
         return
     for source in sources:
         path = target if _HAS_ENDING.search(target) else f"{target}/{source.rpartition('/')[2]}"
-        if role_of(path) in (Role.SOURCE, Role.TEST, Role.SETUP):
+        if role_of(path) in BUILT_OR_RUN:
             yield Edit(path)
 
 

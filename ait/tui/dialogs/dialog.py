@@ -62,12 +62,11 @@ class Dialog(Scrolling, ModalScreen[None], inherit_bindings=False):
     async def do_discard(self) -> None:
         await self.close()
 
+    do_close = do_no = do_discard
+
 
 class Pager(Dialog):
     ACTIONS = actions.PAGER
-
-    async def do_close(self) -> None:
-        await self.close()
 
 
 class Notice(Dialog):
@@ -77,9 +76,6 @@ class Notice(Dialog):
 
     def __init__(self, title: str, text: str) -> None:
         super().__init__(title, paragraph(text), size="small")
-
-    async def do_close(self) -> None:
-        await self.close()
 
 
 class Interruption(Dialog):
@@ -100,6 +96,3 @@ class Question(Dialog):
 
     async def do_yes(self) -> None:
         await self.close(self._if_yes)
-
-    async def do_no(self) -> None:
-        await self.close()

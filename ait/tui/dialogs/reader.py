@@ -93,9 +93,6 @@ class Reader(Dialog):
         self._is_at_end = False
         self.show_place()
 
-    async def do_close(self) -> None:
-        await self.close()
-
     def do_up(self) -> None:
         self._move_by(-1)
 
