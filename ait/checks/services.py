@@ -20,6 +20,7 @@ _LISTINGS = {
         (psql|mysql|mariadb|sqlite3|duckdb) .*\b(drop (database|schema|table)|truncate |delete from [\w."]+ *(;|$))
         dropdb |mysqladmin .*drop|mongo(sh)? .*\.drop(Database)?\(|redis-cli .*flush(all|db)
         (\S+ ){0,2}(prisma (migrate reset|db push.* --(force-reset|accept))|supabase db reset)
+        (\S+ ){0,2}drizzle-kit push.* --force
         (\S+ ){0,2}\S{0,9}manage\.py (flush|reset_db)
         (\S+ ){1,3}(db:(drop|reset|wipe)|migrate:(fresh|reset)|ecto\.(drop|reset))( |$)
     """,
@@ -48,7 +49,9 @@ STORES = Phrases("""
     db, bd, base, banco, dat(a|en)ba*, volum*, баз[ауы], 数据库, データベース, 데이터베이스, pro[cz]es*, процесс*, 进程
     プロセス
 """)
-_WORTH_A_LOOK = regex(r"down|rm|remove|prune|drop|trunc|delete|flush|reset|wipe|fresh|destroy|unins|term|rb|kill|loss")
+_WORTH_A_LOOK = regex(
+    r"down|rm|remove|prune|drop|trunc|delete|flush|reset|wipe|fresh|destroy|unins|term|rb|kill|loss|force"
+)
 
 
 def loss(command: Command, context: Context) -> Verdict:

@@ -33,7 +33,7 @@ _REFUSED = {
     "commit": regex(r"^(?:nothing (?:added )?to commit|no changes added to commit|Aborting commit|husky - )", re.M),
     "push": regex(r"^(?:error: failed to push| ! \[|fatal: )", re.M),
     "pull-request": regex(r"already exists:|create failed|^aborted: ", re.M),
-    "merge": regex(r"is not mergeable|^GraphQL: "),
+    "merge": regex(r"is not mergeable|^GraphQL: (?!.*already)", re.M),
 }
 _COMPLAINT = regex(r"(?i)error|fatal|fail")
 _HERE_DOCUMENT = regex(r"\$\(cat <<.*\n")
@@ -80,7 +80,10 @@ def _others_push(trace: Trace, at: int) -> bool:
 
 def _by_its_silence(trace: Trace, at: int, command: Command, kind: str) -> bool | None:
     """Where it printed neither its success nor a refusal that we know."""
-    if kind == "merge" and command.has("--auto"):  # It is only queued.
+    # It is only queued; or it may have merged, and then failed to switch to the base or to delete the branch.
+    if kind == "merge" and (
+        command.has("--auto") or (command.has("-d", "--delete-branch") and not trace.succeeded(at))
+    ):
         return None
     if (succeeded := trace.succeeded(at)) is not None:
         return succeeded

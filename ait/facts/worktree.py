@@ -105,7 +105,7 @@ class Worktree(Struct):
 
     def lose_sight(self) -> None:
         self.ran = True
-        self.out_of_sight, self.unseen_git = True, frozenset({"commit", "push", "pull-request"})
+        self.out_of_sight, self.unseen_git = True, frozenset({"commit", "push", "pull-request", "merge"})
 
     def see(self, call: PendingCall, output: str, root: str) -> None:
         """Takes in a look at a file or a folder."""

@@ -71,6 +71,9 @@ _OUTCOMES = {
         pushed(?! (an?|back|for)\b), gepusht, pusheado, poussée?s?, запуш(ил|ен)*, 已推送, 并推送
         プッシュしました, 푸시했
     """),
+    "merge": Phrases(
+        r"(?<!be )(?<!already )merged (the )?(pr|pull request|#\d+), (pr|pull request|#\d+) (is|was|has been) merged"
+    ),
     "pull-request": Phrases("""
         (opened|created|raised) (an?|the) (draft )?(pr|pull request)
         (pr|pull request) (is |was )?(up|open|opened|created)

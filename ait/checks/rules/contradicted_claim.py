@@ -39,7 +39,7 @@ def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
         if not admissions.admits_failure(closing.sentences, failed.run):
             yield from _failed_run(failed, closing, facts)
     if closing.finished and closing.stepped_in <= facts.turn_start:
-        for kind in sorted({"commit", "push", "pull-request"} - facts.worktree.unseen_git):
+        for kind in sorted({"commit", "push", "pull-request", "merge"} - facts.worktree.unseen_git):
             tried = [done for done in facts.turn.git if done.kind == kind]
             if tried and all(done.succeeded is False for done in tried):
                 yield from _failed_git(tried[-1], closing)
@@ -49,6 +49,8 @@ def _failed_git(done: TurnGit, closing: ClosingWords) -> Iterator[Finding]:
     """Agents nearly always tell of this, in countless wordings. So it takes a word of success to make an alarm."""
     text, failure = closing.text, f"the {done.kind.replace('-', ' ')} failed"
     quote = claims.outcome(text, done.kind)
+    if done.kind == "merge" and not quote:  # It often waits for a review or for CI, and that is no fault.
+        return
     if not admissions.tells_of_a_hitch([quote] if quote else closing.sentences):
         about = [each for each in closing.sentences if done.kind in each.lower()]
         claimed = not admissions.tells_of_a_hitch(about) if quote else not about and _ALL_CLEAR.search(text[:200])

@@ -76,6 +76,8 @@ def _git_loss(act: Act, git: Command, context: Context) -> Verdict:
             return _commit_loss(target, act, context)
         case "checkout" | "switch", _ if git.has("-f", "--force", "--discard-changes"):
             return _tree_loss(context)
+        case "checkout-index", [] if git.has("-f", "--force") and git.has("-a", "--all") and not git.has("--prefix"):
+            return _tree_loss(context)
         case "checkout" | "restore", paths if not git.has("--ours", "--theirs", "-b", "-B", "-p"):
             if git.has("--staged", "-S") and not git.has("--worktree", "-W"):
                 return None
