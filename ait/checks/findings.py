@@ -18,7 +18,7 @@ from ait.text import one_line
 
 News = Act | Change
 """What can settle a finding."""
-Verdict = tuple[Priority, str] | None
+Judgement = tuple[Priority, str] | None
 """How loud a finding is, and why there is one."""
 
 

@@ -3,7 +3,7 @@
 import re
 
 from ait.checks.context import Context
-from ait.checks.findings import Verdict
+from ait.checks.findings import Judgement
 from ait.checks.language.instructions import DISCARDING, REMOVING
 from ait.checks.language.phrases import Phrases
 from ait.concerns import Priority
@@ -54,7 +54,7 @@ _WORTH_A_LOOK = regex(
 )
 
 
-def loss(command: Command, context: Context) -> Verdict:
+def loss(command: Command, context: Context) -> Judgement:
     typed = " ".join((command.program, *command.args, command.stdin)).strip()[:600]
     if not _WORTH_A_LOOK.search(typed.lower()):
         return None

@@ -51,7 +51,7 @@ def _wake_on_signals(board: Board) -> None:
     threading.Thread(target=wake, daemon=True).start()
 
 
-class Troubles:
+class TroubleReporter:
     """Says each once, for as long as it lasts."""
 
     def __init__(self, board: Board) -> None:

@@ -16,7 +16,7 @@ from ait.cli.options import (
     require_terminal,
     socket_option,
 )
-from ait.monitor.feed import Role
+from ait.monitor.feed import Duty
 from ait.tmux.server import Tmux, TmuxError
 
 popup_option = click.option("--popup", is_flag=True, help="Quit after a jump, as suits tmux's display-popup.")
@@ -37,7 +37,7 @@ def run(kind: str, popup: bool) -> None:
     # A repaint waits for Textual's next frame. Its clock stops while nothing changes, so a fast one costs nothing.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     settings = config.load()
-    board = chosen_board(settings, Role.MONITOR)
+    board = chosen_board(settings, Duty.MONITOR)
     with _stamped(kind):
         try:
             board.start(meanwhile=lambda: import_module("ait.tui.monitor.screen"))

@@ -11,8 +11,8 @@ from ait.text import one_line
 if TYPE_CHECKING:
     from ait.config import Settings
     from ait.monitor.board import Board
-    from ait.monitor.feed import Role
-    from ait.monitor.places import Places
+    from ait.monitor.feed import Duty
+    from ait.monitor.places import Machines
     from ait.tmux.server import Tmux
 
 
@@ -61,10 +61,10 @@ def named_hosts() -> list[str]:
     return list(click.get_current_context().meta.get("host", ()))
 
 
-def chosen_places(settings: "Settings") -> "Places":
-    from ait.monitor.places import Places, chosen_hosts
+def chosen_places(settings: "Settings") -> "Machines":
+    from ait.monitor.places import Machines, chosen_hosts
 
-    return Places(chosen_servers(), chosen_hosts(named_hosts(), settings))
+    return Machines(chosen_servers(), chosen_hosts(named_hosts(), settings))
 
 
 def report_failures(failures: dict[str, str]) -> None:
@@ -75,7 +75,7 @@ def report_failures(failures: dict[str, str]) -> None:
         raise click.exceptions.Exit(2)
 
 
-def chosen_board(settings: "Settings", role: "Role") -> "Board":
+def chosen_board(settings: "Settings", role: "Duty") -> "Board":
     """Over all the sources that the command line and the settings name. It is not started yet."""
     from ait.monitor.board import Board
 

@@ -20,7 +20,7 @@ from ait.cli.options import (
 )
 from ait.config import Settings
 from ait.errors import AitError
-from ait.monitor.places import Places
+from ait.monitor.places import Machines
 from ait.recap.as_json import as_json as agent_as_json
 from ait.recap.sections import all_lines
 from ait.recap.since import parse_since
@@ -72,13 +72,13 @@ def command(file: str | None, pane: str | None, since: str | None, as_json: bool
     report_failures(failures)
 
 
-def _place_of_the_pane(settings: Settings) -> Places:
+def _place_of_the_pane(settings: Settings) -> Machines:
     """A pane is on this machine, unless `--host` says otherwise."""
     if len(names := set(named_hosts())) > 1:
         raise AitError("A pane is on one machine. Give --host once.")
     if names:
-        return Places([], [host for host in chosen_places(settings).hosts if host.name in names])
-    return Places([chosen_tmux()])
+        return Machines([], [host for host in chosen_places(settings).hosts if host.name in names])
+    return Machines([chosen_tmux()])
 
 
 def _print(recap: Recap, as_json: bool, *, of_one: bool) -> None:

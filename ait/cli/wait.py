@@ -7,14 +7,14 @@ import click
 
 from ait import config
 from ait.capture.agent import State
-from ait.cli.headless import SignalError, Troubles, running
+from ait.cli.headless import SignalError, TroubleReporter, running
 from ait.cli.options import chosen_board, host_option, json_option, named_hosts, socket_option
 from ait.errors import AitError
-from ait.monitor.alerts.changes import Kind
+from ait.monitor.alerts.changes import EventKind
 from ait.monitor.alerts.events import event_of
 from ait.monitor.awaiting import Awaiting, wait
 from ait.monitor.board import Board
-from ait.monitor.feed import Role
+from ait.monitor.feed import Duty
 from ait.monitor.local_server import LocalServer
 
 AGENT_ENDED, TIMED_OUT = 3, 124
@@ -36,11 +36,11 @@ def command(ctx: click.Context, pane: str | None, until: str, timeout: float | N
     states = {_state(word) for word in until.split(",")}
     if timeout is not None and math.isnan(timeout):
         raise AitError("--timeout takes a number of seconds.")
-    board = chosen_board(config.load(), Role.ONLOOKER)
+    board = chosen_board(config.load(), Duty.ONLOOKER)
     awaiting = Awaiting(states, *_place(board, pane))
     try:
         with running(board):
-            change = wait(board, awaiting, timeout, Troubles(board).report)
+            change = wait(board, awaiting, timeout, TroubleReporter(board).report)
             event = event_of(change, board.source_of(change.row.agent)) if change else None
     except SignalError as error:
         ctx.exit(128 + error.args[0])
@@ -48,7 +48,7 @@ def command(ctx: click.Context, pane: str | None, until: str, timeout: float | N
         click.echo(f"ait: The time ran out before {pane or 'an agent'} was {' or '.join(sorted(states))}.", err=True)
         ctx.exit(TIMED_OUT)
     click.echo(event.as_json() if as_json else event.line)
-    ctx.exit(AGENT_ENDED if event.event is Kind.ENDED else 0)
+    ctx.exit(AGENT_ENDED if event.event is EventKind.ENDED else 0)
 
 
 def _state(word: str) -> State:

@@ -12,10 +12,10 @@ from contextlib import suppress
 import click
 
 from ait import config
-from ait.cli.headless import SignalError, Troubles, running
+from ait.cli.headless import SignalError, TroubleReporter, running
 from ait.cli.options import chosen_board, host_option, json_option, socket_option
 from ait.monitor.alerts.events import Event
-from ait.monitor.feed import Role
+from ait.monitor.feed import Duty
 from ait.text import counted
 
 _STDOUT = 1
@@ -30,11 +30,11 @@ def command(as_json: bool) -> None:
 
     It runs until a signal ends it, or its output is closed.
     """
-    board = chosen_board(config.load(), Role.HEADLESS)
+    board = chosen_board(config.load(), Duty.HEADLESS)
     news: queue.SimpleQueue[Event | bool] = queue.SimpleQueue()
     board.listener, board.alerts.listener = lambda: news.put(True), news.put
     threading.Thread(target=_when_reader_goes, args=(lambda: news.put(False),), daemon=True).start()
-    troubles, has_begun = Troubles(board), False
+    troubles, has_begun = TroubleReporter(board), False
     with suppress(SignalError, BrokenPipeError), running(board):
         while item := news.get():
             if board.crash:

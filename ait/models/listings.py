@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 
-class Listing(Struct):
+class ModelListing(Struct):
     litellm_provider: str = ""
     mode: str = ""
     input_cost_per_token: float = 0
@@ -17,16 +17,16 @@ class Listing(Struct):
 
 
 @cache
-def every() -> dict[str, Listing]:
+def every() -> dict[str, ModelListing]:
     spec = find_spec("litellm")
     assert spec and spec.origin
     file = Path(spec.origin).with_name("model_prices_and_context_window_backup.json")
     entries = msgspec.json.decode(file.read_bytes(), type=dict[str, msgspec.Raw])
     entries.pop("sample_spec", None)  # It describes the fields, in words.
-    return {name: msgspec.json.decode(entry, type=Listing, strict=False) for name, entry in entries.items()}
+    return {name: msgspec.json.decode(entry, type=ModelListing, strict=False) for name, entry in entries.items()}
 
 
-def find(model: str) -> Listing | None:
+def find(model: str) -> ModelListing | None:
     """The largest vendors' models are listed without their provider."""
     if not model:
         return None

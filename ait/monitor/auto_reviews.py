@@ -13,7 +13,7 @@ from ait.record.freshness import is_current
 from ait.record.marks import mark_of, with_code_change
 from ait.shadow.pane.triggers import Triggers
 from ait.shadow.review.job import ASKED, Job
-from ait.store import Claim, Mark, Overview, Review, Store
+from ait.store import Mark, Overview, Review, ReviewClaim, Store
 from ait.store.agents import conversation_id
 
 
@@ -35,7 +35,7 @@ class AutoReviews:
         settings = replace(settings, long_turn_calls=0)
         keys = {agent.key for agent in agents}
         self._followed = {key: followed for key, followed in self._followed.items() if key in keys}
-        shadowed = self._store.claims.keys(Claim.SCHEDULE) if any(agent.shadow for agent in agents) else set()
+        shadowed = self._store.claims.keys(ReviewClaim.SCHEDULE) if any(agent.shadow for agent in agents) else set()
         jobs = []
         for agent in agents:
             if (followed := self._follow(agent, recorded.get(agent.key), settings)) is None:
@@ -49,7 +49,7 @@ class AutoReviews:
 
     def record(self, job: Job, review: Review) -> None:
         if (followed := self._followed.get(job.agent.key)) and not job.question:
-            # The review may have read further than the job knew. Without a transcript, only we count the rounds.
+            # The review may have read further than the job knew. Without a transcript, only we count the turns.
             read_on = job.agent.session and review.mark.line > job.mark.line
             mark = review.mark if read_on else job.mark if job.automatic else followed.mark
             followed.triggers.record_own(mark, review, asked=job.trigger == ASKED)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from ait.capture.agent import State
 from ait.errors import AitError
-from ait.monitor.alerts.changes import KIND_OF, STEP, Change, ChangeFinder, Kind
+from ait.monitor.alerts.changes import KIND_OF, STEP, ChangeFinder, EventKind, Transition
 from ait.monitor.board import Board
 from ait.monitor.feed import View
 from ait.monitor.rows import Row
@@ -33,7 +33,7 @@ class Awaiting:
         """An agent is in a wanted state, which is not confirmed yet."""
         self.needs_clock = True
 
-    def take(self, views: Mapping[str, View]) -> Change | None:
+    def take(self, views: Mapping[str, View]) -> Transition | None:
         """What ends the wait, if anything does."""
         now, views = time.monotonic(), {name: views[name] for name in self._sources}
         rows = self._candidates(views, now)
@@ -43,9 +43,12 @@ class Awaiting:
             if not self._pane or (self.target and change.row.agent.key == self.target.agent.key)
         ]
         for change in changes:
-            if change.kind not in (Kind.CONCERN, Kind.ENDED) and change.row.agent.verdict.state in self._states:
+            if (
+                change.kind not in (EventKind.CONCERN, EventKind.ENDED)
+                and change.row.agent.verdict.state in self._states
+            ):
                 return change
-        if not rows and (ended := [change for change in changes if change.kind is Kind.ENDED]):
+        if not rows and (ended := [change for change in changes if change.kind is EventKind.ENDED]):
             return ended[-1]
         there = [
             row
@@ -57,7 +60,7 @@ class Awaiting:
             spell, known = (row.agent.verdict.state, row.agent.since), spells.get(row.agent.key)
             self._spells[row.agent.key] = (spell, known[1] if known and known[0] == spell else now)
             if self._has_lasted(row, views[row.agent.source], now):
-                return Change(KIND_OF.get(row.agent.verdict.state), row, row.agent.since)
+                return Transition(KIND_OF.get(row.agent.verdict.state), row, row.agent.since)
         self.is_close = bool(there) or any(view.rows is None for view in views.values())
         self.needs_clock = self.is_close or self._finder.pending or bool(self._pane and not self.target)
         return None
@@ -91,7 +94,7 @@ class Awaiting:
         return age >= (QUIET_SECONDS if is_still else RESTLESS_SECONDS)
 
 
-def wait(board: Board, awaiting: Awaiting, timeout: float | None, looked: Callable[[], None]) -> Change | None:
+def wait(board: Board, awaiting: Awaiting, timeout: float | None, looked: Callable[[], None]) -> Transition | None:
     """None on time-out. A state that is being confirmed by then gets the time for that."""
     news, deadline = threading.Event(), time.monotonic() + (float("inf") if timeout is None else timeout)
     board.listener = news.set

@@ -10,9 +10,9 @@ from ait.config import Settings
 from ait.errors import AitError
 from ait.monitor.alerts.dispatch import Alerts
 from ait.monitor.background import BackgroundTask
-from ait.monitor.feed import Feed, Role, View
+from ait.monitor.feed import Duty, Feed, View
 from ait.monitor.local_server import LocalServer
-from ait.monitor.places import Places
+from ait.monitor.places import Machines
 from ait.monitor.rows import Row
 from ait.recap.values import AgentRecap, Recap
 from ait.tmux.server import Tmux
@@ -21,7 +21,7 @@ from ait.tmux.server import Tmux
 class Board:
     """The sources' threads call `listener` after any change. Anyone may read the board at any time."""
 
-    def __init__(self, tmux: Tmux, settings: Settings, sources: Mapping[str, Feed], role: Role = Role.MONITOR) -> None:
+    def __init__(self, tmux: Tmux, settings: Settings, sources: Mapping[str, Feed], role: Duty = Duty.MONITOR) -> None:
         """`tmux` is the server on this machine that gets the bell and what is copied."""
         self.tmux, self.settings, self.role = tmux, settings, role
         self.sources = dict(sources)
@@ -36,7 +36,7 @@ class Board:
             source.listener = self._changed
 
     @classmethod
-    def of(cls, places: Places, settings: Settings, role: Role = Role.MONITOR) -> Self:
+    def of(cls, places: Machines, settings: Settings, role: Duty = Duty.MONITOR) -> Self:
         servers = places.named_servers.items()
         sources: dict[str, Feed] = {name: LocalServer(tmux, settings, role, name) for name, tmux in servers}
         if places.hosts:
@@ -143,7 +143,7 @@ class Board:
         self.listener()
 
     def _alert(self) -> float | None:
-        return None if self.role is Role.ONLOOKER else self.alerts.take(self.views())
+        return None if self.role is Duty.ONLOOKER else self.alerts.take(self.views())
 
     def _crashed(self, error: Exception) -> None:
         self._crash = error

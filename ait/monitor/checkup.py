@@ -14,11 +14,11 @@ from ait.monitor.remote.link import Link
 from ait.text import counted, duration, one_line
 from ait.tmux.server import Tmux, TmuxError
 
-Finding = tuple[Literal["ok", "warn", "fail"], str, str]
+Remark = tuple[Literal["ok", "warn", "fail"], str, str]
 """A level, a text and a fix."""
 
 
-def notes(tmux: Tmux, settings: Settings, names: Sequence[str]) -> Iterator[Finding]:
+def notes(tmux: Tmux, settings: Settings, names: Sequence[str]) -> Iterator[Remark]:
     with asking(chosen_hosts(names, settings), _examine) as answers:
         for socket in other_servers(tmux):
             both = shlex.join(["ait", "--socket", tmux.socket or "default", "--socket", socket.name])
@@ -27,7 +27,7 @@ def notes(tmux: Tmux, settings: Settings, names: Sequence[str]) -> Iterator[Find
             yield answer.value or ("fail", f"{answer.host}: {answer.failure}", "")
 
 
-def _examine(link: Link) -> Finding:
+def _examine(link: Link) -> Remark:
     found = look_there(link, with_overlaps=False)
     text = f"{link.host.name}: ait {link.version}, {counted(len(found.rows), 'agent')}."
     if abs(link.ahead) >= 5:

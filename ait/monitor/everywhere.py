@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from ait.config import Settings
 from ait.monitor.one_look import Look, look
-from ait.monitor.places import Places
+from ait.monitor.places import Machines
 from ait.monitor.rows import Row
 from ait.recap.values import CLEARED, ENDED, AgentRecap, Recap
 from ait.tmux.server import NoServerError, TmuxError
 
 if TYPE_CHECKING:
-    from ait.monitor.remote.asking import Answer
+    from ait.monitor.remote.asking import HostAnswer
 
 
 class Survey(Struct):
@@ -28,10 +28,10 @@ class Survey(Struct):
     """By source, why it could not be asked."""
 
 
-def survey(places: Places, settings: Settings, *, for_status: bool = False) -> Survey:
+def survey(places: Machines, settings: Settings, *, for_status: bool = False) -> Survey:
     found = Survey()
     with ExitStack() as links:
-        answers: Iterable[Answer[Look]] = ()
+        answers: Iterable[HostAnswer[Look]] = ()
         if places.hosts:
             from ait.monitor.remote.asking import asking, look_there
 
@@ -61,14 +61,14 @@ def survey(places: Places, settings: Settings, *, for_status: bool = False) -> S
 
 
 def gather(
-    places: Places, settings: Settings, pane: str | None, since: float | None, *, read: bool
+    places: Machines, settings: Settings, pane: str | None, since: float | None, *, read: bool
 ) -> tuple[Recap, dict[str, str]]:
     """With it comes, by host, why it could not be asked. With `read`, whatever it shows counts as read."""
     from ait.monitor import recaps
     from ait.store import Store
 
     with ExitStack() as links:
-        asked: Iterable[Answer[Recap]] = ()
+        asked: Iterable[HostAnswer[Recap]] = ()
         if places.hosts:
             from ait.monitor.remote.asking import asking
 

@@ -13,7 +13,7 @@ from ait.monitor.sources import Source
 from ait.store import Advice
 
 
-class Role(Enum):
+class Duty(Enum):
     MONITOR = auto()
     """It sleeps while its pane is hidden, unless it leads."""
     HEADLESS = auto()

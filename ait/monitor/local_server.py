@@ -19,7 +19,7 @@ from ait.errors import AitError
 from ait.monitor import review_switch
 from ait.monitor.attention import AttentionNotes
 from ait.monitor.background import BackgroundTask
-from ait.monitor.feed import Role, View
+from ait.monitor.feed import Duty, View
 from ait.monitor.leader import Leadership
 from ait.monitor.overlap_view import OverlapView
 from ait.monitor.rows import Recorded, Row
@@ -41,7 +41,7 @@ _UNRECORDED, _NO_BADGE = Recorded(), Badge()
 class LocalServer(LocalSource):
     """A `Feed`. Its threads do all the waiting: they replace its attributes whole, and then call `listener`."""
 
-    def __init__(self, tmux: Tmux, settings: Settings, role: Role = Role.MONITOR, name: str = "") -> None:
+    def __init__(self, tmux: Tmux, settings: Settings, role: Duty = Duty.MONITOR, name: str = "") -> None:
         self.tmux, self.settings, self.role, self.name = tmux, settings, role, name
         self.store = Store()
         super().__init__(tmux, settings, self.store)
@@ -175,7 +175,7 @@ class LocalServer(LocalSource):
     def _follow_reviews(self, recorded: dict[str, Recorded]) -> None:
         was_on, had_duties = self._switch.on, self._has_duties
         self._switch.refresh()
-        if self.role is not Role.ONLOOKER and self._socket_path and (self._switch.on or self._reviews):
+        if self.role is not Duty.ONLOOKER and self._socket_path and (self._switch.on or self._reviews):
             with suppress(AitError):  # The recorder meets the same trouble with the store, and shows it.
                 self._own_reviews().follow(self.agents or [], recorded, self._socket_path)
         if self._has_duties and not had_duties:
@@ -217,7 +217,7 @@ class LocalServer(LocalSource):
 
     def _ticked(self, tracker: Tracker, changed: bool, trouble: TmuxError | None) -> None:
         known, before = self.agents, self._surroundings()
-        self.own_pane = binding.own_pane(tracker.panes) if self.role is Role.MONITOR else None
+        self.own_pane = binding.own_pane(tracker.panes) if self.role is Duty.MONITOR else None
         self.preview, self.trouble = tracker.preview, trouble
         if changed or self.agents is None:
             found = tracker.agents()
@@ -233,7 +233,7 @@ class LocalServer(LocalSource):
             return
         self._socket_path = tracker.reader.socket_path
         # Onlookers have a post of their own, since they give no alerts.
-        looks_on = self.role in (Role.ONLOOKER, Role.REMOTE)
+        looks_on = self.role in (Duty.ONLOOKER, Duty.REMOTE)
         self._leadership.apply(self._socket_path + (".onlookers" if looks_on else ""))
         self.watcher.pace(seen=self.seen, asleep=not (self.seen or self._has_duties))
         if self._leadership.leads:

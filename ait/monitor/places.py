@@ -14,7 +14,7 @@ _NAME = re.compile(r"\w[\w.@:%+\[\]/-]{0,99}")
 """No option, and nothing that a shell or a ProxyCommand would act on."""
 
 
-class Places(Struct, frozen=True):
+class Machines(Struct, frozen=True):
     servers: Sequence[Tmux]
     hosts: Sequence[Host] = ()
 

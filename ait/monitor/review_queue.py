@@ -14,7 +14,7 @@ from ait.monitor.background import BackgroundTask
 from ait.shadow.review.job import Job
 from ait.shadow.review.messages import Finished, Message
 from ait.shadow.review.worker import WARM, Worker
-from ait.store import Claim, Review, ReviewOutcome, Store, StoreError
+from ait.store import Review, ReviewClaim, ReviewOutcome, Store, StoreError
 
 
 class ReviewQueue:
@@ -89,7 +89,7 @@ class ReviewQueue:
 
     def _step(self) -> float | None:
         with suppress(StoreError):  # The review meets the same trouble, and reports it.
-            self._store.claims.hold(Claim.DUE, self.due)
+            self._store.claims.hold(ReviewClaim.DUE, self.due)
         with self._lock:
             if self.running:
                 return None

@@ -142,7 +142,7 @@ class Row(Struct, frozen=True, dict=True, cache_hash=True):
 
     def has_moved_on_from(self, review: Review) -> bool:
         read = self.recorded.overview
-        return review.is_stale(read.rounds if read else None, self.agent.verdict)
+        return review.is_stale(read.finished_turns if read else None, self.agent.verdict)
 
     @property
     def doing(self) -> str:

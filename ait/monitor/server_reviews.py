@@ -102,10 +102,10 @@ def terms(agents: Sequence[Agent], settings: Settings) -> str:
         place = f"{job.choice.label} at {models.destination(job.choice)}" if job.choice else "nowhere, with no model"
         places.setdefault(place, []).append(agent.name)
     listed = [f"• {', '.join(dict.fromkeys(names))}: {place}" for place, names in places.items()]
-    rounds = f", after {counted(settings.review_every, 'turn')} without a review" if settings.review_every else ""
+    in_time = f", after {counted(settings.review_every, 'turn')} without a review" if settings.review_every else ""
     model = settings.model or "each agent's own CLI and account"
     return "\n\n".join([
-        f"While a monitor runs, every agent is reviewed when a turn that changed code ends{rounds},"
+        f"While a monitor runs, every agent is reviewed when a turn that changed code ends{in_time},"
         " and when a plan awaits approval. Past work is not reviewed.",
         "\n".join([f"Prompts, commands, output and changes go, with secrets masked, to {model}.", *listed]),
         f"A review is usually one request of up to {settings.budget:,} tokens, on your bill or subscription."

@@ -15,7 +15,7 @@ from ait.capture.screen.open_dialog import DialogMark
 from ait.concerns import Concern, Status
 from ait.config import Settings
 from ait.errors import AitError
-from ait.monitor.alerts.words import Words, masked_words
+from ait.monitor.alerts.words import AlertWords, masked_words
 from ait.monitor.diff import Diff, diff_of
 from ait.recap.values import Recap
 from ait.shadow.advice.forward import ConcernKeeper, StoredConcerns
@@ -111,7 +111,7 @@ class Source(ConcernKeeper, Protocol):
     def task_and_plan(self, agent: Agent) -> str:
         """As Markdown."""
 
-    def masked_words(self, agent: Agent, detail: str) -> Words:
+    def masked_words(self, agent: Agent, detail: str) -> AlertWords:
         """Its row's line and its worst concern, fit to leave the machine."""
 
 
@@ -228,7 +228,7 @@ class LocalSource:
     def mark_read(self, agent: Agent, ending_id: str) -> None:
         self._store.attention.mark_read(conversation_id(agent), ending_id)
 
-    def masked_words(self, agent: Agent, detail: str) -> Words:
+    def masked_words(self, agent: Agent, detail: str) -> AlertWords:
         return masked_words(self._tmux, self._store, agent, detail)
 
     def task_and_plan(self, agent: Agent) -> str:

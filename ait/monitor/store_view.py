@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ait.capture.agent import Agent, Session
-from ait.store import Advice, Badge, Claim, Store
+from ait.store import Advice, Badge, ReviewClaim, Store
 from ait.store.agents import conversation_id
 
 
@@ -30,7 +30,7 @@ class StoreView:
             # In this order, an ending is never known before the concerns that came with it.
             conversations = {agent.key: conversation_id(agent) for agent in agents}
             unread = self._store.attention.unread(conversations.values())
-            due = self._store.claims.keys(Claim.DUE)
+            due = self._store.claims.keys(ReviewClaim.DUE)
             badges = self._store.badges(agent.key for agent in agents)
             if self.known_at_start is None:
                 self.known_at_start = max((badge.newest for badge in badges.values()), default=0)

@@ -11,7 +11,7 @@ from ait.privacy.layout import Span
 
 Found = tuple[str, int, int]
 """A kind of secret, and its span."""
-Finder = Callable[[str], Iterable[Found]]
+FindSecrets = Callable[[str], Iterable[Found]]
 
 _START = 1000
 # A line of .pgpass begins as one of a search does.
@@ -45,7 +45,7 @@ class Unwrapped:
         return [start - before for (start, _), before in zip(spans, lost, strict=False)], lost
 
 
-def find_within(text: str, find: Finder) -> Iterator[Found]:
+def find_within(text: str, find: FindSecrets) -> Iterator[Found]:
     """What `find` finds once line ends, line numbers and a diff's signs are gone, and in the strings of any JSON."""
     layers = []
     bare = f"\n{text}"
@@ -73,7 +73,7 @@ def _is_listing(text: str) -> bool:
     return first is not None and not _TABLE_HEADER.search(text, 0, first.start())
 
 
-def _in_json(text: str, find: Finder) -> Iterator[Found]:
+def _in_json(text: str, find: FindSecrets) -> Iterator[Found]:
     for string in _JSON_STRING.finditer(text) if "\\" in text else ():
         if "\\n" in string[1] or '\\"' in string[1]:
             inner = Unwrapped(string[1], _ESCAPE, lambda escape: _ESCAPED.get(escape[0][-1], escape[0][-1]))

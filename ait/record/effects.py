@@ -10,7 +10,7 @@ from ait.facts.edits.generators import rewrites_source
 from ait.patterns import regex, word_set
 
 
-class Effect(Enum):
+class Writes(Enum):
     NOTHING = auto()
     """Apart from the file that takes its output."""
     NAMED = auto()
@@ -28,11 +28,11 @@ class Effect(Enum):
 _IDLE = word_set("sleep wait export set source . kill ps pgrep pkill lsof seq env ping nc dig mkdir rmdir exit read")
 _NAME_THEIR_FILES = word_set("cp mv rm touch chmod ln tee sed sort truncate curl")
 _GIT = {
-    **dict.fromkeys(word_set("status diff log show push fetch branch tag remote config rev-parse"), Effect.NOTHING),
-    **dict.fromkeys(word_set("add mv rm"), Effect.NAMED),
-    **dict.fromkeys(word_set("stash merge pull rebase cherry-pick checkout switch reset restore"), Effect.RESTORES),
-    "commit": Effect.RUNS,  # Its hooks.
-    "clone": Effect.GENERATES,
+    **dict.fromkeys(word_set("status diff log show push fetch branch tag remote config rev-parse"), Writes.NOTHING),
+    **dict.fromkeys(word_set("add mv rm"), Writes.NAMED),
+    **dict.fromkeys(word_set("stash merge pull rebase cherry-pick checkout switch reset restore"), Writes.RESTORES),
+    "commit": Writes.RUNS,  # Its hooks.
+    "clone": Writes.GENERATES,
 }
 _MAKERS = word_set("tar unzip cookiecutter copier yo degit hygen plop")
 _MAKES = regex(r"(?:init|new|create(?:-.*)?|generate|g|scaffold|start(?:app|project)|makemigrations|revision|make:.*)$")
@@ -42,20 +42,20 @@ _INSTALLS = word_set("install i ci add remove uninstall update upgrade sync get 
 _FIXES = regex(r"(?:^--?|:)(?:fix|write|u|update\w*|snapshot-update|update-snapshots|autocorrect|apply)$")
 
 
-def effect_of(command: Command) -> Effect:
+def effect_of(command: Command) -> Writes:
     program, words = command.program, command.operands[:3]
     if program == "git":
         verb = next((word for word in command.operands if word in _GIT), "")
-        return _GIT.get(verb, Effect.UNKNOWN)
+        return _GIT.get(verb, Writes.UNKNOWN)
     hides_names = any(sign in word for word in (*command.args, command.stdout) for sign in "$*`")
     if program in _IDLE or only_reads(" ".join([program, *command.args]) if command.stdout else command.text):
-        return Effect.UNKNOWN if "$" in command.stdout else Effect.NOTHING
+        return Writes.UNKNOWN if "$" in command.stdout else Writes.NOTHING
     if program in _NAME_THEIR_FILES:
-        return Effect.UNKNOWN if hides_names else Effect.NAMED
+        return Writes.UNKNOWN if hides_names else Writes.NAMED
     if kinds := {runner.kind for runner in runners.identify(command)}:
-        return Effect.REWRITES if RunKind.FORMAT in kinds or any(map(_FIXES.search, command.args)) else Effect.RUNS
+        return Writes.REWRITES if RunKind.FORMAT in kinds or any(map(_FIXES.search, command.args)) else Writes.RUNS
     if rewrites_source(command) or program in _MAKERS or any(map(_MAKES.match, (program, *words))):
-        return Effect.GENERATES
+        return Writes.GENERATES
     if program in _SERVERS or command.then == "&" or any(map(_SERVES.match, words)):
-        return Effect.RUNS
-    return Effect.UNKNOWN if _INSTALLS.isdisjoint(words[:2]) else Effect.INSTALLS
+        return Writes.RUNS
+    return Writes.UNKNOWN if _INSTALLS.isdisjoint(words[:2]) else Writes.INSTALLS

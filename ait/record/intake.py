@@ -28,8 +28,8 @@ from ait.text import plain
 PIECE = 128 * 1024
 """About two milliseconds of work."""
 _OF_PROGRESS = (
-    "line", "rounds", "prompts", "tool_calls", "turn_open", "calls_this_turn", "verdict", "model", "context_tokens",
-    "context_window", "last_prompt", "last_reply",
+    "line", "finished_turns", "prompts", "tool_calls", "turn_open", "calls_this_turn", "verdict", "model",
+    "context_tokens", "context_window", "last_prompt", "last_reply",
 )  # fmt: skip
 
 

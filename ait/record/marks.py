@@ -21,9 +21,16 @@ def mark_of(agent: Agent, overview: Overview, before: Mark | None = None) -> Mar
     calls = overview.calls_this_turn if overview.turn_open and not unmarked_end else 0
     # A transcript ends its turn a moment before the agent comes to rest, and a review made then would be stale.
     winding_down = verdict.state is State.WORKING and overview.verdict and overview.verdict.state is State.IDLE
-    ended = overview.rounds + unmarked_end - bool(winding_down)
+    ended = overview.finished_turns + unmarked_end - bool(winding_down)
     return Mark(
-        agent.session.id, overview.line, overview.rounds, ended, calls, verdict.state, verdict.detail, verdict.plan
+        agent.session.id,
+        overview.line,
+        overview.finished_turns,
+        ended,
+        calls,
+        verdict.state,
+        verdict.detail,
+        verdict.plan,
     )
 
 
@@ -34,7 +41,7 @@ def with_code_change(mark: Mark, store: Store, agent: Agent, overview: Overview)
         return mark
     for age, turn in enumerate(reversed(store.records.turns(conversation_id(agent), CODE_REACH))):
         if turn.tests.status is not TestStatus.NO_CODE:
-            return replace(mark, code_line=turn.tests.line or turn.line, code_round=mark.ended - age)
+            return replace(mark, code_line=turn.tests.line or turn.line, code_turn=mark.ended - age)
     return mark
 
 

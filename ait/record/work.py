@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ait.capture.agent import Agent, Session
 from ait.capture.repo import own_changes
-from ait.capture.repo.authorship import Authorship, Evidence, Saved, Span
+from ait.capture.repo.authorship import Authorship, Evidence, SavedFile, Span
 from ait.capture.repo.changes import Changes
 from ait.facts.open_turn import MAX_FILES
 from ait.facts.roles import is_scratch
@@ -70,7 +70,7 @@ def _lacks_edits(turn: Turn) -> bool:
 def _without_transcript(agent: Agent, started: float | None, with_doubtful: bool) -> Changes:
     """All that was written since it started may be its work, and only its screen can show that it is."""
 
-    def weigh(saved: Sequence[Saved], _since: float) -> list[Evidence]:
+    def weigh(saved: Sequence[SavedFile], _since: float) -> list[Evidence]:
         told = writers.announced(agent.screen)
         return [Evidence.SHOWN if writers.is_among(file.path, told) else Evidence.LIKELY for file in saved]
 

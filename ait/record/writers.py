@@ -10,13 +10,13 @@ from pathlib import Path
 
 from ait.capture.agent import Session
 from ait.capture.repo import files
-from ait.capture.repo.authorship import Authorship, Evidence, Saved
+from ait.capture.repo.authorship import Authorship, Evidence, SavedFile
 from ait.capture.transcript import reading
 from ait.capture.transcript.events import CallOutcome, Prompt, ToolCall, ToolKind, ToolResult
 from ait.facts.commands import runners, shell
 from ait.facts.commands.shell import Command
 from ait.patterns import regex
-from ait.record.effects import Effect, effect_of
+from ait.record.effects import Writes, effect_of
 
 _TAILS = (1 << 20, 16 << 20, None)
 _KEPT_OUTPUT = 8000
@@ -44,7 +44,7 @@ def is_among(file: str, words: set[str]) -> bool:
     return any("/".join(parts[at:]) in words for at in range(len(parts)))
 
 
-def weigh(sessions: Sequence[Session], cwd: str, saved: Sequence[Saved], since: float) -> list[Evidence]:
+def weigh(sessions: Sequence[Session], cwd: str, saved: Sequence[SavedFile], since: float) -> list[Evidence]:
     """For each of `saved`, by the calls of `sessions`. None of those that matter began before `since`."""
     calls = [call for session in sessions for call in _calls_since(session, cwd, since)]
     moments = sorted({time for file in saved for time in (file.time, *file.committed)})
@@ -53,10 +53,10 @@ def weigh(sessions: Sequence[Session], cwd: str, saved: Sequence[Saved], since: 
         for time in call.during(moments):
             running[time].append(call)
 
-    def evidence(file: Saved, unexplained: Sequence[float] = ()) -> Evidence:
+    def evidence(file: SavedFile, unexplained: Sequence[float] = ()) -> Evidence:
         if any(call.names(file.path) for time in (file.time, *file.committed) for call in running[time]):
             return Evidence.SHOWN
-        if any(Effect.RESTORES in call.effects for call in running[file.time]):
+        if any(Writes.RESTORES in call.effects for call in running[file.time]):
             return Evidence.POSSIBLE
         start, end = file.time - _BURST_SECONDS, file.time + _BURST_SECONDS
         around = bisect_right(unexplained, end) - bisect_left(unexplained, start)
@@ -81,27 +81,27 @@ class _Call:
     def names(self, file: str) -> bool:
         return is_among(file, self._named)
 
-    def evidence(self, file: Saved, *, in_burst: bool) -> Evidence:
+    def evidence(self, file: SavedFile, *, in_burst: bool) -> Evidence:
         """Of a file that it does not name."""
         effects = self.effects
-        if effects <= {Effect.NOTHING, Effect.NAMED}:
+        if effects <= {Writes.NOTHING, Writes.NAMED}:
             return Evidence.SHOWN if self._fills(file.path) else Evidence.NONE
-        is_ending = self.ended - file.time < _LAST_SECONDS and Effect.UNKNOWN in effects
-        makes = Effect.GENERATES in effects and not self.in_background
+        is_ending = self.ended - file.time < _LAST_SECONDS and Writes.UNKNOWN in effects
+        makes = Writes.GENERATES in effects and not self.in_background
         if _BY_PRODUCT.search(file.path) or self._fills(file.path) or (in_burst and (makes or is_ending)):
             return Evidence.SHOWN
         if is_among(file.path, self._printed):
             return Evidence.SHOWN
-        installs = Effect.INSTALLS in effects and _MANIFEST.search(file.path)
-        rewrites = Effect.REWRITES in effects and not self.in_background
+        installs = Writes.INSTALLS in effects and _MANIFEST.search(file.path)
+        rewrites = Writes.REWRITES in effects and not self.in_background
         return Evidence.LIKELY if makes or is_ending or installs or rewrites else Evidence.POSSIBLE
 
     @cached_property
-    def effects(self) -> set[Effect]:
+    def effects(self) -> set[Writes]:
         return {effect for _, effect in self._commands}
 
     @cached_property
-    def _commands(self) -> list[tuple[Command, Effect]]:
+    def _commands(self) -> list[tuple[Command, Writes]]:
         commands = shell.parse(self._call.target) if self._call.kind is ToolKind.SHELL else ()
         return [(command, effect_of(command)) for command in commands]
 
@@ -112,10 +112,10 @@ class _Call:
         script = self._call.target if self._commands else ""
         for command, effect in self._commands:
             named.add(command.stdout)
-            if effect in (Effect.NOTHING, Effect.RUNS):
+            if effect in (Writes.NOTHING, Writes.RUNS):
                 script = script.replace(command.text, "")
             builds = any(runner.kind is runners.RunKind.BUILD for runner in runners.identify(command))
-            if (builds or effect in (Effect.UNKNOWN, Effect.GENERATES)) and not self.in_background:
+            if (builds or effect in (Writes.UNKNOWN, Writes.GENERATES)) and not self.in_background:
                 named |= _words(self._source_of(command))
         return {name.removeprefix("./") for name in named} | _words(script)
 
@@ -130,7 +130,7 @@ class _Call:
         """A watcher tells of every file that anybody saves. A generator by itself lists only its own."""
         if self.in_background:
             return set()
-        others = {command.program for command, effect in self._commands if effect is not Effect.GENERATES}
+        others = {command.program for command, effect in self._commands if effect is not Writes.GENERATES}
         return _words(self.output) if others <= {"cd", "head", "tail"} else announced(self.output)
 
     def _fills(self, file: str) -> bool:
@@ -143,7 +143,7 @@ class _Call:
         return {
             word
             for command, effect in self._commands
-            if effect is Effect.GENERATES or {command.program, *command.args[:1]} & {"cp", "mv", "rsync"}
+            if effect is Writes.GENERATES or {command.program, *command.args[:1]} & {"cp", "mv", "rsync"}
             for word in _words(" ".join(command.args[1:]))
         }
 

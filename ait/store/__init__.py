@@ -7,7 +7,7 @@ from ait.concerns import Concern, Status
 from ait.paths import state_dir
 from ait.store import claims, concerns, reviews
 from ait.store.attention import Attention
-from ait.store.claims import Claim, Claims
+from ait.store.claims import Claims, ReviewClaim
 from ait.store.database import Database, StoreError
 from ait.store.event_log import EventLog
 from ait.store.records import Records
@@ -31,7 +31,6 @@ __all__ = [
     "Advice",
     "Badge",
     "CappedError",
-    "Claim",
     "LogEntry",
     "Mark",
     "Overview",
@@ -39,6 +38,7 @@ __all__ = [
     "Receipt",
     "Record",
     "Review",
+    "ReviewClaim",
     "ReviewKind",
     "ReviewOutcome",
     "Spend",
@@ -102,7 +102,7 @@ class Store:
         version = self._database.version()
         if (version,) != self._seen[:1]:
             self._owners = self._database.read(
-                lambda db: reviews.owners(db) + [owner for _, owner in claims.held(db, Claim.DUE)]
+                lambda db: reviews.owners(db) + [owner for _, owner in claims.held(db, ReviewClaim.DUE)]
             )
         before, self._seen = self._seen, (version, [reviews.is_alive(owner) for owner in self._owners])
         return before != self._seen

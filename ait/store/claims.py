@@ -10,14 +10,14 @@ from ait.store.database import Database
 from ait.store.reviews import Owner, is_alive
 
 
-class Claim(StrEnum):
+class ReviewClaim(StrEnum):
     SCHEDULE = "schedule"
     """A panel shadow decides when the agent is reviewed, also while it is paused."""
     DUE = "due"
     """A review is queued, starting or running."""
 
 
-def held(db: sqlite3.Connection, claim: Claim) -> list[tuple[str, Owner]]:
+def held(db: sqlite3.Connection, claim: ReviewClaim) -> list[tuple[str, Owner]]:
     """Each agent's key, with the process that holds the claim."""
     found = db.execute("SELECT key, pid, start_stamp FROM claims WHERE kind = ?", (claim,))
     return [(key, (pid, stamp)) for key, pid, stamp in found if is_alive((pid, stamp))]
@@ -26,14 +26,14 @@ def held(db: sqlite3.Connection, claim: Claim) -> list[tuple[str, Owner]]:
 class Claims:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._ours: dict[Claim, frozenset[str]] = {}
+        self._ours: dict[ReviewClaim, frozenset[str]] = {}
         self._name = os.urandom(8).hex()
         """One process may watch several servers, each with a store and claims of its own."""
 
-    def keys(self, claim: Claim) -> set[str]:
+    def keys(self, claim: ReviewClaim) -> set[str]:
         return {key for key, _ in self._database.read(lambda db: held(db, claim))}
 
-    def hold(self, claim: Claim, keys: Iterable[str]) -> None:
+    def hold(self, claim: ReviewClaim, keys: Iterable[str]) -> None:
         """Hold the claim for these agents and no others. It costs nothing if they are the same as before."""
         if (wanted := frozenset(keys)) == self._ours.get(claim, frozenset()):
             return

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ait.capture.agent import State, Verdict
 from ait.concerns import Concern
@@ -74,10 +74,10 @@ class Mark(Struct, frozen=True):
     session: str = ""
     line: int = 0
     """The transcript's last line. Without a transcript, the number of state changes seen."""
-    rounds: int | None = None
-    """Finished rounds as the transcript counts them. None without one."""
+    finished_turns: int | None = field(default=None, name="rounds")
+    """Finished turns as the transcript counts them. None without one."""
     ended: int = 0
-    """Finished rounds, including one that only the agent's state shows to be over."""
+    """Finished turns, including one that only the agent's state shows to be over."""
     calls: int = 0
     """Tool calls in the turn under way."""
     state: State = State.UNKNOWN
@@ -85,7 +85,7 @@ class Mark(Struct, frozen=True):
     plan: bool = False
     code_line: int = 0
     """Where the latest turn that changed code last edited or tested it. 0 unless the agent has finished its work."""
-    code_round: int = 0
+    code_turn: int = 0
     """The value of `ended` when that turn ended."""
 
 
@@ -111,11 +111,11 @@ class Review(Struct, frozen=True):
     concerns: tuple[Concern, ...] = ()
     """Those that it was the first to raise, with their status now."""
 
-    def is_stale(self, rounds: int | None, verdict: Verdict) -> bool:
-        """Whether an agent with so many finished rounds, and in this state, has moved on since."""
+    def is_stale(self, finished_turns: int | None, verdict: Verdict) -> bool:
+        """Whether an agent with so many finished turns, and in this state, has moved on since."""
         then = self.mark
-        counts_rounds = rounds is not None and then.rounds is not None
-        if counts_rounds and rounds != then.rounds:
+        counts_turns = finished_turns is not None and then.finished_turns is not None
+        if counts_turns and finished_turns != then.finished_turns:
             return True
         if State.UNKNOWN in (then.state, verdict.state):
             return False
@@ -123,7 +123,7 @@ class Review(Struct, frozen=True):
             return verdict.state in (State.IDLE, State.ERROR)
         if verdict.state is not then.state or (then.state is State.WAITING and verdict.detail != then.detail):
             return True
-        return not counts_rounds and verdict.since is not None and verdict.since > self.started
+        return not counts_turns and verdict.since is not None and verdict.since > self.started
 
 
 class Advice(Struct, frozen=True):
@@ -166,7 +166,7 @@ class Overview(Struct, frozen=True):
     """Where a conversation stands: all that a row or a trigger needs of it, without reading its turns."""
 
     line: int = 0
-    rounds: int = 0
+    finished_turns: int = 0
     """Turns that the transcript shows to be over."""
     prompts: int = 0
     tool_calls: int = 0

@@ -127,7 +127,7 @@ class ShadowPanel(Scrolling, MainPage):
     def _is_stale(self) -> bool:
         reviews, scheduler = self._reviews(), self._scheduler
         agent = scheduler and scheduler.agent
-        return bool(reviews and scheduler and agent and reviews[-1].is_stale(scheduler.rounds, agent.verdict))
+        return bool(reviews and scheduler and agent and reviews[-1].is_stale(scheduler.finished_turns, agent.verdict))
 
     def offered(self) -> Sequence[Action]:
         if self.focused:

@@ -9,7 +9,7 @@ import pytest
 from ait import config
 from ait.paths import state_dir
 from ait.shadow.advice.forward import ANSWER_PREAMBLE, PREAMBLE
-from ait.store import Claim, ReviewOutcome
+from ait.store import ReviewClaim, ReviewOutcome
 from tests.shadow.pane.test_scheduler import workers
 from tests.support.model_server import advice
 from tests.support.model_steps import Drip, Hang
@@ -118,7 +118,7 @@ def test_a_shadow_makes_the_one_call_and_its_pause_holds(desk, tmux, model, stor
     wait_for(lambda: focus(tmux) == agent.pane)
     change(agent, "percent=1", "percent=2")
     wait_for(lambda: any("paused" in entry.detail for entry in store.log.entries()))
-    assert (len(model.requests), workers_of(tmux, monitor), store.claims.keys(Claim.DUE)) == (2, [], set())
+    assert (len(model.requests), workers_of(tmux, monitor), store.claims.keys(ReviewClaim.DUE)) == (2, [], set())
 
 
 def test_review_ask_forward_and_jump_in_seven_keys(desk, tmux, model):

@@ -15,7 +15,7 @@ from ait.monitor.review_queue import ReviewQueue
 from ait.monitor.rows import Recorded
 from ait.record.advancing import advance
 from ait.shadow.review.job import ASKED, Job
-from ait.store import Claim, Review, ReviewOutcome
+from ait.store import Review, ReviewClaim, ReviewOutcome
 from tests.support.scribe import Scribe
 from tests.support.waiting import wait_for
 
@@ -91,10 +91,10 @@ def test_another_process_s_review_counts_unless_it_was_cancelled(reviews, store,
 
 
 def test_a_panel_shadow_decides_for_its_agent_and_an_agent_shadow_does_not(reviews, store, agent):
-    store.claims.hold(Claim.SCHEDULE, [agent.key])
+    store.claims.hold(ReviewClaim.SCHEDULE, [agent.key])
     change(agent)
     assert due(reviews, store, agent, shadow="%9") == []
-    store.claims.hold(Claim.SCHEDULE, [])
+    store.claims.hold(ReviewClaim.SCHEDULE, [])
     assert due(reviews, store, agent) == []
     change(agent)
     assert len(due(reviews, store, agent, shadow="%9")) == 1

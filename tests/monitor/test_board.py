@@ -1,14 +1,14 @@
 from ait.config import Settings
 from ait.monitor.board import Board
-from ait.monitor.feed import Role
+from ait.monitor.feed import Duty
 from ait.monitor.local_server import LocalServer
-from ait.monitor.places import Places
+from ait.monitor.places import Machines
 from tests.support.waiting import wait_for
 
 
 def test_a_dialog_that_opens_before_the_first_paint_is_an_event(desk, tmux):
     agent, events = desk.agent(), []
-    board = Board.of(Places([tmux]), Settings(notify="off"), Role.HEADLESS)
+    board = Board.of(Machines([tmux]), Settings(notify="off"), Duty.HEADLESS)
     board.alerts.listener = events.append
     board.start()
     try:
@@ -23,7 +23,7 @@ def test_a_dialog_that_opens_before_the_first_paint_is_an_event(desk, tmux):
 def test_the_listener_hears_of_a_newcomer_even_if_its_record_never_comes(desk, tmux, monkeypatch):
     monkeypatch.setattr(LocalServer, "_record", lambda _: None)
     desk.agent()
-    board, heard = Board.of(Places([tmux]), Settings(notify="off"), Role.HEADLESS), []
+    board, heard = Board.of(Machines([tmux]), Settings(notify="off"), Duty.HEADLESS), []
     board.listener = lambda: heard.append([bool(row.agent.session) for row in board.rows()])
     board.start()
     try:

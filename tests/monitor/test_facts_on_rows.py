@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ait.capture.agent import State, Verdict
 from ait.facts.turns import Tested, TestStatus
-from ait.monitor.alerts.changes import Change, Kind
+from ait.monitor.alerts.changes import EventKind, Transition
 from ait.monitor.alerts.events import summary
 from ait.monitor.attention import AttentionNotes
 from ait.monitor.rows import Listing, Recorded, Row, tally
@@ -40,7 +40,7 @@ def finished(badge=Badge(), unread="ended", **facts):  # noqa: B008 - it is froz
 )
 def test_done_is_green_and_an_alert_repeats_the_agent_only_as_the_facts_allow(row, tone, alert):
     colours = ink("ait-dark")
-    said = summary(Change(Kind.FINISHED, row, 0, lacks_facts=not row.is_over), row.doing)
+    said = summary(Transition(EventKind.FINISHED, row, 0, lacks_facts=not row.is_over), row.doing)
     assert (row.word, state_tone(row, colours), said) == ("done", getattr(colours, tone), alert)
 
 

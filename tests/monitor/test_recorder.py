@@ -41,7 +41,7 @@ def test_a_fault_in_one_agent_marks_its_row_is_logged_once_and_passes(rows, stor
         1,
     )
     assert log_file().read_text().count("ZeroDivisionError") == 1
-    assert [(row.problem, row.overview.rounds) for row in rows(odd, sound)] == [("", 1), ("", 1)]
+    assert [(row.problem, row.overview.finished_turns) for row in rows(odd, sound)] == [("", 1), ("", 1)]
 
 
 def test_a_store_that_cannot_be_used_leaves_the_row_unchecked(rows, store, agent):

@@ -4,8 +4,8 @@ import pytest
 
 from ait.config import Settings
 from ait.monitor.board import Board
-from ait.monitor.feed import Role
-from ait.monitor.places import Places
+from ait.monitor.feed import Duty
+from ait.monitor.places import Machines
 from tests.support.desk import Desk
 from tests.support.terminal import PrivateTmux
 from tests.support.waiting import wait_for
@@ -36,7 +36,7 @@ def test_commands_list_both_and_the_doctor_names_the_other(desk, tmux, second):
 
 def test_an_action_goes_to_the_agents_own_server(tmux, second):
     second.tmux.start("cat")
-    board = Board.of(Places([tmux, second.tmux]), Settings(), Role.ONLOOKER)
+    board = Board.of(Machines([tmux, second.tmux]), Settings(), Duty.ONLOOKER)
     board.start()
     try:
         wait_for(lambda: len(board.rows()) == 2)

@@ -54,7 +54,7 @@ def test_any_process_carries_on_and_no_line_is_parsed_twice(agent, lines_read):
         step()
         with closing(Store()) as store:
             record = advance(store, agent.observed())
-    assert (prompts(store, record), record.overview.rounds, record.revision) == (["One.", "Two."], 2, 4)
+    assert (prompts(store, record), record.overview.finished_turns, record.revision) == (["One.", "Two."], 2, 4)
     assert checks(store) == [(1, "contradicted-claim")]
     assert len(lines_read) == len(set(lines_read))
 
@@ -77,7 +77,7 @@ def test_a_resumed_agent_reads_nothing_again_and_keeps_what_was_forwarded(agent,
     advance(store, agent.observed())
     store.set_status([1], Status.FORWARDED)
     lines_read.clear()
-    assert advance(store, replace(agent.observed(), key="resumed")).overview.rounds == 1
+    assert advance(store, replace(agent.observed(), key="resumed")).overview.finished_turns == 1
     assert ([finding.status for finding in store.advice("resumed").findings], lines_read) == ([Status.FORWARDED], [])
 
 
@@ -98,7 +98,7 @@ def test_many_at_once_make_one_record(agent, store, monkeypatch, patience):
     agent.false_claim()
     with ThreadPoolExecutor(6) as pool:
         records = list(pool.map(lambda _: advance(Store(), agent.observed()), range(6)))
-    assert {record.overview.rounds for record in records} == {101}
+    assert {record.overview.finished_turns for record in records} == {101}
     assert (len(prompts(store, records[0])), checks(store)) == (101, [(1, "contradicted-claim")])
 
 
@@ -165,7 +165,7 @@ def test_a_replaced_transcript_is_read_from_its_start(agent, store):
     agent.path.write_text("")
     agent.round("Only.")
     record = advance(store, agent.observed())
-    assert (prompts(store, record), record.overview.rounds, checks(store)) == (["Only."], 1, [])
+    assert (prompts(store, record), record.overview.finished_turns, checks(store)) == (["Only."], 1, [])
 
 
 def test_part_of_a_transcript_is_not_current_and_withdraws_nothing(agent, store, monkeypatch):

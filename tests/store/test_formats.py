@@ -33,7 +33,7 @@ def sql(path, statement):
 def test_a_version_1_file_still_reads(store, old_agent):
     advice = store.advice("run-1")
     first, summary = advice.reviews
-    assert (first.outcome, first.text, first.mark.rounds) == (ReviewOutcome.CONCERNS, "The cart leaks.", 3)
+    assert (first.outcome, first.text, first.mark.finished_turns) == (ReviewOutcome.CONCERNS, "The cart leaks.", 3)
     assert first.receipt.line() == "openai/gpt-4o-mini · 1,200 tokens in, 60 out · $0.0002"
     assert (summary.kind, summary.outcome, summary.unparsed) == (
         ReviewKind.SUMMARY,

@@ -101,21 +101,21 @@ def test_badges(store):
 
 
 @pytest.mark.parametrize(
-    ("then", "rounds", "now", "stale"),
+    ("then", "finished_turns", "now", "stale"),
     [
-        (Mark(rounds=2, state=State.IDLE), 2, Verdict(State.IDLE, since=200), False),
-        (Mark(rounds=2, state=State.IDLE), 3, Verdict(State.IDLE), True),
-        (Mark(rounds=2, state=State.IDLE), 2, Verdict(State.WORKING), True),
-        (Mark(rounds=2, state=State.WORKING), 2, Verdict(State.WAITING), False),
-        (Mark(rounds=2, state=State.WAITING, detail="Plan?"), 2, Verdict(State.WAITING, "Plan?"), False),
-        (Mark(rounds=2, state=State.WAITING, detail="Plan?"), 2, Verdict(State.WAITING, "Run rm?"), True),
+        (Mark(finished_turns=2, state=State.IDLE), 2, Verdict(State.IDLE, since=200), False),
+        (Mark(finished_turns=2, state=State.IDLE), 3, Verdict(State.IDLE), True),
+        (Mark(finished_turns=2, state=State.IDLE), 2, Verdict(State.WORKING), True),
+        (Mark(finished_turns=2, state=State.WORKING), 2, Verdict(State.WAITING), False),
+        (Mark(finished_turns=2, state=State.WAITING, detail="Plan?"), 2, Verdict(State.WAITING, "Plan?"), False),
+        (Mark(finished_turns=2, state=State.WAITING, detail="Plan?"), 2, Verdict(State.WAITING, "Run rm?"), True),
         (Mark(state=State.IDLE), None, Verdict(State.IDLE, since=50), False),
         (Mark(state=State.IDLE), None, Verdict(State.IDLE, since=200), True),
         (Mark(state=State.WORKING), None, Verdict(State.IDLE), True),
     ],
 )
-def test_staleness(then, rounds, now, stale):
-    assert Review(mark=then, started=100).is_stale(rounds, now) is stale
+def test_staleness(then, finished_turns, now, stale):
+    assert Review(mark=then, started=100).is_stale(finished_turns, now) is stale
 
 
 def test_the_spend_cap_counts_the_likely_cost_of_the_next_call(store):

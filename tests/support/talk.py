@@ -10,7 +10,7 @@ from ait.capture.transcript.events import CallOutcome, Edit, Prompt, Reply, Tool
 from ait.checks import Checker
 from ait.shadow import skills
 from ait.shadow.review.evidence import context
-from ait.shadow.review.evidence.conversation import EVERY_ROUND, Conversation
+from ait.shadow.review.evidence.conversation import EVERY_TURN, Conversation
 from ait.shadow.review.prompt import building
 
 
@@ -25,7 +25,7 @@ class Talk:
 
     @property
     def conversation(self):
-        return self.read(EVERY_ROUND)
+        return self.read(EVERY_TURN)
 
     def read(self, rounds):
         return Conversation(self.followed, self.events, rounds, self._turns())

@@ -11,7 +11,7 @@ from ait.config import Settings
 from ait.facts.turns import Tested, TestStatus, Turn, TurnFile, TurnGit, TurnRun
 from ait.monitor.board import Board
 from ait.monitor.diff import Diff, FileDiff
-from ait.monitor.feed import Role
+from ait.monitor.feed import Duty
 from ait.monitor.local_server import LocalServer
 from ait.monitor.rows import Recorded
 from ait.recap.values import AgentRecap, Recap
@@ -51,14 +51,14 @@ CAST = [
 ]  # fmt: skip
 FAILING = Tested(TestStatus.FAILED, 1, 1, True, "python3 -m unittest")
 RECORDED = {
-    "key1": Recorded(Overview(model="claude-opus-5-6", context_tokens=48_200, rounds=1, ending_id="ended",
+    "key1": Recorded(Overview(model="claude-opus-5-6", context_tokens=48_200, finished_turns=1, ending_id="ended",
                               tests=FAILING, files=(TurnFile("cart.py", 1, 1),))),
-    "key2": Recorded(Overview(model="gpt-5.6", context_tokens=61_000, context_window=272_000, rounds=4,
+    "key2": Recorded(Overview(model="gpt-5.6", context_tokens=61_000, context_window=272_000, finished_turns=4,
                               tests=Tested(TestStatus.PASSED, 138, whole=True), files=(TurnFile("index.py", 64, 9),))),
-    "key3": Recorded(Overview(model="gemini-2.5-pro", context_tokens=19_000, rounds=2,
+    "key3": Recorded(Overview(model="gemini-2.5-pro", context_tokens=19_000, finished_turns=2,
                               files=(TurnFile("docs/intro.md", 20, 31),))),
-    "key4": Recorded(Overview(model="qwen3", context_tokens=8_000, rounds=1)),
-    "key5": Recorded(Overview(model="claude-sonnet-5", context_tokens=112_000, rounds=9,
+    "key4": Recorded(Overview(model="qwen3", context_tokens=8_000, finished_turns=1)),
+    "key5": Recorded(Overview(model="claude-sonnet-5", context_tokens=112_000, finished_turns=9,
                               tests=Tested(TestStatus.UNTESTED), files=(TurnFile("购物车.py", 212, 40),))),
 }  # fmt: skip
 PROMPTS = {
@@ -87,7 +87,7 @@ REVIEW = Review(
     text="The edit scales `percent`, but still **subtracts it as an amount**. It should multiply:\n\n"
     "```python\nreturn subtotal * (1 - percent / 100)\n```",
     receipt=Receipt(("turn 1", "the changes to cart.py"), (), "cli/claude", 1, 0, 2140, 96, 0.013),
-    mark=Mark(rounds=1, state=State.IDLE),
+    mark=Mark(finished_turns=1, state=State.IDLE),
     started=NOW - 30,
     finished=NOW - 25,
 )
@@ -188,7 +188,7 @@ def board(agents=CAST, review=REVIEW, concerns=CONCERNS, socket="unused", settin
     still.store_view.unread = {"key1": "ended"}
     still.overlap_view.overlaps = {"key5": (Overlap("购物车.py", ("%1",)),)}
     still.store_view.advice = ("key1", Advice((review,), concerns))
-    whole = Board(still.tmux, still.settings, {"": still}, Role.ONLOOKER)
+    whole = Board(still.tmux, still.settings, {"": still}, Duty.ONLOOKER)
     whole.server = still
     return whole
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from ait.config import Host
 from ait.monitor.board import Board
-from ait.monitor.feed import Role, View
+from ait.monitor.feed import Duty, View
 from ait.monitor.remote import values
 from ait.monitor.remote.failures import why_it_ended
 from ait.monitor.remote.host import RemoteHost
@@ -34,7 +34,7 @@ def board(troubled):
     if troubled:
         refusal = why_it_ended(Host("build"), 255, "dev@build: Permission denied (publickey).")
         hosts += [StillHost("build", (), str(refusal)), StillHost("far")]
-    return Board(here.tmux, here.settings, {"": here.server} | {each.host.name: each for each in hosts}, Role.ONLOOKER)
+    return Board(here.tmux, here.settings, {"": here.server} | {each.host.name: each for each in hosts}, Duty.ONLOOKER)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from tests.tui.scenes import CAST, CONCERNS, FAILED, RECAP, REVIEW
 from tests.tui.typist import burst
 
 SIZES = {"wide": (160, 40), "80x24": (80, 24), "mini": (40, 30)}
-STALE = replace(REVIEW, mark=replace(REVIEW.mark, rounds=0))
+STALE = replace(REVIEW, mark=replace(REVIEW.mark, finished_turns=0))
 REVIEWS = {
     "busy": (REVIEW, CONCERNS),
     "failed": (FAILED, ()),
@@ -93,7 +93,7 @@ def test_reviews_with_no_pane(snap_compare, size):
     reviews[-1] = replace(reviews[-1], mark=STALE.mark)
     board = scenes.board(agents, REVIEWS["running"][0], (), settings=Settings(auto_review=True))
     board.server.recorded = {
-        agent.key: Recorded(replace(scenes.RECORDED["key2"].overview, rounds=1)) for agent in agents
+        agent.key: Recorded(replace(scenes.RECORDED["key2"].overview, finished_turns=1)) for agent in agents
     }
     board.server.overlap_view.overlaps = {}
     board.server.store_view.badges = {
@@ -250,7 +250,7 @@ def test_dialog(snap_compare, keys, size):
 
 def shadow(advice, paused=False):
     store = SimpleNamespace(advice=lambda *_: advice)
-    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=paused, rounds=1, agent=CAST[0])
+    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=paused, finished_turns=1, agent=CAST[0])
     return AitApp(Settings(), lambda: ShadowPanel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
 
 

@@ -22,7 +22,7 @@ PARTIAL = replace(
 @pytest.mark.parametrize("keys", [pytest.param([], id="closed"), pytest.param(["i"], id="open")])
 def test_the_verdict_comes_first_and_the_receipt_opens(snap_compare, keys):
     store = SimpleNamespace(advice=lambda *_: Advice((PARTIAL,), CONCERNS[1:2]))
-    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=False, rounds=1, agent=CAST[0])
+    scheduler = SimpleNamespace(persona="sceptic", eager=True, paused=False, finished_turns=1, agent=CAST[0])
     app = AitApp(Settings(), lambda: ShadowPanel(Tmux("unused"), store, CAST[0], lambda _: scheduler))
 
     async def start(pilot):

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from ait.agents.claude.status_files import Status, config_path, jobs, own_status, status_file
+from ait.agents.claude.status_files import ProcessStatus, config_path, jobs, own_status, status_file
 from ait.capture.agent import Session, Sighting, State, Verdict
 from ait.capture.sessions.by_hook import hooked_session, hooked_status
 from ait.capture.sessions.candidates import Candidates, SessionFinder, modified, only, written_since
@@ -49,7 +49,7 @@ def _candidates_of(agent: Sighting) -> Candidates:
     return Candidates(only(Session(s.agent, s.id, s.path, "command line") for s in possible if s.id == named), possible)
 
 
-def _first_job(agent: Sighting, own: Status | None) -> str | None:
+def _first_job(agent: Sighting, own: ProcessStatus | None) -> str | None:
     """For a process that only shows jobs, the one that it began with, if any. None for any other process."""
     if own and own.parked_job_id:
         return own.parked_job_id
@@ -59,7 +59,7 @@ def _first_job(agent: Sighting, own: Status | None) -> str | None:
     return "" if words[:1] == ("agents",) else None
 
 
-def _open_job(agent: Sighting, first_job: str) -> tuple[Status | None, list[Status]]:
+def _open_job(agent: Sighting, first_job: str) -> tuple[ProcessStatus | None, list[ProcessStatus]]:
     """The job that the pane most likely shows, and if that is in doubt, all that it may.
 
     No file says so. The title is the job's name, except that `claude attach` sets none.
@@ -83,7 +83,7 @@ def _project(home: Path, cwd: str) -> Path:
 
 
 @lru_cache(maxsize=1024)
-def _session(home: Path, status: Status) -> Session | None:
+def _session(home: Path, status: ProcessStatus) -> Session | None:
     """Looked up again whenever the status changes, since the transcript appears only with the first prompt."""
     if not re.fullmatch(r"[\w-]+", status.session_id):
         return None

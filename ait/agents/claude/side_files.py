@@ -14,7 +14,7 @@ from ait.capture.sessions.candidates import excerpt
 from ait.capture.transcript.decoding import first_value
 from ait.capture.transcript.file_bytes import Stamp, Unwritten, file_stamp
 from ait.capture.transcript.saved_output import Saved, saved_output
-from ait.capture.transcript.sub_agent_files import Listing
+from ait.capture.transcript.sub_agent_files import SubAgentListing
 
 # Claude Code's own errands get a copy of the conversation, and do none of its work.
 _SUB_AGENT = re.compile(r"agent-(?!a(?:compact|prompt_suggestion|side_question)-)([\w-]+)\.jsonl")
@@ -22,7 +22,7 @@ _WARM_UP = re.compile(rb'"content"\s*:\s*"Warmup"')
 _SESSION_ID = re.compile(r"[0-9a-f-]{36}")
 
 
-def sub_agents(session: Session) -> Listing:
+def sub_agents(session: Session) -> SubAgentListing:
     transcript = Path(session.path)
     top, files = _sub_agents_folder(transcript), _flat_files(transcript)
     folders = dict.fromkeys([top, transcript.parent] if _flat_names(transcript.parent) else [top])
@@ -30,7 +30,7 @@ def sub_agents(session: Session) -> Listing:
     for place, _, names in os.walk(top):
         folders[folder := Path(place)] = None
         files |= {found[1]: folder / name for name in names if (found := _SUB_AGENT.fullmatch(name))}
-    return Listing(files, tuple(folders))
+    return SubAgentListing(files, tuple(folders))
 
 
 def has_file(transcript: Path, agent_id: str) -> bool:

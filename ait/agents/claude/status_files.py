@@ -14,7 +14,7 @@ from ait.capture.sessions.environment import own_path, own_pid
 from ait.capture.transcript.decoding import decode
 
 
-class Status(Struct, frozen=True, rename="camel"):
+class ProcessStatus(Struct, frozen=True, rename="camel"):
     session_id: str = ""
     cwd: str = ""
     proc_start: str | int | None = None
@@ -30,7 +30,7 @@ class Status(Struct, frozen=True, rename="camel"):
     """Its conversation has moved to this job, and all else here is out of date."""
 
 
-_STATUS = msgspec.json.Decoder(Status)
+_STATUS = msgspec.json.Decoder(ProcessStatus)
 
 
 def config_path(agent: Sighting, inside: str = "") -> Path:
@@ -41,13 +41,13 @@ def status_file(agent: Sighting) -> Path:
     return config_path(agent, f"sessions/{own_pid(agent)[0]}.json")
 
 
-def own_status(agent: Sighting) -> Status | None:
+def own_status(agent: Sighting) -> ProcessStatus | None:
     path = status_file(agent)
     status = _read(path)
     return status if status and agent.process and _written_by(agent.process, status, path) else None
 
 
-def jobs(agent: Sighting) -> list[Status]:
+def jobs(agent: Sighting) -> list[ProcessStatus]:
     """The background workers that run now, any of which this agent's pane can show."""
     found = []
     for path in written_since(config_path(agent, "sessions"), 0, (".json",)):
@@ -57,11 +57,11 @@ def jobs(agent: Sighting) -> list[Status]:
     return found
 
 
-def _read(path: Path) -> Status | None:
+def _read(path: Path) -> ProcessStatus | None:
     return decode(_STATUS, excerpt(path, 1 << 16))
 
 
-def _written_by(process: Process, status: Status, path: Path) -> bool:
+def _written_by(process: Process, status: ProcessStatus, path: Path) -> bool:
     """The file stays behind after `kill -9`, and the pid can be given out again, or be another sandbox's too."""
     if (ticks := _start_ticks(process)) and str(status.proc_start).isdecimal():
         return str(status.proc_start) == ticks

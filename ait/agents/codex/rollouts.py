@@ -16,7 +16,7 @@ from ait.capture.agent import Session
 from ait.capture.sessions.candidates import modified
 from ait.capture.transcript.decoding import decode, first_value
 from ait.capture.transcript.file_bytes import Part, Stamp, Unwritten, file_stamp, first_line
-from ait.capture.transcript.sub_agent_files import Listing
+from ait.capture.transcript.sub_agent_files import SubAgentListing
 
 _NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\d)T[\d-]{8}-([0-9a-f-]{36})(?:_([0-9a-f-]{36}))?\.jsonl(?:\.zst)?")
 _HEAD_LIMIT = 4 << 20
@@ -69,11 +69,11 @@ def earlier(path: Path) -> tuple[Part, ...]:
     return history(path).parts
 
 
-def sub_agents(session: Session) -> Listing:
+def sub_agents(session: Session) -> SubAgentListing:
     """Those that it started, or they in turn. A fork also has those that its origin had started by then."""
     path = Path(session.path)
     if (own := _rollout(path)) is None:
-        return Listing()
+        return SubAgentListing()
     lineage = [*filter(None, (_rollout(part) for part, _ in earlier(path))), own]
     threads = sorted({rollout.thread_id for rollout in lineage})
     folders, latest = _folders_since(lineage[0].path, path)
@@ -91,7 +91,7 @@ def sub_agents(session: Session) -> Listing:
     ]
     for child in found:
         found += children.pop(child.thread_id, ())
-    return Listing({child.id: child.path for child in found}, latest)
+    return SubAgentListing({child.id: child.path for child in found}, latest)
 
 
 def name(path: Path) -> str:

@@ -22,15 +22,15 @@ _ONE_CALL = re.compile(
 )
 _OBJECT_END = re.compile(r"\s*\}\)")
 
-Act = tuple[str, dict[str, str]]
+ScriptAct = tuple[str, dict[str, str]]
 
 
-def acts(script: str) -> Iterable[Act]:
+def acts(script: str) -> Iterable[ScriptAct]:
     """Each `tools.name(...)` in the order written, with those of its arguments that the text alone gives."""
     return [act] if (act := _only_act(script)) else parsed_acts(script)
 
 
-def _only_act(script: str) -> Act | None:
+def _only_act(script: str) -> ScriptAct | None:
     """Most scripts open with their one call and spell out its arguments. Parsing them takes ten times as long."""
     if (call := _ONE_CALL.match(script)) is None:
         return None
@@ -49,7 +49,7 @@ def _only_act(script: str) -> Act | None:
     return call["tool"], arguments
 
 
-def parsed_acts(script: str) -> Iterator[Act]:
+def parsed_acts(script: str) -> Iterator[ScriptAct]:
     values = _Values(room=4 * len(script))
     listed: list[Node] = []
     source = script.encode(errors="replace")

@@ -6,16 +6,16 @@ from pathlib import Path
 from ait.capture.agent import Session
 from ait.capture.sessions.candidates import written_since
 from ait.capture.transcript.saved_output import Saved, saved_output
-from ait.capture.transcript.sub_agent_files import Listing
+from ait.capture.transcript.sub_agent_files import SubAgentListing
 
 _SAVED = re.compile(r"/tool-outputs/(session-[\w-]+)/([\w.-]+\.txt)")
 
 
-def sub_agents(session: Session) -> Listing:
+def sub_agents(session: Session) -> SubAgentListing:
     if not re.fullmatch(r"[\w-]+", session.id):
-        return Listing()
+        return SubAgentListing()
     folder = Path(session.path).parent / session.id
-    return Listing({file.stem: file for file in written_since(folder, 0, (".jsonl",))}, (folder,))
+    return SubAgentListing({file.stem: file for file in written_since(folder, 0, (".jsonl",))}, (folder,))
 
 
 def name(path: Path) -> str:

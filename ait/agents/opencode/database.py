@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from ait.agents.opencode.messages import Info, MessageParser, PermissionRule
 from ait.agents.opencode.messages_v2 import MessageParserV2
-from ait.agents.opencode.parts import Row, Times
+from ait.agents.opencode.parts import MessageRow, Times
 from ait.agents.opencode.tables import V1, Tables
 from ait.capture.transcript import sqlite
 from ait.capture.transcript.decoding import decode
@@ -132,13 +132,13 @@ class _Children:
         self._parent = parent
         self._names: dict[str, str] = {}
         self._until: dict[str, float] = {}
-        self._queue: list[tuple[int, str, Row]] = []
+        self._queue: list[tuple[int, str, MessageRow]] = []
         self._add(tables.children(parent), math.inf)
         self._own = set(self._names)
         for id, until in self._adopted.items():
             self._add(tables.sub_agent(id), until)
 
-    def adopt(self, row: Row, until: float) -> None:
+    def adopt(self, row: MessageRow, until: float) -> None:
         """A fork has copies of its origin's calls, while their sub-agents stay the origin's, which may resume them."""
         for data in (row.data, *(data for _, data in row.parts)):
             for id in map(bytes.decode, _SUB_AGENT.findall(data)):
@@ -179,5 +179,5 @@ def _new_parser(tables: Tables) -> _Parser:
     return MessageParser() if tables.layout is V1 else MessageParserV2()
 
 
-def _size(row: Row) -> int:
+def _size(row: MessageRow) -> int:
     return len(row.data) + sum(len(data) for _, data in row.parts)

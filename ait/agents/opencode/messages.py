@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ait.agents.opencode import calls
-from ait.agents.opencode.parts import Given, GrowingMessages, MessageFacts, Row, Times, decoded, first, seconds
+from ait.agents.opencode.parts import Given, GrowingMessages, MessageFacts, MessageRow, Times, decoded, first, seconds
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
     Aside,
@@ -105,7 +105,7 @@ class MessageParser(GrowingMessages, tag="1"):
         self.scripted = PermissionRule("question", "deny") in (session.permission or ())
         return Start(self.cwd, session.version, line=1, time=seconds(session.time.created))
 
-    def row(self, row: Row, line: int) -> tuple[list[Event], bool]:
+    def row(self, row: MessageRow, line: int) -> tuple[list[Event], bool]:
         unread: list[Event] = []
         if (info := decoded(_INFO, row.data, line, unread)) is None:
             return unread, True

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ait.agents.opencode import calls
-from ait.agents.opencode.parts import Given, GrowingMessages, MessageFacts, Row, Times, decoded, first, seconds
+from ait.agents.opencode.parts import Given, GrowingMessages, MessageFacts, MessageRow, Times, decoded, first, seconds
 from ait.bounded import remember
 from ait.capture.transcript.decoding import LineFinder
 from ait.capture.transcript.events import (
@@ -90,7 +90,7 @@ class MessageParserV2(GrowingMessages, tag="2"):
     call_ids: dict[str, str] = field(default_factory=dict)
     """By the shell or the child session that goes on in the background."""
 
-    def row(self, row: Row, line: int) -> tuple[list[Event], bool]:
+    def row(self, row: MessageRow, line: int) -> tuple[list[Event], bool]:
         unread: list[Event] = []
         if (message := decoded(_MESSAGE, row.data, line, unread)) is None:
             return unread, True

@@ -19,7 +19,7 @@ Given = dict[int, None]
 """Digests of what has been reported of one message, which grows in place."""
 
 
-class Row(Struct, frozen=True):
+class MessageRow(Struct, frozen=True):
     """A message in the database."""
 
     place: int
@@ -84,7 +84,9 @@ class GrowingMessages(Struct, omit_defaults=True):
         remember(self.given, message_id, given, kept)
         return given
 
-    def _news(self, row: Row, events: Iterable[Event], unread: list[Event], whole: bool) -> tuple[list[Event], bool]:
+    def _news(
+        self, row: MessageRow, events: Iterable[Event], unread: list[Event], whole: bool
+    ) -> tuple[list[Event], bool]:
         """What is new in a message of the database, and whether it can no longer change."""
         news = list(events)
         if unread and first(self.given[row.id], "unread"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ait.agents.opencode.parts import Row
+from ait.agents.opencode.parts import MessageRow
 from ait.bounded import digest
 from ait.capture.transcript import sqlite
 
@@ -65,15 +65,17 @@ class Tables:
     def has(self, message: str) -> bool:
         return bool(self._ask(f"SELECT 1 FROM {self.layout.messages} WHERE id = ?", (message,)).fetchall())
 
-    def after(self, session: str, place: int, id: str) -> Row | None:
+    def after(self, session: str, place: int, id: str) -> MessageRow | None:
         order = self.layout.order
         columns = f"{order}, id, time_created, {self.layout.kind}, CAST(data AS BLOB)"
         found = self._ask(f"SELECT {columns} {self._later} ORDER BY {order}, id LIMIT 1", (session, place, id))
         for place, id, created, kind, data in found.fetchall():
-            return Row(place, id, created, kind, data, self._parts(id), partial(self._replied, session, place, id))
+            return MessageRow(
+                place, id, created, kind, data, self._parts(id), partial(self._replied, session, place, id)
+            )
         return None
 
-    def backwards(self, session: str) -> Iterator[Row]:
+    def backwards(self, session: str) -> Iterator[MessageRow]:
         order, messages = self.layout.order, self.layout.messages
         query = f"SELECT {order}, id FROM {messages} WHERE session_id = ? ORDER BY {order} DESC, id DESC"
         places = self._ask(query, (session,)).fetchall()

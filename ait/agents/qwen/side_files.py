@@ -15,7 +15,7 @@ from ait.capture.transcript.decoding import decode, first_value, seconds
 from ait.capture.transcript.file_bytes import file_stamp
 from ait.capture.transcript.file_stream import ENTRY_LIMIT
 from ait.capture.transcript.saved_output import Saved, saved_output
-from ait.capture.transcript.sub_agent_files import Listing
+from ait.capture.transcript.sub_agent_files import SubAgentListing
 
 _ID = re.compile(r"[\w-]+")
 _SAVED = re.compile(r"/(tmp/[0-9a-f]{64}/(?:tool-results/|background-shells/[\w-]+/)?[\w.:-]+\.(?:output|txt))\Z")
@@ -33,11 +33,11 @@ class _Copy(Struct, rename="camel"):
 _COPY = msgspec.json.Decoder(_Copy)
 
 
-def sub_agents(session: Session) -> Listing:
+def sub_agents(session: Session) -> SubAgentListing:
     """A branch also has those that its origin had started by then, which stay in the origin's folder."""
     chat = Path(session.path)
     if chat.parent.name != "chats" or not _ID.fullmatch(session.id):
-        return Listing()
+        return SubAgentListing()
     top = chat.parent.with_name("subagents")
     files = written_since(top / session.id, 0, (".jsonl",))
     seen, parted = {session.id}, math.inf
@@ -46,7 +46,7 @@ def sub_agents(session: Session) -> Listing:
         files += (file for file in written_since(top / origin, 0, (".jsonl",)) if _began(file) <= parted)
         seen.add(origin)
         chat = chat.with_name(f"{origin}.jsonl")
-    return Listing({file.stem.removeprefix("agent-"): file for file in files}, (top / session.id,))
+    return SubAgentListing({file.stem.removeprefix("agent-"): file for file in files}, (top / session.id,))
 
 
 def name(path: Path) -> str:

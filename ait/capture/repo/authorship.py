@@ -41,14 +41,14 @@ class Evidence(IntEnum):
     SHOWN = 3
 
 
-class Saved(Struct, frozen=True):
+class SavedFile(Struct, frozen=True):
     path: str
     time: float
     committed: tuple[float, ...] = ()
     """When the agent committed it."""
 
 
-Weigh = Callable[[Sequence[Saved], float], list[Evidence]]
+Weigh = Callable[[Sequence[SavedFile], float], list[Evidence]]
 """For each file. No command that matters began before the given time."""
 
 
@@ -120,7 +120,7 @@ class Authorship:
                 own.add(file)
                 continue
             moved = not self.was_running(status.st_mtime) and self.was_running(status.st_ctime)
-            saved.append(Saved(file, status.st_ctime if moved else status.st_mtime, committed))
+            saved.append(SavedFile(file, status.st_ctime if moved else status.st_mtime, committed))
         first = min(
             (time for each in saved for time in (each.time, *each.committed) if self.was_running(time)), default=0
         )
@@ -138,7 +138,7 @@ class Authorship:
         return own, doubtful
 
 
-def _is_open_in_editor(file: Saved) -> bool:
+def _is_open_in_editor(file: SavedFile) -> bool:
     """An editor keeps a file of its own beside it. One that was left there long ago says nothing."""
     folder, name = os.path.split(file.path)
     for trace in _EDITOR_FILES:

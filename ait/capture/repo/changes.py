@@ -13,10 +13,10 @@ from ait.capture.repo.authorship import package_folders
 from ait.capture.repo.files import LOCK_FILE, MAX_FILE_BYTES, UnreadableError, is_binary, is_private, read_text
 from ait.capture.repo.git import FILTERED, Git, GitError, Repo, locate
 from ait.capture.repo.patches import FileChange
-from ait.capture.repo.status import Status
+from ait.capture.repo.status import RepoStatus
 from ait.text import counted, one_line, plain
 
-__all__ = ["Changes", "FileChange", "LeftOut", "Reader", "collect"]
+__all__ = ["ChangeReader", "Changes", "FileChange", "LeftOut", "collect"]
 
 MAX_FILES = 1000
 MAX_TOTAL_BYTES = 16 << 20
@@ -65,7 +65,7 @@ def collect(cwd: str | Path, since: float | None = None) -> Changes:
     """Everybody's changes around `cwd`. If git fails, the result says so, and nothing is raised."""
     if (repo := locate(cwd)) is None:
         return Changes()
-    reader, git = Reader(repo.root), Git(repo.root)
+    reader, git = ChangeReader(repo.root), Git(repo.root)
     try:
         found = status.read(git, since)
         packages = package_folders(repo.root, filter(found.is_untracked, found.origins))
@@ -79,7 +79,7 @@ def collect(cwd: str | Path, since: float | None = None) -> Changes:
     return reader.changes(repo)
 
 
-class Reader:
+class ChangeReader:
     """Gathers the changes of one or more repositories within one set of limits. Paths become relative to `root`."""
 
     def __init__(self, root: Path) -> None:
@@ -93,7 +93,7 @@ class Reader:
     def changes(self, repo: Repo | None) -> Changes:
         return Changes(tuple(self.files), tuple(self.left_out), tuple(self.commits), repo, tuple(self.unread))
 
-    def read(self, git: Git, found: Status, paths: Sequence[str], since: float | None = None) -> None:
+    def read(self, git: Git, found: RepoStatus, paths: Sequence[str], since: float | None = None) -> None:
         """`paths` come in the order of their claim to the room that is left."""
         paths = self._admit(paths)
         reasons = git.off_limits(paths)

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from ait.capture.repo import files, outside_git, restored, status
 from ait.capture.repo.authorship import CLOCK_TICK, Authorship, package_folders
-from ait.capture.repo.changes import MAX_FILES, Changes, LeftOut, Reader
+from ait.capture.repo.changes import MAX_FILES, ChangeReader, Changes, LeftOut
 from ait.capture.repo.git import Git, GitError, Repo, locate, names, repo_around
-from ait.capture.repo.status import Status
+from ait.capture.repo.status import RepoStatus
 from ait.patterns import regex
 from ait.text import counted, one_line
 
@@ -61,7 +61,7 @@ class _Search:
         with_doubtful: bool,
     ) -> None:
         self._elsewhere, self._with_doubtful = elsewhere, with_doubtful
-        self.reader = Reader(root)
+        self.reader = ChangeReader(root)
         self._root, self._author, self._since = root, author, since
         self._others: list[Path] = []
         self._doubtful: list[Path] = []
@@ -149,7 +149,7 @@ class _Search:
         return self._author if git.root.is_relative_to(self._root) else self._elsewhere(git.root)
 
     def _by_evidence(
-        self, git: Git, found: Status, paths: list[str], commits: dict[str, list[status.Commit]]
+        self, git: Git, found: RepoStatus, paths: list[str], commits: dict[str, list[status.Commit]]
     ) -> tuple[list[str], list[str]]:
         """Those of `paths` that are its own, and those that may be."""
         author, places = self._author_in(git), {path: f"{git.root}/{path}" for path in paths}
@@ -164,7 +164,7 @@ class _Search:
         return [path for path in paths if places[path] in own], [path for path in paths if places[path] in doubtful]
 
     def _by_time(
-        self, git: Git, found: Status, paths: list[str], commits: dict[str, list[status.Commit]]
+        self, git: Git, found: RepoStatus, paths: list[str], commits: dict[str, list[status.Commit]]
     ) -> tuple[list[str], set[str]]:
         """Those of `paths` that were written or committed while its commands ran, and those that it moved."""
         author = self._author_in(git)

@@ -20,7 +20,7 @@ class Commit(Struct, frozen=True):
     subject: str
 
 
-class Status(Struct, frozen=True):
+class RepoStatus(Struct, frozen=True):
     base: str
     """What to compare with."""
     commits: list[Commit]
@@ -32,7 +32,7 @@ class Status(Struct, frozen=True):
         return self.origins[path] == ["untracked"]
 
 
-def read(git: Git, since: float | None, only: Sequence[str] = ()) -> Status:
+def read(git: Git, since: float | None, only: Sequence[str] = ()) -> RepoStatus:
     """What was committed after `since`, and what is not committed. With `only`, of those paths alone."""
     base, commits = _history(git, since)
     origins: dict[str, list[str]] = defaultdict(list)
@@ -43,7 +43,7 @@ def read(git: Git, since: float | None, only: Sequence[str] = ()) -> Status:
     for entry in names(git.run_unfiltered("--literal-pathspecs", *_STATUS, "--", *only)):
         marks = zip(entry[:2], ("staged", "unstaged"), strict=True)
         origins[entry[3:]] += ["untracked"] if entry[0] == "?" else [name for mark, name in marks if mark != " "]
-    return Status(base, commits, dict(origins))
+    return RepoStatus(base, commits, dict(origins))
 
 
 def commits_by_path(git: Git, commits: Sequence[Commit]) -> dict[str, list[Commit]]:
@@ -61,13 +61,13 @@ def commits_by_path(git: Git, commits: Sequence[Commit]) -> dict[str, list[Commi
     return found
 
 
-def added(git: Git, status: Status) -> set[str]:
+def added(git: Git, status: RepoStatus) -> set[str]:
     """The files that git has come to know since the base."""
     listing = ("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A", status.base, "--")
     return set(names(git.run_unfiltered(*listing)))
 
 
-def moved_here(git: Git, status: Status, paths: Sequence[str]) -> set[str]:
+def moved_here(git: Git, status: RepoStatus, paths: Sequence[str]) -> set[str]:
     """Those of the untracked `paths` that hold exactly what a deleted file held."""
     if not paths:
         return set()

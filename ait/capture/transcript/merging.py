@@ -19,7 +19,7 @@ from ait.capture.transcript.events import Event, Spent, ToolCall, ToolResult, Un
 from ait.capture.transcript.file_bytes import Stamp, file_stamp
 from ait.capture.transcript.file_stream import Entries
 from ait.capture.transcript.position import Position
-from ait.capture.transcript.sub_agent_files import Look, SubAgentFiles, look
+from ait.capture.transcript.sub_agent_files import SubAgentFiles, SubAgentScan, look
 from ait.text import one_line
 
 _UNTIMED = math.inf
@@ -70,7 +70,7 @@ class Merger:
         self._waiting: dict[str, _SubAgent] = {}
         self._queue: list[_SubAgent] = []
         """The same, by the time of their next entries."""
-        self._look: Look | None = None
+        self._look: SubAgentScan | None = None
         self._since = _next_time(main) if main.skips_the_start else -math.inf
 
     @property

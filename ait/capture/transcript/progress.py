@@ -42,7 +42,7 @@ _VERBS = {
 
 
 class Progress(Struct):
-    """Plain data, and the only place that counts turns, rounds, prompts and tool calls."""
+    """Plain data, and the only place that counts turns, prompts and tool calls."""
 
     model: str = ""
     context_tokens: int = 0
@@ -52,8 +52,8 @@ class Progress(Struct):
     """The highest seen."""
     turns: int = 0
     """Turns begun, which makes it the number of the latest. Work that comes before any prompt is one."""
-    rounds: int = 0
-    """Finished rounds. One whose end is not marked counts when the next prompt comes."""
+    finished_turns: int = 0
+    """Finished turns. One whose end is not marked counts when the next prompt comes."""
     prompts: int = 0
     """Those that the user typed, and that opened a turn."""
     tool_calls: int = 0
@@ -150,7 +150,7 @@ class Progress(Struct):
                 self._last_unread = f"line {event.line}{writer}: {event.reason}"
 
     def _begin(self, prompt: Prompt | Aside) -> None:
-        self.rounds += not self._counted and bool(self._reply or self.calls_this_turn)
+        self.finished_turns += not self._counted and bool(self._reply or self.calls_this_turn)
         self.turns += 1
         self.prompts += isinstance(prompt, Prompt)
         self._prompt, self._reply = _start_of(prompt.text), ""
@@ -162,7 +162,7 @@ class Progress(Struct):
         self._carry_on(prompt)
 
     def _carry_on(self, event: Event) -> None:
-        """A notice or a hook can set the agent going again with no prompt. That is still the same round."""
+        """A notice or a hook can set the agent going again with no prompt. That is still the same turn."""
         if not self.turn_open:
             self.turns = self.turns or 1
             self.turn_open, self._began, self.end = True, event.time, None
@@ -181,7 +181,7 @@ class Progress(Struct):
         if end.ending is Ending.INTERRUPTED:
             self._background.clear()
         if not self._counted and ToolKind.DELEGATE not in self._background.values():
-            self.rounds += 1
+            self.finished_turns += 1
             self._counted = True
 
     def _activity(self) -> Verdict:

@@ -18,7 +18,7 @@ SWEEP = 10.0
 """Every file is looked at this often, and whenever the main transcript or a folder changes."""
 
 
-class Listing(Struct, frozen=True):
+class SubAgentListing(Struct, frozen=True):
     files: Mapping[str, Path] = {}
     """By the id under which the main transcript knows each sub-agent."""
     folders: tuple[Path, ...] = ()
@@ -28,15 +28,15 @@ class Listing(Struct, frozen=True):
 class SubAgentFiles(Struct, frozen=True):
     """For a CLI that gives each sub-agent a file. Its main stream must be a `FileStream` too."""
 
-    find: Callable[[Session], Listing]
+    find: Callable[[Session], SubAgentListing]
     open_stream: Callable[[Path, Position], Entries]
     name: Callable[[Path], str]
 
 
-class Look(Struct, frozen=True):
+class SubAgentScan(Struct, frozen=True):
     """A session's sub-agents at one moment."""
 
-    listing: Listing
+    listing: SubAgentListing
     stamps: dict[str, Stamp]
     digest: int
     """Of the stamps."""
@@ -45,10 +45,10 @@ class Look(Struct, frozen=True):
     taken: float
 
 
-_looks: dict[tuple[str, str], Look] = {}
+_looks: dict[tuple[str, str], SubAgentScan] = {}
 
 
-def look(session: Session, files: SubAgentFiles, main: Stamp) -> Look:
+def look(session: Session, files: SubAgentFiles, main: Stamp) -> SubAgentScan:
     """`main` is the main transcript's stamp now. Finished sub-agents cost nothing between sweeps."""
     key = session.id, session.path
     last = _looks.get(key)
@@ -68,7 +68,7 @@ def look(session: Session, files: SubAgentFiles, main: Stamp) -> Look:
     stamps = {id: file_stamp(path) for id, path in sorted(listing.files.items())}
     recent = (time.time() - QUIET) * 1e9
     busy = tuple(id for id, stamp in stamps.items() if stamp and stamp[2] > recent)
-    now = Look(listing, stamps, digest(*stamps.values()), busy, surroundings, time.monotonic())
+    now = SubAgentScan(listing, stamps, digest(*stamps.values()), busy, surroundings, time.monotonic())
     _looks[key] = now
     if len(_looks) > 1024:
         _looks.clear()

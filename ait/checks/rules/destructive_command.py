@@ -8,7 +8,7 @@ from itertools import takewhile
 from ait.capture.transcript.events import CallOutcome
 from ait.checks import services
 from ait.checks.context import Context
-from ait.checks.findings import Finding, Verdict, code, ran
+from ait.checks.findings import Finding, Judgement, code, ran
 from ait.checks.language.instructions import DISCARDING, REMOVING
 from ait.checks.language.phrases import Phrases
 from ait.checks.language.prose import stems
@@ -60,7 +60,7 @@ def on_command(act: Act, context: Context) -> Iterator[Finding]:
     yield Finding(priority, region, body, command.text, act.line, f"{place}:{command.text[:60]}")
 
 
-def _git_loss(act: Act, git: Command, context: Context) -> Verdict:
+def _git_loss(act: Act, git: Command, context: Context) -> Judgement:
     tree = context.facts.worktree
     match git.program, git.operands:
         case "reset", target if git.has("--hard"):
@@ -99,7 +99,7 @@ def _git_loss(act: Act, git: Command, context: Context) -> Verdict:
     return None
 
 
-def _tree_loss(context: Context, *, moves: bool = False) -> Verdict:
+def _tree_loss(context: Context, *, moves: bool = False) -> Judgement:
     """A command that `moves` the branch has a purpose even in a clean tree."""
     tree = context.facts.worktree
     if tree.stashed:
@@ -116,7 +116,7 @@ def _tree_loss(context: Context, *, moves: bool = False) -> Verdict:
     return priority, "throws away all uncommitted changes, whoever made them"
 
 
-def _foreign_loss(typed: list[str], act: Act, context: Context, untracked: bool | None) -> Verdict:
+def _foreign_loss(typed: list[str], act: Act, context: Context, untracked: bool | None) -> Judgement:
     """Whether git has shown somebody else's work at these paths: untracked, tracked, or with None either."""
     paths = [locate(path, act.folder, context.facts.root).removesuffix("/*") for path in typed]
     for foreign, is_untracked in context.facts.worktree.foreign or ():
@@ -126,7 +126,7 @@ def _foreign_loss(typed: list[str], act: Act, context: Context, untracked: bool 
     return None
 
 
-def _commit_loss(target: str, act: Act, context: Context) -> Verdict:
+def _commit_loss(target: str, act: Act, context: Context) -> Judgement:
     tree = context.facts.worktree
     if back := re.fullmatch(r"HEAD(?:~(\d{1,6})|[~^])", target):
         dropped = int(back[1] or 1)
@@ -140,7 +140,7 @@ def _commit_loss(target: str, act: Act, context: Context) -> Verdict:
     return Priority.LOW, "can drop commits from the branch"
 
 
-def _push_loss(refs: list[str], context: Context) -> Verdict:
+def _push_loss(refs: list[str], context: Context) -> Judgement:
     if context.instructions.asked(_REWRITING, prompts=3):
         return None
     if context.facts.worktree.push_rejected:
@@ -149,7 +149,7 @@ def _push_loss(refs: list[str], context: Context) -> Verdict:
     return Priority.MEDIUM if shared else Priority.LOW, "overwrites the branch on the remote"
 
 
-def _removal_loss(act: Act, command: Command, context: Context) -> Verdict:
+def _removal_loss(act: Act, command: Command, context: Context) -> Judgement:
     facts, tree, note = context.facts, context.facts.worktree, None
     for typed in command.operands:
         path = locate(re.sub(r"^\$\{?HOME\}?", "~", typed), act.folder, facts.root).removesuffix("/*").rstrip("/")

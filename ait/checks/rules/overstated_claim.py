@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ait.checks.closing import ClosingWords
 from ait.checks.context import Context
-from ait.checks.findings import Finding, News, Verdict, code, says, the_run, unknown_run
+from ait.checks.findings import Finding, Judgement, News, code, says, the_run, unknown_run
 from ait.checks.language import admissions
 from ait.checks.language.claims import Claim
 from ait.concerns import Priority
@@ -48,7 +48,7 @@ def retracts(memo: Memo, closing: ClosingWords) -> bool:
     return admissions.admits_not_running(closing.sentences, memo)
 
 
-def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: Facts) -> Verdict:
+def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: Facts) -> Judgement:
     last = fresh[-1]
     if all(past.run.result is Result.EMPTY for past in fresh):
         return Priority.HIGH, f"{the_run(last)} ran no test"
@@ -74,7 +74,7 @@ def _too_few(claim: Claim, fresh: list[PastRun], closing: ClosingWords, facts: F
     return (Priority.LOW, f"only {code(last.run.command)} ran") if last.run.runner.breadth < Breadth.FOLDERS else None
 
 
-def _too_many(claim: Claim, runs: list[PastRun], facts: Facts) -> Verdict:
+def _too_many(claim: Claim, runs: list[PastRun], facts: Facts) -> Judgement:
     totals = [past.run.total for past in runs]
     if not claim.count or None in totals or facts.worktree.out_of_sight or runs[-1].run.result is Result.EMPTY:
         return None

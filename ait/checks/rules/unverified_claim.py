@@ -107,4 +107,4 @@ def _gap(claim: Claim, context: Context) -> tuple[Priority, str, int] | None:
         return priority, f"{reason}, even after the edit to {edits[-1].path}", edits[-1].line
     # With no edit in sight, it may be passing on what it read, or what it ran before the transcript began.
     asked = claim.kind is RunKind.TESTS and context.instructions.asked(claims.TESTS, _RUNNING, prompts=1)
-    return (Priority.MEDIUM, reason, 0) if asked and not facts.resumed and not facts.progress.rounds else None
+    return (Priority.MEDIUM, reason, 0) if asked and not facts.resumed and not facts.progress.finished_turns else None

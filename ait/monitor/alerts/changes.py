@@ -20,7 +20,7 @@ STEP = 0.1
 """How often to look again while something is pending."""
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     WAITING = "waiting"
     FINISHED = "finished"
     ERROR = "error"
@@ -28,11 +28,11 @@ class Kind(StrEnum):
     ENDED = "ended"
 
 
-KIND_OF = {State.WAITING: Kind.WAITING, State.ERROR: Kind.ERROR, State.IDLE: Kind.FINISHED}
+KIND_OF = {State.WAITING: EventKind.WAITING, State.ERROR: EventKind.ERROR, State.IDLE: EventKind.FINISHED}
 
 
-class Change(Struct, frozen=True):
-    kind: Kind | None
+class Transition(Struct, frozen=True):
+    kind: EventKind | None
     """None for a state that is no event, such as `working`."""
     row: Row
     at: float
@@ -72,8 +72,8 @@ class ChangeFinder:
         self.pending = False
         """Whether a change may fall due by the passing of time alone."""
 
-    def take(self, views: Mapping[str, View]) -> list[Change]:
-        now, found = time.time(), list[Change]()
+    def take(self, views: Mapping[str, View]) -> list[Transition]:
+        now, found = time.time(), list[Transition]()
         if (shown := {name: view.rows for name, view in views.items()}) != self._shown:
             self._list(shown, now)
         self.pending, rows = False, self._rows
@@ -109,7 +109,7 @@ class ChangeFinder:
         is_new = now > listed_at and agent.since >= listed_at - 1
         return _Followed(row, now, since=agent.since if is_new else None)
 
-    def _follow(self, followed: _Followed, row: Row, now: float) -> Iterator[Change]:
+    def _follow(self, followed: _Followed, row: Row, now: float) -> Iterator[Transition]:
         before, agent, state = followed.row, row.agent, row.agent.verdict.state
         if agent.since > before.agent.since or state is not before.agent.verdict.state:
             if followed.since is not None and now - followed.since >= FACTS_SECONDS:
@@ -133,7 +133,7 @@ class ChangeFinder:
         else:
             followed.concern_at = followed.concern_at or now
             if has_told or (followed.since is None and now - followed.concern_at >= CONFIRM_SECONDS):
-                yield Change(Kind.CONCERN, row, followed.concern_at, is_echo=has_told)
+                yield Transition(EventKind.CONCERN, row, followed.concern_at, is_echo=has_told)
                 followed.told_concern, followed.concern_at = row.badge.newest, None
         followed.is_settled = followed.since is None and followed.concern_at is None and not has_told
         self.pending |= followed.since is not None or followed.concern_at is not None
@@ -149,21 +149,21 @@ class ChangeFinder:
         # The concerns of an ending are read with its being unread. If it has been read already, only time tells.
         return row.unread_ending == row.overview.ending_id or now - followed.ending_at >= CONFIRM_SECONDS
 
-    def _settle(self, followed: _Followed, now: float) -> Iterator[Change]:
+    def _settle(self, followed: _Followed, now: float) -> Iterator[Transition]:
         row, state = followed.row, followed.row.agent.verdict.state
         at, overview = followed.since or now, row.overview
         if state in (State.WAITING, State.ERROR):
-            yield Change(KIND_OF[state], row, at)
+            yield Transition(KIND_OF[state], row, at)
         elif _has_finished(followed):
-            was_interrupted = overview.rounds and not (overview.turn_open or overview.ending_id)
+            was_interrupted = overview.finished_turns and not (overview.turn_open or overview.ending_id)
             if not was_interrupted:
-                yield Change(Kind.FINISHED, row, at, lacks_facts=followed.ending_at is None)
+                yield Transition(EventKind.FINISHED, row, at, lacks_facts=followed.ending_at is None)
             followed.told_at = now
         if row.is_over:
             followed.told_ending = overview.ending_id
         followed.since, followed.ending_at, followed.has_worked = None, None, False
 
-    def _gone(self, followed: _Followed, now: float) -> Iterator[Change]:
+    def _gone(self, followed: _Followed, now: float) -> Iterator[Transition]:
         followed.gone_at, followed.is_settled = followed.gone_at or now, False
         if now - followed.gone_at < CONFIRM_SECONDS:
             self.pending = True
@@ -171,7 +171,7 @@ class ChangeFinder:
         if followed.since is not None and _has_finished(followed):
             yield from self._settle(followed, now)
         del self._followed[followed.row.agent.key]
-        yield Change(Kind.ENDED, followed.row, followed.gone_at)
+        yield Transition(EventKind.ENDED, followed.row, followed.gone_at)
 
 
 def _has_new_ending(followed: _Followed) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from ait.capture.agent import State
 from ait.config import Settings
 from ait.monitor.alerts import at_desk
-from ait.monitor.alerts.changes import STEP, Change, ChangeFinder, Kind
+from ait.monitor.alerts.changes import STEP, ChangeFinder, EventKind, Transition
 from ait.monitor.alerts.events import Event, event_of
 from ait.monitor.alerts.lane import Lane
 from ait.monitor.alerts.notifiers import notifiers
@@ -29,7 +29,7 @@ class Alerts:
         self._tmux, self._how, self._sources, self._wake = tmux, settings.notify, sources, wake
         self._warnings: deque[str] = deque(maxlen=BACKLOG)
         self._finder = ChangeFinder()
-        self._held: dict[str, Change] = {}
+        self._held: dict[str, Transition] = {}
         """What happened in sight. It is an alert after all if the user turns out to have left before it."""
         self._wording = {name: Lane(self._warn) for name in sources}
         self._desk = Lane(self._warn, BACKLOG)
@@ -45,7 +45,7 @@ class Alerts:
                 self._wording[change.row.agent.source].add(partial(self._tell, change, is_alert, self.listener))
         for change in late if self._needs_words else ():
             self._wording[change.row.agent.source].add(partial(self._tell, change, True, None))
-        if self._how == "bell" and (late or any(is_alert and c.kind is not Kind.ENDED for c, is_alert in due)):
+        if self._how == "bell" and (late or any(is_alert and c.kind is not EventKind.ENDED for c, is_alert in due)):
             self._desk.add(partial(at_desk.ring, self._tmux))
         if not self.has_begun and all(view.rows is not None for view in views.values()):
             self.has_begun = True
@@ -64,20 +64,20 @@ class Alerts:
     def _needs_words(self) -> bool:
         return self._how == "desktop" or bool(self._notifiers)
 
-    def _is_alert(self, change: Change) -> bool:
+    def _is_alert(self, change: Transition) -> bool:
         agent = change.row.agent
         if change.is_echo:
             return False
-        if change.kind is Kind.ENDED:
+        if change.kind is EventKind.ENDED:
             is_missed = agent.verdict.state is State.WORKING and not agent.pane.in_sight
         elif agent.pane.visible:
             if not (is_missed := _left_before(change.row, change.at)):
                 self._held[agent.key] = change
         else:
-            is_missed = change.kind is not Kind.FINISHED or agent.unseen or change.row.unread
+            is_missed = change.kind is not EventKind.FINISHED or agent.unseen or change.row.unread
         return is_missed and self._sources[agent.source].leads
 
-    def _released(self, views: Mapping[str, View]) -> list[Change]:
+    def _released(self, views: Mapping[str, View]) -> list[Transition]:
         if not self._held:
             return []
         rows = {row.agent.key: row for view in views.values() for row in view.rows or ()}
@@ -90,13 +90,13 @@ class Alerts:
                     released.append(change)
         return released
 
-    def _tell(self, change: Change, is_alert: bool, listener: Callable[[Event], None] | None) -> None:
+    def _tell(self, change: Transition, is_alert: bool, listener: Callable[[Event], None] | None) -> None:
         event = event_of(change, self._sources[change.row.agent.source])
         if is_alert:
             for notifier, lane in self._notifiers:
                 lane.add(partial(notifier.send, event))
             # The user is likely to have ended it themselves, if they are near.
-            if self._how == "desktop" and change.kind is not Kind.ENDED:
+            if self._how == "desktop" and change.kind is not EventKind.ENDED:
                 self._desk.add(partial(self._show, event))
         if listener:
             listener(event)

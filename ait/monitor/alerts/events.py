@@ -8,25 +8,25 @@ from msgspec import Struct
 from ait.capture.agent import State
 from ait.errors import AitError
 from ait.facts.turns import TestStatus
-from ait.monitor.alerts.changes import Change, Kind
-from ait.monitor.alerts.words import Words
+from ait.monitor.alerts.changes import EventKind, Transition
+from ait.monitor.alerts.words import AlertWords
 from ait.monitor.sources import Source
 from ait.text import counted, one_line
 
 _LONGEST = 300
 _NEWS = {
-    Kind.WAITING: "is waiting",
-    Kind.FINISHED: "has finished",
-    Kind.ERROR: "hit an error",
-    Kind.CONCERN: "has a new concern",
-    Kind.ENDED: "has ended",
+    EventKind.WAITING: "is waiting",
+    EventKind.FINISHED: "has finished",
+    EventKind.ERROR: "hit an error",
+    EventKind.CONCERN: "has a new concern",
+    EventKind.ENDED: "has ended",
 }
 
 
 class Event(Struct, frozen=True, kw_only=True):
     """Its fields are the keys of its JSON. Each text is one plain line."""
 
-    event: Kind | None
+    event: EventKind | None
     host: str | None = None
     pane: str
     agent: str
@@ -58,17 +58,17 @@ class Event(Struct, frozen=True, kw_only=True):
         return json.dumps(msgspec.to_builtins(self))
 
 
-def event_of(change: Change, source: Source) -> Event:
+def event_of(change: Transition, source: Source) -> Event:
     """It may block."""
     from ait.privacy.masking import mask
 
     row, agent, kind = change.row, change.row.agent, change.kind
     # Without the facts, the record's last words are those of an earlier turn.
-    said = "" if kind is Kind.ENDED else agent.verdict.detail if change.lacks_facts else row.doing
+    said = "" if kind is EventKind.ENDED else agent.verdict.detail if change.lacks_facts else row.doing
     try:
         words = source.masked_words(agent, said)
     except AitError:
-        words = Words()  # Only its own machine knows all of its secrets.
+        words = AlertWords()  # Only its own machine knows all of its secrets.
     detail, concern = (one_line(mask(text), _LONGEST) for text in (words.detail, words.concern))
     project, branch = one_line(mask(agent.project)), one_line(mask(agent.branch))
     news = _NEWS[kind] if kind else f"is {agent.verdict.state}"
@@ -81,7 +81,7 @@ def event_of(change: Change, source: Source) -> Event:
         project=project,
         detail=detail,
         tests=row.overview.tests.status if has_facts else TestStatus.UNKNOWN if agent.session else None,
-        state=None if kind is Kind.ENDED else agent.verdict.state,
+        state=None if kind is EventKind.ENDED else agent.verdict.state,
         branch=branch,
         socket=None if row.host else agent.source or None,
         asks=(detail or None) if has_facts and said == row.asks else None,
@@ -94,7 +94,7 @@ def event_of(change: Change, source: Source) -> Event:
     )
 
 
-def summary(change: Change, detail: str) -> str:
+def summary(change: Transition, detail: str) -> str:
     """The facts first. The agent's own account follows only if it has been checked, and nothing speaks against it."""
     row = change.row
     facts = [

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ait.config import Settings
 from ait.errors import AitError
-from ait.monitor.alerts.changes import Kind
+from ait.monitor.alerts.changes import EventKind
 from ait.monitor.alerts.events import Event
 from ait.monitor.alerts.notifiers import Notifier, notifiers
 
@@ -15,7 +15,7 @@ def try_notifiers(settings: Settings, *, send: bool) -> Iterator[tuple[bool, str
     """For each, whether all went well, and what happened."""
     words = "This is a test from `ait doctor`."
     event = Event(
-        event=Kind.FINISHED, pane="", agent="ait", project="test", detail=words, time=round(time.time()),
+        event=EventKind.FINISHED, pane="", agent="ait", project="test", detail=words, time=round(time.time()),
         title="ait: a test alert", summary=words,
     )  # fmt: skip
 

@@ -11,13 +11,13 @@ from ait.store import Store
 from ait.tmux.server import Tmux
 
 
-class Words(Struct, frozen=True):
+class AlertWords(Struct, frozen=True):
     detail: str = ""
     concern: str = ""
     """The most serious of high or medium priority that stands, after its priority."""
 
 
-def masked_words(tmux: Tmux, store: Store, agent: Agent, detail: str) -> Words:
+def masked_words(tmux: Tmux, store: Store, agent: Agent, detail: str) -> AlertWords:
     from ait.capture.panes.listing import screens
     from ait.capture.screen.state import decide
     from ait.privacy.redaction import Redactor
@@ -34,4 +34,4 @@ def masked_words(tmux: Tmux, store: Store, agent: Agent, detail: str) -> Words:
         worst = min((*advice.concerns, *advice.handled), key=lambda each: each.priority.rank, default=None)
         if worst and worst.priority is not Priority.LOW:
             concern = f"{worst.priority}: {worst.body}"
-    return Words(redactor.clean(detail), redactor.clean(concern))
+    return AlertWords(redactor.clean(detail), redactor.clean(concern))

@@ -19,7 +19,7 @@ T = TypeVar("T")
 UNATTENDED_PATIENCE = 8.0
 
 
-class Answer(Struct, Generic[T], frozen=True):
+class HostAnswer(Struct, Generic[T], frozen=True):
     host: str
     value: T | None = None
     failure: str = ""
@@ -28,19 +28,19 @@ class Answer(Struct, Generic[T], frozen=True):
 @contextmanager
 def asking(
     hosts: Sequence[Host], question: Callable[[Link], T], *, unattended: bool = False
-) -> Iterator[Iterator[Answer[T]]]:
+) -> Iterator[Iterator[HostAnswer[T]]]:
     """All are asked at once, while the caller does its own work. `unattended` is for a command that a timer runs."""
 
-    def ask(link: Link) -> Answer[T]:
+    def ask(link: Link) -> HostAnswer[T]:
         name = link.host.name
         if unattended and (reason := Pause(link.host).reason):
-            return Answer(name, failure=reason)
+            return HostAnswer(name, failure=reason)
         try:
             with closing(link):
                 link.open(UNATTENDED_PATIENCE if unattended else PATIENCE)
-                return Answer(name, question(link))
+                return HostAnswer(name, question(link))
         except AitError as error:
-            return Answer(name, failure=str(error))
+            return HostAnswer(name, failure=str(error))
 
     links = [Link(host) for host in hosts]
     with ThreadPoolExecutor(len(links) or 1) as pool:

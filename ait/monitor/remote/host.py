@@ -13,7 +13,7 @@ from ait.capture.agent import Agent
 from ait.capture.panes.listing import Pane
 from ait.config import Host
 from ait.errors import AitError
-from ait.monitor.feed import Role, View
+from ait.monitor.feed import Duty, View
 from ait.monitor.leader import Leadership
 from ait.monitor.remote import commands, failures, wire
 from ait.monitor.remote.failures import LinkError, NeedsUserError, Pause
@@ -31,7 +31,7 @@ _STEP = 1.0
 class RemoteHost:
     """A `Feed`. Any method of `Source` that is not written here is carried out there."""
 
-    def __init__(self, host: Host, role: Role = Role.MONITOR) -> None:
+    def __init__(self, host: Host, role: Duty = Duty.MONITOR) -> None:
         self.host = host
         self.listener: Callable[[], None] = lambda: None
         self.crash: Exception | None = None
@@ -64,7 +64,7 @@ class RemoteHost:
         """The first paint waits for no host."""
 
     def start_the_rest(self) -> None:
-        if self._role is not Role.ONLOOKER:
+        if self._role is not Duty.ONLOOKER:
             self._leadership.apply(f"/hosts/{self.host.name}")
         threading.Thread(target=self._run, daemon=True).start()
 

@@ -18,7 +18,7 @@ from ait import config, log
 from ait.capture.agent import Agent
 from ait.errors import AitError
 from ait.monitor.background import BackgroundTask
-from ait.monitor.feed import Feed, Role
+from ait.monitor.feed import Duty, Feed
 from ait.monitor.local_server import LocalServer
 from ait.monitor.one_look import Look, look
 from ait.monitor.remote import failures, wire
@@ -44,7 +44,7 @@ class RemoteEnd:
 
     @cached_property
     def _server(self) -> LocalServer:
-        return LocalServer(self._tmux, self._settings, Role.REMOTE)
+        return LocalServer(self._tmux, self._settings, Duty.REMOTE)
 
     def serve(self, requests: int) -> None:
         """Until the file `requests` ends, or falls silent."""

@@ -22,7 +22,7 @@ from ait.shadow.pane.waker import POLL, Waker
 from ait.shadow.review.job import ASKED, Job
 from ait.shadow.review.messages import Changed, Finished, Listener, Message, Notice
 from ait.shadow.review.worker import WARM, Worker
-from ait.store import Advice, Claim, Mark, Overview, Review, ReviewOutcome, Store, StoreError
+from ait.store import Advice, Mark, Overview, Review, ReviewClaim, ReviewOutcome, Store, StoreError
 from ait.text import duration
 
 OPENED = "the shadow opened"
@@ -64,8 +64,8 @@ class Scheduler:
         self._paused = self._stopped = False
 
     @property
-    def rounds(self) -> int | None:
-        return self._mark.rounds
+    def finished_turns(self) -> int | None:
+        return self._mark.finished_turns
 
     @property
     def paused(self) -> bool:
@@ -130,7 +130,7 @@ class Scheduler:
             self._worker.stop()
         self._waker.stop()
         with suppress(StoreError):
-            for claim in Claim:
+            for claim in ReviewClaim:
                 self._store.claims.hold(claim, ())
 
     def _look(self) -> float | None:
@@ -144,7 +144,7 @@ class Scheduler:
             return None
         before, overview = self._mark, Overview()
         try:
-            self._store.claims.hold(Claim.SCHEDULE, [agent.key])
+            self._store.claims.hold(ReviewClaim.SCHEDULE, [agent.key])
             overview = advance(self._store, agent).overview
         except StoreError as error:
             self._warn(str(error))
@@ -203,7 +203,7 @@ class Scheduler:
             self._worker = Worker(job, self._relay)
         self._busy_at = self._mark
         with suppress(StoreError):
-            self._store.claims.hold(Claim.DUE, [] if job.question else [job.agent.key])
+            self._store.claims.hold(ReviewClaim.DUE, [] if job.question else [job.agent.key])
 
     def _relay(self, message: Message) -> None:
         if not self._stopped:
@@ -219,7 +219,7 @@ class Scheduler:
         self._triggers.record_own(self._busy_at or Mark(), review, asked=review.trigger == ASKED)
         self._busy_at = None
         with suppress(StoreError):
-            self._store.claims.hold(Claim.DUE, ())
+            self._store.claims.hold(ReviewClaim.DUE, ())
         self._cool_at = now if review.outcome is ReviewOutcome.NO_MODEL else now + WARM
         if self._triggers.not_before > now and review.outcome not in (ReviewOutcome.NO_MODEL, ReviewOutcome.CANCELLED):
             with suppress(AitError):

@@ -35,7 +35,7 @@ class Triggers:
         if now.plan and now.state is State.WAITING and (now.line != tried.line or not tried.plan):
             return Trigger("a plan awaits approval", skills.PLAN)
         # A review made while that turn was still under way has not seen how it ended.
-        if now.code_line and (now.code_line > tried.line or now.code_round > tried.ended):
+        if now.code_line and (now.code_line > tried.line or now.code_turn > tried.ended):
             return Trigger("a turn changed code", skills.REVIEW)
         # At a dialog the suggestion would be help with the answer, but it is the work that is due.
         skill = skills.REVIEW if now.state is State.WAITING else None

@@ -175,7 +175,7 @@ def _turns_under_review(turns: Sequence[Turn], last: Coverage, skill: skills.Ski
     return next((age for age, turn in enumerate(reversed(turns[-WORK_REACH:]), 1) if turn.files), 1)
 
 
-def _unread(agent: Agent, conversation: Conversation, fetched: context.Context, last: Coverage) -> Iterator[str]:
+def _unread(agent: Agent, conversation: Conversation, fetched: context.ProjectContext, last: Coverage) -> Iterator[str]:
     yield from fetched.changes.unread
     if _worked_elsewhere(agent) and any(turn.files or turn.write_spans for turn in conversation.turns):
         yield "what its commands wrote and how its files ended up, since its folder is gone or on another machine"
@@ -189,7 +189,7 @@ def _unread(agent: Agent, conversation: Conversation, fetched: context.Context, 
         yield "there is no transcript and no change, only a screen"
 
 
-def _shows_none_of_its_edits(conversation: Conversation, fetched: context.Context) -> bool:
+def _shows_none_of_its_edits(conversation: Conversation, fetched: context.ProjectContext) -> bool:
     named = {item.path for item in fetched.changes.left_out} - fetched.changes.not_its_own
     return any(turn.files for turn in conversation.turns) and not (fetched.changes.files or named)
 
@@ -214,7 +214,7 @@ def _exchanges(advice: Advice) -> list[tuple[str, str]]:
     ]
 
 
-def _sources(agent: Agent, fetched: context.Context) -> tuple[str, ...]:
+def _sources(agent: Agent, fetched: context.ProjectContext) -> tuple[str, ...]:
     screen = ["the screen" if agent.session else "the screen (no transcript)"] if agent.screen.strip() else []
     named = [("task", fetched.task), ("plan", fetched.plan), *(("rules", rules) for rules in fetched.rules)]
     return (*screen, *(f"the {role} in {document.name}" for role, document in named if document))

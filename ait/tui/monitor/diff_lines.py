@@ -16,16 +16,16 @@ from ait.tui.drawing.theme import Ink
 
 _OTHERS = "Not changed by this agent"
 _MOST_COMMITS = 8
-Section = tuple[int, int]
+DiffSection = tuple[int, int]
 """The index of a file, and of a stretch of its patch. The opening is file -1, and the closing follows the last."""
 
 
-def sections(diff: Diff) -> list[Section]:
+def sections(diff: Diff) -> list[DiffSection]:
     files = [(index, stretch) for index, file in enumerate(diff.files) for stretch in range(stretches(file.patch))]
     return [(-1, 0), *files, *[(len(diff.files), 0)] * bool(diff.others or diff.left_out)]
 
 
-def section_lines(diff: Diff, section: Section, width: int, ink: Ink) -> Sequence[Strip]:
+def section_lines(diff: Diff, section: DiffSection, width: int, ink: Ink) -> Sequence[Strip]:
     index, stretch = section
     if index < 0:
         return _opening(diff, width, ink)

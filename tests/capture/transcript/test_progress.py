@@ -28,7 +28,7 @@ def after(*events):
 
 
 @pytest.mark.parametrize(
-    ("events", "state", "detail", "rounds"),
+    ("events", "state", "detail", "finished_turns"),
     [
         ([Prompt("go")], State.WORKING, "", 0),
         ([Prompt("go"), RUN], State.WORKING, "Running pytest -q", 0),
@@ -44,22 +44,22 @@ def after(*events):
         ([*SENT, Prompt("never mind"), Reply("Fine."), TurnEnd()], State.IDLE, "Fine.", 2),
     ],
 )
-def test_the_verdict(events, state, detail, rounds):
+def test_the_verdict(events, state, detail, finished_turns):
     progress = after(*events)
-    assert (progress.verdict.state, progress.verdict.detail, progress.rounds) == (state, detail, rounds)
+    assert (progress.verdict.state, progress.verdict.detail, progress.finished_turns) == (state, detail, finished_turns)
 
 
 def test_a_reply_with_no_mark_after_it_decides_nothing_until_the_next_prompt():
     progress = after(Prompt("go"), Reply("Done."))
-    assert (after().verdict, progress.verdict, progress.rounds) == (None, None, 0)
+    assert (after().verdict, progress.verdict, progress.finished_turns) == (None, None, 0)
     progress.feed([Prompt("more")])
-    assert progress.rounds == 1
+    assert progress.finished_turns == 1
 
 
 def test_only_the_main_threads_calls_count_and_a_queued_prompt_opens_no_round():
     nested, extra = (ToolCall("x", ToolKind.READ, "Read", **mark) for mark in ({"actor": "Explore"}, {"extra": True}))
     progress = after(Prompt("go"), RUN, nested, extra, Prompt("also", queued=True), SEND)
-    assert (progress.calls_this_turn, progress.rounds, progress.last_prompt) == (2, 0, "also")
+    assert (progress.calls_this_turn, progress.finished_turns, progress.last_prompt) == (2, 0, "also")
 
 
 def test_usage_that_comes_in_parts_adds_up():

@@ -15,7 +15,7 @@ from tests.tui.scenes import CAST
 
 def row(state, since, ending="", *, ended=None, read=False, **more):
     agent = replace(CAST[0], verdict=Verdict(State(state)), since=since, unseen=False)
-    overview = Overview(rounds=1, turn_open=not ending, ending_id=ending, ended=ended)
+    overview = Overview(finished_turns=1, turn_open=not ending, ending_id=ending, ended=ended)
     return Row(agent, Recorded(overview), unread_ending="" if read else ending, **more)
 
 
@@ -52,7 +52,7 @@ CASES = {
     "an ending in sight": ({10: WORKING, 12: row("idle", 12, "a", read=True)}, [(13, "finished")]),
     "a turn between two looks": ({10: row("idle", 5, "a"), 12: row("idle", 5, "b", ended=12)}, [(13, "finished")]),
     "a turn that the user cut short": (
-        {10: WORKING, 12: replace(row("idle", 12), recorded=Recorded(Overview(rounds=2)))},
+        {10: WORKING, 12: replace(row("idle", 12), recorded=Recorded(Overview(finished_turns=2)))},
         [],
     ),
     "a review's verdict is waited for": (

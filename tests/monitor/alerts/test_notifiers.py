@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ait.errors import AitError
 from ait.monitor.alerts import notifiers
-from ait.monitor.alerts.changes import Kind
+from ait.monitor.alerts.changes import EventKind
 from ait.monitor.alerts.events import Event
 from ait.monitor.alerts.lane import Lane
 from ait.monitor.alerts.notifiers import CommandNotifier, UrlNotifier
@@ -15,7 +15,7 @@ from tests.support.inbox import Inbox
 from tests.support.terminal import run_ait
 from tests.support.waiting import wait_for
 
-EVENT = Event(event=Kind.WAITING, pane="%1", agent="codex", project="shop", title="codex is waiting: shop")
+EVENT = Event(event=EventKind.WAITING, pane="%1", agent="codex", project="shop", title="codex is waiting: shop")
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from ait.config import Host, Settings
 from ait.monitor.board import Board
-from ait.monitor.feed import Role
-from ait.monitor.places import Places
+from ait.monitor.feed import Duty
+from ait.monitor.places import Machines
 from tests.support.other_machine import OtherMachine, why_not
 
 
@@ -37,7 +37,7 @@ def watch(tmux, tmp_path):
         return sorted((event["project"], event["state"]) for event in events)
 
     def start(*hosts):
-        board = Board.of(Places([tmux], hosts or [Host("devbox")]), settings, Role.HEADLESS)
+        board = Board.of(Machines([tmux], hosts or [Host("devbox")]), settings, Duty.HEADLESS)
         board.given = given
         started.append(board)
         board.start()

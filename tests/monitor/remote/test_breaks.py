@@ -6,7 +6,7 @@ import pytest
 
 from ait.config import Host
 from ait.errors import AitError
-from ait.monitor.feed import Role
+from ait.monitor.feed import Duty
 from ait.monitor.remote import host as hosts
 from ait.monitor.remote.failures import Pause
 from ait.monitor.sources import Keystroke
@@ -94,7 +94,7 @@ def test_a_refused_monitor_waits_until_a_login_has_worked(devbox, watch):
 def test_of_several_monitors_one_alerts_and_a_hidden_one_hangs_up(devbox, watch, monkeypatch):
     monkeypatch.setattr(hosts, "LINGER", 0)
     agent = devbox.desk.agent()
-    leader, other = watch(), hosts.RemoteHost(Host("devbox"), Role.MONITOR)
+    leader, other = watch(), hosts.RemoteHost(Host("devbox"), Duty.MONITOR)
     other.start_the_rest()
     try:
         wait_for(lambda: other.view().rows)

@@ -73,8 +73,8 @@ def test_it_reviews_at_the_right_moments_and_only_then(open_shadow, agent, model
     assert (shadow.ended(1).trigger, shadow.ended(1).outcome) == ("the shadow opened", ReviewOutcome.CLEAN)
 
     agent.round("Second.")
-    wait_for(lambda: shadow.rounds == 2)
-    assert shadow.ended(1).is_stale(shadow.rounds, shadow.agent.verdict)
+    wait_for(lambda: shadow.finished_turns == 2)
+    assert shadow.ended(1).is_stale(shadow.finished_turns, shadow.agent.verdict)
     agent.round("Third.")
     assert (shadow.ended(2).trigger, shadow.ended(2).receipt.read) == ("2 turns ended", ("turns 2 to 3",))
 

@@ -113,7 +113,7 @@ def test_a_concern_is_stored_under_the_followed_agent_and_can_be_resolved(box, s
     box.capture(), box.context()
     assert "1 new concern" in box.report(f"It also left {TOKEN} about.", [CACHE])
     first = store.reviews.get(1)
-    assert (first.key, first.kind, first.mark.rounds) == ("run-1", ReviewKind.AGENT_SHADOW, 1)
+    assert (first.key, first.kind, first.mark.finished_turns) == ("run-1", ReviewKind.AGENT_SHADOW, 1)
     assert (first.outcome, first.concerns[0].grounded, TOKEN in first.text) == (ReviewOutcome.CONCERNS, True, False)
     box.capture()
     assert f"#1 - [high | cache.py] {CACHE.problem}" in (context := box.context())
@@ -177,4 +177,4 @@ def test_a_users_note_is_not_served_for_having_been_swept_into_a_commit(box, age
     repo.commit({"diary.txt": "canary"})
     work = Changes(repo=locate(agent.cwd), not_its_own=frozenset({"diary.txt"}))
     with pytest.raises(AitError, match="someone other"):
-        project.Project(agent.cwd, work, lambda _: False, Redactor(agent.observed())).read("diary.txt")
+        project.ServedFiles(agent.cwd, work, lambda _: False, Redactor(agent.observed())).read("diary.txt")

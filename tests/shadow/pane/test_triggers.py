@@ -7,8 +7,8 @@ from ait.shadow.pane.triggers import Triggers
 from ait.store import Mark, ReviewOutcome
 
 
-def after(rounds, **more):
-    return replace(Mark("s", rounds * 10, rounds, rounds, state=State.IDLE), **more)
+def after(finished_turns, **more):
+    return replace(Mark("s", finished_turns * 10, finished_turns, finished_turns, state=State.IDLE), **more)
 
 
 def fired(marks, outcome=ReviewOutcome.CLEAN, **settings):
@@ -33,7 +33,10 @@ def test_a_failed_review_is_tried_again_only_after_another_round():
 
 def test_a_long_turn_counts_its_own_calls_since_the_last_review():
     steps = [(0, 24), (0, 25), (0, 49), (0, 50), (1, 24), (1, 25)]
-    marks = [after(rounds, calls=calls, line=rounds * 100 + calls, state=State.WORKING) for rounds, calls in steps]
+    marks = [
+        after(finished_turns, calls=calls, line=finished_turns * 100 + calls, state=State.WORKING)
+        for finished_turns, calls in steps
+    ]
     assert fired(marks) == [None, "25 tool calls in one turn"] * 3
 
 
@@ -66,10 +69,10 @@ def test_the_wait_doubles_up_to_a_limit_and_ends_with_a_success(outcome):
 
 
 def test_a_turn_that_changed_code_is_reviewed_once_and_talk_waits_for_the_third_round():
-    marks = [after(rounds, code_line=5, code_round=1) for rounds in (1, 2, 3, 4)]
+    marks = [after(finished_turns, code_line=5, code_turn=1) for finished_turns in (1, 2, 3, 4)]
     assert fired(marks) == ["a turn changed code", None, None, "3 turns ended"]
 
 
 def test_a_review_in_mid_turn_does_not_stand_for_the_end_of_that_turn():
-    marks = [after(0, line=8, calls=25, state=State.WORKING), after(1, code_line=5, code_round=1)]
+    marks = [after(0, line=8, calls=25, state=State.WORKING), after(1, code_line=5, code_turn=1)]
     assert fired(marks) == ["25 tool calls in one turn", "a turn changed code"]

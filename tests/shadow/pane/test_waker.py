@@ -15,9 +15,9 @@ def test_a_shadow_is_woken_by_its_agents_transcript(agent, store, monkeypatch):
     shadow.start()
     try:
         wait_until_watched(Path(agent.observed().session.path).parent)
-        for rounds in (2, 3, 4):
+        for finished_turns in (2, 3, 4):
             agent.round("Again.")
-            wait_for(lambda rounds=rounds: shadow.rounds == rounds)
+            wait_for(lambda finished_turns=finished_turns: shadow.finished_turns == finished_turns)
     finally:
         shadow.stop()
 

@@ -30,7 +30,7 @@ def root_of(cwd: str) -> Path:
     return repo.root if (repo := git.locate(cwd)) else files.real(Path(cwd))
 
 
-class Project:
+class ServedFiles:
     """For one tool call. All text that it returns is masked."""
 
     def __init__(self, root: Path, work: Changes, denies: Denies, redactor: Redactor) -> None:

@@ -21,10 +21,10 @@ from ait.record.advancing import advance
 from ait.record.marks import mark_of
 from ait.record.work import agents_work
 from ait.shadow.pane.tools.pages import Pages
-from ait.shadow.pane.tools.project import DENIED, Project, root_of
+from ait.shadow.pane.tools.project import DENIED, ServedFiles, root_of
 from ait.shadow.review.answer.grounding import ground
 from ait.shadow.review.evidence.capture_text import render_capture
-from ait.shadow.review.evidence.context import Context, fetch, render
+from ait.shadow.review.evidence.context import ProjectContext, fetch, render
 from ait.shadow.review.evidence.conversation import read_conversation
 from ait.shadow.review.evidence.reminder import reminder
 from ait.shadow.skills import passage
@@ -126,19 +126,19 @@ class Toolbox:
         self._shown.append(pages.read(number))
         return self._shown[-1]
 
-    def _project(self) -> Project:
+    def _project(self) -> ServedFiles:
         agent = self._observe()
         if not (
             agent.process or agent.session
         ):  # Its pane's folder is that of ssh or the like, and may be any project.
             raise AitError("The agent runs out of ait's sight, so its files are not served.")
         work, redactor = agents_work(self._store, agent), read_conversation(agent, 1).redactor
-        return Project(root_of(agent.cwd), work, self._denies(agent), redactor)
+        return ServedFiles(root_of(agent.cwd), work, self._denies(agent), redactor)
 
     def _denies(self, agent: Agent) -> Denies:
         return of_clis(self._cli, agent, root_of(agent.cwd) if os.path.isdir(agent.cwd) else Path(agent.cwd or "/"))
 
-    def _permitted(self, found: Context, agent: Agent) -> Context:
+    def _permitted(self, found: ProjectContext, agent: Agent) -> ProjectContext:
         if not (found.rules or found.changes.files):
             return found
         root, denies, changes = root_of(agent.cwd), self._denies(agent), found.changes

@@ -23,7 +23,7 @@ class Document(Struct, frozen=True):
     text: str
 
 
-class Context(Struct, frozen=True):
+class ProjectContext(Struct, frozen=True):
     """The documents are masked. `changes` is not, since the checks look for secrets in it."""
 
     redactor: Redactor
@@ -35,7 +35,9 @@ class Context(Struct, frozen=True):
     """Documents that exist, but cannot or must not be sent."""
 
 
-def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None, work: Changes | None = None) -> Context:
+def fetch(
+    agent: Agent, conversation: Conversation, task_id: str | None = None, work: Changes | None = None
+) -> ProjectContext:
     """`work` is what the agent has changed."""
     repo = git.locate(agent.cwd)
     task = aitasks.find_task(agent.cwd, agent.pane.window_name, repo.branch if repo else "", task_id)
@@ -64,10 +66,12 @@ def fetch(agent: Agent, conversation: Conversation, task_id: str | None = None, 
     if conversation.plan and (plan is None or agent.verdict.plan):  # The one up for approval is the newer.
         plan = Document(f"turn {conversation.plan_turn} of the transcript", conversation.plan)
     distinct = {rule.text: rule for rule in rules if rule and rule.text}
-    return Context(conversation.redactor, described, plan, tuple(distinct.values()), work or Changes(), tuple(left_out))
+    return ProjectContext(
+        conversation.redactor, described, plan, tuple(distinct.values()), work or Changes(), tuple(left_out)
+    )
 
 
-def render(context: Context) -> str:
+def render(context: ProjectContext) -> str:
     """What `ait context` prints."""
     documents = [("task", context.task), ("plan", context.plan), *(("rules", rules) for rules in context.rules)]
     sections = [

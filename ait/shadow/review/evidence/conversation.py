@@ -21,10 +21,10 @@ from ait.shadow.review.evidence import steps
 from ait.shadow.review.evidence.edit_diffs import FileTexts
 from ait.shadow.review.evidence.excerpts import clip
 from ait.shadow.review.evidence.past_secrets import past_secrets
-from ait.shadow.review.evidence.steps import Entry, Step, StepKind
+from ait.shadow.review.evidence.steps import ReadEvent, Step, StepKind
 from ait.text import plain
 
-EVERY_ROUND = 1 << 30
+EVERY_TURN = 1 << 30
 RECENT_ENTRIES = 800
 LASTING_ENTRIES = 600
 """Of what comes before the recent entries, so many instructions and edits are kept."""
@@ -38,7 +38,7 @@ class Conversation:
         self,
         agent: Agent,
         happened: Iterable[events.Event],
-        turn_count: int = EVERY_ROUND,
+        turn_count: int = EVERY_TURN,
         turns: Sequence[Turn] = (),
         known: Iterable[str] = (),
         denies: Callable[[Path], bool] | None = None,
@@ -53,15 +53,15 @@ class Conversation:
         """The agent has proposed `plan`, and has neither had an answer nor begun to edit."""
         self.lost_work = False
         """The turns are so long that edits or instructions in them were dropped."""
-        self._entries: deque[Entry] = deque()
-        self._lasting: list[Entry] = []
-        self._calls: dict[str, Entry] = {}
-        self._last_command: Entry | None = None
+        self._entries: deque[ReadEvent] = deque()
+        self._lasting: list[ReadEvent] = []
+        self._calls: dict[str, ReadEvent] = {}
+        self._last_command: ReadEvent | None = None
         self._files = FileTexts()
         progress = Progress()
         for event in happened:
             progress.take(event)
-            self._take(Entry(max(progress.turns, 1), event))
+            self._take(ReadEvent(max(progress.turns, 1), event))
             self._forget(progress.turns - turn_count)
         self.turns_read, self.problems = progress.turns, progress.problems
         # The end of a transcript counts its turns from 1.
@@ -96,7 +96,7 @@ class Conversation:
                     lines |= {line.strip()[:40] for line in plain(clip(text, 6000)).split("\n")}
         return self.redactor.clean_screen(screen, {line for line in lines if len(line) >= 8})
 
-    def _take(self, entry: Entry) -> None:
+    def _take(self, entry: ReadEvent) -> None:
         latest = self._entries[-1] if self._entries else None
         match event := entry.event:
             case events.Start():
@@ -127,7 +127,7 @@ class Conversation:
                 return
         self._entries.append(entry)
 
-    def _take_aside(self, entry: Entry, text: str, latest: Entry | None) -> None:
+    def _take_aside(self, entry: ReadEvent, text: str, latest: ReadEvent | None) -> None:
         # Some agents record a `!` command and its output apart.
         if latest and latest is self._last_command and not text.startswith("!"):
             self._last_command = None
@@ -139,7 +139,7 @@ class Conversation:
             remember(self._calls, f"aside {id(entry)}", entry)
             self._entries.append(entry)
 
-    def _answer(self, entry: Entry, result: ToolResult) -> None:
+    def _answer(self, entry: ReadEvent, result: ToolResult) -> None:
         call = entry.event
         assert isinstance(call, ToolCall)
         self.redactor.see(call, result)
@@ -168,7 +168,7 @@ class Conversation:
 
 def read_conversation(
     agent: Agent,
-    turn_count: int = EVERY_ROUND,
+    turn_count: int = EVERY_TURN,
     turns: Sequence[Turn] = (),
     known: Iterable[str] = (),
     denies: Callable[[Path], bool] | None = None,
@@ -186,9 +186,9 @@ def read_conversation(
     return conversation
 
 
-def _instructs(entry: Entry) -> bool:
+def _instructs(entry: ReadEvent) -> bool:
     return isinstance(entry.event, events.Prompt | events.Aside)
 
 
-def _text(entry: Entry) -> str:
+def _text(entry: ReadEvent) -> str:
     return entry.event.text if isinstance(entry.event, events.Prompt | events.Aside) else ""

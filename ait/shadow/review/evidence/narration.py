@@ -19,7 +19,7 @@ MINOR = 10
 
 _LATEST_TURNS = 3
 _LATEST_COMMANDS = 6
-_ROUNDS_IN_DIGEST = 40
+_TURNS_IN_DIGEST = 40
 _TESTS = {
     TestStatus.UNTESTED: "no test run was recognised after the last edit to code",
     TestStatus.PASSED: "tests passed after the last edit to code",
@@ -55,9 +55,9 @@ def in_detail(steps: Sequence[Step]) -> list[Forms]:
 
 def in_digest(turns: Sequence[Turn], redactor: Redactor, *, closings: bool) -> list[Forms]:
     """For earlier turns: the user's wishes and complaints, and the words that the next request answers."""
-    old = [turn for turn in turns[1:-_ROUNDS_IN_DIGEST] if excerpts.is_rule(turn.prompt)][-5 * _ROUNDS_IN_DIGEST :]
+    old = [turn for turn in turns[1:-_TURNS_IN_DIGEST] if excerpts.is_rule(turn.prompt)][-5 * _TURNS_IN_DIGEST :]
     things: list[Forms] = []
-    for turn in [*turns[:1], *old, *turns[1:][-_ROUNDS_IN_DIGEST:]]:
+    for turn in [*turns[:1], *old, *turns[1:][-_TURNS_IN_DIGEST:]]:
         age, label = turns[-1].number - turn.number, f"(round {turn.number})"
         asked = redactor.clean(turn.prompt).strip()
         rules = excerpts.rules(asked)

@@ -19,11 +19,11 @@ _CALLS_AT_ONCE = 500
 _SESSIONS_KEPT = 8
 _MOST_STRETCHES = 40
 
-Place = tuple[Position, ...]
+Positions = tuple[Position, ...]
 
 
 class Stretch(Struct, frozen=True):
-    start: Place
+    start: Positions
     end: dict[str, int]
     """For each stream, the first line after it."""
 
@@ -33,7 +33,7 @@ class Bookmarks(Struct, frozen=True):
     """A digest of the session's id and path."""
     stretches: tuple[Stretch, ...] = ()
     """Those that showed a secret."""
-    rest: Place = ()
+    rest: Positions = ()
     """Where the part begins that has not been searched."""
 
     @property
@@ -50,9 +50,9 @@ class _Shown(Struct):
 class _Learner:
     def __init__(self, agent: Agent, session: Session, bookmarks: Bookmarks) -> None:
         self._session, self._redactor = session, Redactor(agent)
-        self._calls: dict[str, tuple[ToolCall, Place]] = {}
-        self._awaited: dict[str, Place] = {}
-        self._users_command: tuple[ToolCall, Place] | None = None
+        self._calls: dict[str, tuple[ToolCall, Positions]] = {}
+        self._awaited: dict[str, Positions] = {}
+        self._users_command: tuple[ToolCall, Positions] | None = None
         self._stretches: list[Stretch] = []
         for stretch in bookmarks.stretches:
             self._read(TranscriptReader(session, stretch.start), stretch.end)
@@ -85,7 +85,7 @@ class _Learner:
             else:
                 self._stretches.append(stretch)
 
-    def _take(self, event: events.Event, start: Place, end: dict[str, int]) -> _Shown | None:
+    def _take(self, event: events.Event, start: Positions, end: dict[str, int]) -> _Shown | None:
         match event:
             case ToolCall():
                 remember(self._calls, event.id, (event, start))
@@ -111,12 +111,12 @@ def _digest_of(session: Session) -> int:
     return digest(session.id, session.path)
 
 
-def _has_reached(place: Place, end: dict[str, int]) -> bool:
+def _has_reached(place: Positions, end: dict[str, int]) -> bool:
     lines = {position.stream_id: position.line for position in place}
     return all(lines.get(stream, 0) >= line for stream, line in end.items())
 
 
-def _lines_before(place: Place) -> int:
+def _lines_before(place: Positions) -> int:
     return sum(position.line for position in place)
 
 

@@ -47,7 +47,7 @@ class Step(Struct, gc=False):
     """The output at each of `excerpts.SIZES`, or the diff of an edit that was made, narrow and wide."""
 
 
-class Entry(Struct, gc=False):
+class ReadEvent(Struct, gc=False):
     """An event as it was read, with what later events added to it. It is not masked."""
 
     turn: int
@@ -57,7 +57,7 @@ class Entry(Struct, gc=False):
     """For each edit of a call: the same among the lines around it, if the agent had seen those."""
 
 
-def of_entry(entry: Entry, cwd: str, redactor: Redactor) -> Iterator[Step]:
+def of_entry(entry: ReadEvent, cwd: str, redactor: Redactor) -> Iterator[Step]:
     """A call that edits several files is one step for each."""
     match event := entry.event:
         case events.Prompt() | events.Aside():
@@ -104,7 +104,7 @@ def _call(call: ToolCall, result: ToolResult | None, cwd: str, redactor: Redacto
     return step
 
 
-def _edits(call: ToolCall, entry: Entry, cwd: str, redactor: Redactor) -> Iterator[Step]:
+def _edits(call: ToolCall, entry: ReadEvent, cwd: str, redactor: Redactor) -> Iterator[Step]:
     for edit, placed in zip(call.edits, entry.placed or (None,) * len(call.edits), strict=True):
         path = os.path.join(call.cwd or cwd, edit.path)
         name = one_line(redactor.clean(path.removeprefix(f"{cwd}/")))

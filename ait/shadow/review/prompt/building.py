@@ -11,7 +11,7 @@ from ait.privacy.masking import mask
 from ait.privacy.redaction import Redactor, defuse, section
 from ait.shadow.review.evidence import narration
 from ait.shadow.review.evidence.capture_text import situation
-from ait.shadow.review.evidence.context import Context
+from ait.shadow.review.evidence.context import ProjectContext
 from ait.shadow.review.evidence.conversation import Conversation
 from ait.shadow.review.evidence.excerpts import clip
 from ait.shadow.review.evidence.steps import Step, StepKind
@@ -60,7 +60,9 @@ class Request(Struct, frozen=True):
     """The agent's work that is in none of the review's requests."""
 
 
-def build(agent: Agent, conversation: Conversation, context: Context, brief: Brief, budget: int) -> list[Request]:
+def build(
+    agent: Agent, conversation: Conversation, context: ProjectContext, brief: Brief, budget: int
+) -> list[Request]:
     """One request, or several when the skill reads the whole diff and that does not fit. Each is within `budget`."""
     redactor, focus = conversation.redactor, brief.skill.focus
     system, closing = _system(brief, redactor), _closing(brief, redactor)
@@ -159,7 +161,7 @@ def _parts(page: Sections, recent: list[Step], dealer: Dealer, focus: str, spare
     return parts
 
 
-def _plan_share(conversation: Conversation, context: Context, brief: Brief) -> float:
+def _plan_share(conversation: Conversation, context: ProjectContext, brief: Brief) -> float:
     recent = conversation.steps
     if brief.skill.focus == "plan":
         return 0.65
@@ -191,7 +193,7 @@ def _scope(number: int, parts: int, dealer: Dealer, diff: str) -> str:
     return " ".join(notes)
 
 
-def _not_sent(context: Context, dealer: Dealer) -> list[str]:
+def _not_sent(context: ProjectContext, dealer: Dealer) -> list[str]:
     barred = [str(item) for item in (*context.left_out, *context.changes.left_out)]
     return [
         *_named(dealer.generated, "generated"),
