@@ -12,6 +12,7 @@ from ait.capture.sessions.environment import flag, own_path, variable
 
 _CLEARS_WITHIN = 3.0
 _DRAWS_WITHIN = 10.0
+_BANNER = r"Gemini CLI v\d|Tips for getting started"
 
 
 def _candidates(agents: list[Sighting]) -> dict[str, Candidates]:
@@ -53,7 +54,9 @@ def _candidates_of(agent: Sighting, first: str | None, chats: list[Chat], log: I
         best = current.session("command line" if first == named else "start time")
     # A resumed chat is on the screen before it has a new message. Otherwise old words there are an earlier run's.
     possible = (c for c in visible if c.spoke >= agent.started or c is current or _resumes(agent))
-    return Candidates(best, tuple(chat.session() for chat in possible))
+    # Each start-up deletes the unused chats, so one on another tmux server may have left the only chat of that age.
+    is_a_guess = current and current.prompted and best and best.how == "start time"
+    return Candidates(best, tuple(chat.session() for chat in possible), _BANNER if is_a_guess else "")
 
 
 def _resumes(agent: Sighting) -> bool:

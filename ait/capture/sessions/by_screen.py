@@ -33,12 +33,16 @@ def shown(screen: str, conversations: Mapping[Session, frozenset[int]]) -> Sessi
 
     One line is not enough: it may be a prompt that the user is typing again.
     """
-    # A wide gap parts the conversation from a side panel.
-    visible = set(_keys(re.split(r"\n| {3}", screen)))
+    visible = visible_lines(screen)
     matches = {session: lines & visible for session, lines in conversations.items()}
     known = frozenset[int]().union(*matches.values())
     complete = [session for session, lines in matches.items() if lines == known]
     return complete[0] if len(complete) == 1 and len(known) > 1 else None
+
+
+def visible_lines(screen: str) -> set[int]:
+    # A wide gap parts the conversation from a side panel.
+    return set(_keys(re.split(r"\n| {3}", screen)))
 
 
 def _keys(lines: Iterable[str]) -> list[int]:

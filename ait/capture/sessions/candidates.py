@@ -14,6 +14,8 @@ class Candidates(Struct, frozen=True):
     """The session that the evidence points to."""
     possible: tuple[Session, ...] = ()
     """Where the evidence may be out of date or fits several: all that the pane might show. Its screen decides."""
+    opening: str = ""
+    """Where `best` may be a stranger's: a pattern for the CLI's banner. While that shows, so does all that was said."""
 
 
 class SessionFinder(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """Joining panes to their transcripts by evidence. A pane that is in doubt gets none."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain
@@ -30,13 +31,17 @@ class Joiner:
         self._wordings: dict[Session, Wording] = {}
         self._shown: dict[str, tuple[frozenset[Session], Session]] = {}
         self._joined: dict[str, Session] = {}
+        self._believed: dict[str, Session] = {}
 
     def join(self, sightings: Iterable[Sighting]) -> dict[str, Session]:
         """The session of each pane for which it is sure, by pane id."""
         sightings = list(sightings)
         by_pane = _candidates(sightings)
         found = {pane: candidates.best for pane, candidates in by_pane.items() if candidates.best}
-        found |= self._by_screen(by_pane, {each.pane.id for each in sightings if each.suspended})
+        off_screen = {each.pane.id for each in sightings if each.suspended}
+        for pane in self._refuted(by_pane, off_screen):
+            del found[pane]
+        found |= self._by_screen(by_pane, off_screen)
         # Two panes can hold one conversation, but only exact evidence is believed when it says so.
         claims = Counter(_bare(session) for session in found.values())
         sure = {pane: s for pane, s in found.items() if claims[_bare(s)] == 1 or not by_pane[pane].possible}
@@ -46,6 +51,24 @@ class Joiner:
             for pane, session in sure.items()
         }
         return dict(self._joined)
+
+    def _refuted(self, by_pane: dict[str, Candidates], off_screen: set[str]) -> set[str]:
+        """The panes that show their CLI's banner, and under it nothing of the conversation that seemed theirs."""
+        doubted = {pane: each.best for pane, each in by_pane.items() if each.best and each.opening}
+        self._believed = dict(doubted.items() & self._believed.items())
+        if self._tmux is None or not (unseen := doubted.keys() - self._believed.keys() - off_screen):
+            return set()
+        from ait.capture.sessions.by_screen import Wording, visible_lines
+
+        refuted = set()
+        for pane, screen in listing.screens(self._tmux, unseen).items():
+            if not re.search(by_pane[pane].opening, screen):
+                self._believed[pane] = doubted[pane]  # It has scrolled, so something was said there.
+            elif (said := Wording(doubted[pane]).lines()) & visible_lines(screen):
+                self._believed[pane] = doubted[pane]
+            elif said:
+                refuted.add(pane)
+        return refuted
 
     def _by_screen(self, by_pane: dict[str, Candidates], off_screen: set[str]) -> dict[str, Session]:
         taken = {_bare(candidates.best): pane for pane, candidates in by_pane.items() if candidates.best}

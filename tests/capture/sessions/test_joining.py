@@ -249,7 +249,7 @@ def test_codex_threads_of_one_name_are_told_apart_by_when_they_connected(run, ho
 def gemini_chat(home, id, began, prompted=False, kind="main"):
     write(home / ".gemini/projects.json", json.dumps({"projects": {"/work/my shop": "shop"}}))
     head = {"sessionId": id, "projectHash": "h", "startTime": iso(began), "kind": kind}
-    prompt = {"id": "m", "timestamp": iso(began + 1), "type": "user", "content": "go"}
+    prompt = {"id": "m", "timestamp": iso(began + 1), "type": "user", "content": "fix the cart please"}
     write(home / f".gemini/tmp/shop/chats/session-2027-01-02T10-00-{id}.jsonl", jsonl(head, *[prompt] * prompted))
 
 
@@ -279,6 +279,23 @@ def test_gemini_is_not_joined_to_a_run_that_deleted_its_empty_chat(run, home):
     assert ids(agent) == [None], "a headless run logs nothing"
     gemini_log(home, ("other", "go", agent.process.started + 21))
     assert ids(replace(agent, pane=replace(agent.pane, activity=int(agent.process.started + 5)))) == [None]
+
+
+@pytest.mark.parametrize(
+    ("screen", "expected"),
+    [
+        ("Gemini CLI v0.72.0\n\n> Type your message", None),
+        ("Gemini CLI v0.72.0\n\n> fix the cart please", "chat"),
+        ("long output\nthat covers everything", "chat"),
+    ],
+)
+def test_an_unused_gemini_does_not_take_the_chat_of_one_on_another_server(run, home, tmux, screen, expected):
+    pane = tmux.start("sh", "-c", 'printf %s "$0"; exec cat', screen)
+    tmux.wait_for_text(pane, screen.split()[-1])
+    agent = run("gemini", age=100, pane=pane)
+    gemini_chat(home, "chat", agent.process.started + 20, prompted=True)
+    gemini_log(home, ("chat", "fix the cart please", agent.process.started + 21))
+    assert ids(agent, joiner=joining.Joiner(tmux)) == [expected]
 
 
 def test_gemini_is_joined_by_the_id_on_its_command_line(run, home):
