@@ -152,7 +152,8 @@ def shows_failure(script: str, result: ToolResult) -> bool:
     # With no run of its own, it may have shown the log of one.
     found = [*chain.from_iterable(judge(parse(script), result, output).values())] or reported(output, "")
     results = {run.result for run in found}
-    return Result.FAILED in results or (result.outcome is CallOutcome.FAILED and results != {Result.EMPTY})
+    only_found_no_tests = results - {Result.PASSED} == {Result.EMPTY}  # The build before them may have passed.
+    return Result.FAILED in results or (result.outcome is CallOutcome.FAILED and not only_found_no_tests)
 
 
 def _runners(command: Command, *, declared: bool) -> list[Runner]:
