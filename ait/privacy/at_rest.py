@@ -1,6 +1,6 @@
 """Masking all the text in a value, whatever its shape, before it is stored."""
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import msgspec
@@ -9,16 +9,20 @@ from ait.privacy.masking import mask
 from ait.text import plain
 
 
-def masked(value: object, known: Collection[str] = (), already: Set[str] = frozenset()) -> Any:
-    """`value` as JSON's own types, with every string masked. Those in `already` are taken to be so.
+def masked(value: object, known: Collection[str] = (), done: dict[str, str] | None = None) -> Any:
+    """`value` as JSON's own types, with every string masked. `done` keeps each string's result for later calls.
 
     An id can look as random as a key and must still match later. So the keys of a mapping stay as they are, and so
     does all that is under a field named `id`, `*_id` or `*_ids`. Neither may hold text from a conversation.
     """
 
+    results = {} if done is None else done
+
     def walk(node: Any) -> Any:
         if isinstance(node, str):
-            return node if node in already else mask(plain(node), known)
+            if node not in results:
+                results[node] = mask(plain(node), known)
+            return results[node]
         if isinstance(node, dict):
             return {name: item if _names_ids(name) else walk(item) for name, item in node.items()}
         return [walk(item) for item in node] if isinstance(node, list | tuple) else node

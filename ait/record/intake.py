@@ -53,12 +53,12 @@ class Intake:
             saved = msgspec.convert(stored, _Checkpoint, str_keys=True)
             self._reader = reading.TranscriptReader(agent.session, saved.positions)
             self._checker, self._reach, self._afresh = saved.checker, record.reach, False
-            self._masked = set(at_rest.strings(stored))
+            self._masked = {text: text for text in at_rest.strings(stored)}
             if self._checker.is_outdated:
                 self._reader = reading.TranscriptReader(agent.session)
                 self._begin()
         except (ValueError, msgspec.ValidationError):  # There is none yet, or it has expired.
-            self._reader, self._masked = reading.TranscriptReader(agent.session), set()
+            self._reader, self._masked = reading.TranscriptReader(agent.session), {}
             self._begin()
 
     def read(self, deadline: float, pause: Callable[[], None]) -> None:
