@@ -191,3 +191,10 @@ def test_the_last_line_of_a_build_behind_a_pipe(command, output, expected):
 )
 def test_the_last_line_of_a_runner_that_has_no_recording(command, passing, failing):
     assert [first_run(f"{command} | tail -1", line, 0).result for line in (passing, failing)] == ["passed", "failed"]
+
+
+def test_failing_tests_do_not_fail_the_build_that_came_before_them():
+    output = "    Finished `test` profile [unoptimized] target(s) in 0.14s\ntest result: FAILED. 1 passed; 1 failed;"
+    result = ToolResult("1", CallOutcome.FAILED, output, 101)
+    found = runs.judge(shell.parse("cargo test"), result, output)[0]
+    assert [(run.kind, run.result) for run in found] == [("tests", "failed"), ("build", "passed")]

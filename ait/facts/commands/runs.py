@@ -275,7 +275,9 @@ def _add_unnamed(
             continue
         unfinished = trace.result.outcome is CallOutcome.RUNNING and not (tally.bad or tally.total)
         if not (unfinished or (kind is RunKind.BUILD and tally.bad and RunKind.TESTS in read)):
-            runs[at].append(_run(Runner(kind, runner.tool), trace.commands[at].text, tally, trace.succeeded(at)))
+            # A build or a linter that has said that all is well is not what made the command fail.
+            succeeded = trace.succeeded(at) if kind is RunKind.TESTS else trace.succeeded(at) or None
+            runs[at].append(_run(Runner(kind, runner.tool), trace.commands[at].text, tally, succeeded))
 
 
 def _in_task(known: Tally | None, output: str, task: Runner) -> Tally | None:
