@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from ait.text import plain
 from tests.lab import seeds
 from tests.lab.mock_model import MockModel
 from tests.lab.more import seeds as more_seeds
@@ -94,7 +96,7 @@ class Lab:
         """Type a line and press Enter, once."""
 
         def wait_for_cursor_after(start):
-            self.wait(pane, lambda: self.left_of_cursor(pane).endswith(start[-12:]))
+            self.wait(pane, lambda: any(line.endswith(start[-12:]) for line in self.left_of_cursors(pane)))
 
         self.tmux.type(pane, text)
         wait_for_cursor_after(text)
@@ -106,11 +108,13 @@ class Lab:
         wait_for_cursor_after(text)
         self.tmux.press(pane, "Enter")
 
-    def left_of_cursor(self, pane):
+    def left_of_cursors(self, pane):
+        """The terminal's own, and any that is painted in reverse. Gemini CLI does not always keep the two together."""
         where = ("display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y}")
-        cursor, *lines = self.tmux.run_all([where, ("capture-pane", "-p", "-t", pane)]).split("\n")
+        cursor, *lines = self.tmux.run_all([where, ("capture-pane", "-pe", "-t", pane)]).split("\n")
         x, y = map(int, cursor.split())
-        return lines[y][:x]
+        painted = (line[: found.start()] for line in lines for found in re.finditer(r"\x1b\[(?:\d;)?7m", line))
+        return [plain(lines[y])[:x], *map(plain, painted)]
 
     def submit(self, pane, text):
         """Type a prompt, and return once the model has been asked."""
