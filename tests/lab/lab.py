@@ -109,7 +109,7 @@ class Lab:
         self.tmux.press(pane, "Enter")
 
     def left_of_cursors(self, pane):
-        """The terminal's own, and any that is painted in reverse. Gemini CLI does not always keep the two together."""
+        """The terminal's own, and any that a CLI paints in reverse."""
         where = ("display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y}")
         cursor, *lines = self.tmux.run_all([where, ("capture-pane", "-pe", "-t", pane)]).split("\n")
         x, y = map(int, cursor.split())

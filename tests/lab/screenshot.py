@@ -29,12 +29,13 @@ def main():
     tmux, shop, panes = lab.tmux, lab.project, {}
     desk = Desk(tmux, Path("/tmp"))
     tmux.start("cat")
-    tmux.run("set-option", "-g", "focus-events", "on")
     (shop / ".git/info/exclude").write_text("trees/\n")
     for agent, (branch, flags) in CAST.items():
         lab.project = shop if branch == "main" else shop / "trees" / branch
         if branch != "main":
             subprocess.run(["git", "-C", shop, "worktree", "add", "-qb", branch, lab.project], check=True)
+        # Claude Code asks for them on its screen, and with them Gemini CLI hides the cursor that typing waits for.
+        tmux.run("set-option", "-g", "focus-events", "on" if agent == "claude" else "off")
         panes[agent] = lab.start(agent, *flags, size=(92, 30))
         tmux.run("rename-session", "-t", panes[agent], branch.partition("-")[0])
         tmux.run("rename-window", "-t", panes[agent], agent)
