@@ -35,14 +35,13 @@ def in_call(call: ToolCall, result: ToolResult | None, cwd: str) -> set[str]:
         return set()
     if call.edits and call.kind is not ToolKind.SHELL:
         return {os.path.join(cwd, edit.path) for edit in call.edits}
-    quoted = in_output(result.output, cwd) if result else set()
+    output = result.output if result else ""
     if call.kind is ToolKind.READ:
-        return {os.path.join(cwd, call.target), *quoted}
+        return {os.path.join(cwd, call.target), *in_output(output, cwd)}
     if call.kind is not ToolKind.SHELL:
         return in_text(call.target, cwd)
-    if not re.search(r"grep|\b(?:rg|ag|diff|show|log)\b", call.target):
-        quoted = set()
-    elif not reading.only_reads(call.target):  # A failing test names files too, without quoting them.
+    quoted = in_output(output, cwd) if re.search(r"grep|\b(?:rg|ag|diff|show|log)\b", call.target) else set()
+    if quoted and not reading.only_reads(call.target):  # A failing test names files too, without quoting them.
         quoted = set(filter(files.is_private, quoted))
     return in_command(call.target, cwd) | quoted
 
@@ -173,7 +172,10 @@ def _shows_no_content(command: Command) -> bool:
 
 def in_output(output: str, cwd: str) -> set[str]:
     """The files that a search or a diff quotes, by the names that it prints beside their lines."""
-    found = re.findall(r"(?m)^(?:diff --git a/\S{1,300} b/|==> )(\S{1,300})|^([\w.@/+-]{1,300}+)(?::|$)", output)
+    # A pattern that begins with a line's end is searched for several times faster than one that begins with `^`.
+    found = re.findall(
+        r"(?m)\n(?:(?:diff --git a/\S{1,300} b/|==> )(\S{1,300})|([\w.@/+-]{1,300}+)(?::|$))", f"\n{output}"
+    )
     return {os.path.join(cwd, header or name) for header, name in found if header or "." in name or "/" in name}
 
 

@@ -63,8 +63,9 @@ def weigh(sessions: Sequence[Session], cwd: str, saved: Sequence[SavedFile], sin
         found = (call.evidence(file, in_burst=around >= _BURST_FILES) for call in running[file.time])
         return max(found, default=Evidence.POSSIBLE)  # The record knows of a call that we have not found.
 
-    unexplained = sorted(file.time for file in saved if evidence(file) is not Evidence.SHOWN)
-    return [evidence(file, unexplained) for file in saved]
+    alone = [(file, evidence(file)) for file in saved]
+    unexplained = sorted(file.time for file, found in alone if found is not Evidence.SHOWN)
+    return [found if found is Evidence.SHOWN else evidence(file, unexplained) for file, found in alone]
 
 
 class _Call:
@@ -154,9 +155,8 @@ class _Call:
 
 
 def _words(text: str) -> set[str]:
-    return {word.rstrip("./").lstrip("$~").removeprefix("./").removeprefix("../") for word in _WORD.findall(text)} - {
-        ""
-    }
+    bare = (word.rstrip("./").lstrip("$~").removeprefix("./").removeprefix("../") for word in _WORD.findall(text))
+    return set(filter(None, bare))
 
 
 def _calls_since(session: Session, cwd: str, since: float) -> Iterator[_Call]:

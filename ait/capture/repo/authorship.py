@@ -125,10 +125,11 @@ class Authorship:
             (time for each in saved for time in (each.time, *each.committed) if self.was_running(time)), default=0
         )
         since = max((start for start, _ in self._spans if start <= first), default=0) - _SLACK
+        traces_in = cache(_editors_traces)
         for each, evidence in zip(saved, self._weigh(saved, since) if saved else (), strict=True):
             if each.committed and each.time > max(each.committed) + _SLACK:  # Git has written it again since.
                 evidence = max(evidence, Evidence.LIKELY)
-            likely = evidence is Evidence.LIKELY and each.path not in new and not _is_open_in_editor(each)
+            likely = evidence is Evidence.LIKELY and each.path not in new and not _is_open_in_editor(each, traces_in)
             if _EDITOR_FILE.search(each.path):
                 continue
             if evidence is Evidence.SHOWN or likely:
@@ -138,14 +139,23 @@ class Authorship:
         return own, doubtful
 
 
-def _is_open_in_editor(file: SavedFile) -> bool:
+def _is_open_in_editor(file: SavedFile, traces_in: Callable[[str], set[str]]) -> bool:
     """An editor keeps a file of its own beside it. One that was left there long ago says nothing."""
-    folder, name = os.path.split(file.path)
-    for trace in _EDITOR_FILES:
+    folder, _, name = file.path.rpartition("/")
+    traces = traces_in(folder)
+    for trace in traces and traces.intersection(form.format(name) for form in _EDITOR_FILES):
         with suppress(OSError):
-            if os.lstat(f"{folder}/{trace.format(name)}").st_ctime > file.time - _TRACE_LASTS:
+            if os.lstat(f"{folder}/{trace}").st_ctime > file.time - _TRACE_LASTS:
                 return True
     return False
+
+
+def _editors_traces(folder: str) -> set[str]:
+    """The names there that an editor may have made."""
+    try:
+        return {name for name in os.listdir(folder) if name[0] in ".#" or name[-1] == "~"}
+    except OSError:
+        return set()
 
 
 def is_package_folder(folder: str) -> bool:
