@@ -1,5 +1,6 @@
 """Whether automatic reviews are on. Every monitor on a machine follows a change, with no restart."""
 
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,14 @@ class ReviewSwitch:
         self._set_on = self.on
         self._config_file, self._press_file = config.config_file(), _last_press()
         self._config, self._pressed = _stamp(self._config_file), _stamp(self._press_file)
+        self._lock = threading.Lock()
 
     def refresh(self) -> None:
+        # Each change is read only once, so a thread that wrote back an older value would undo it for good.
+        with self._lock:
+            self._take_changes()
+
+    def _take_changes(self) -> None:
         on = self.on
         if (stamp := _stamp(self._config_file)) != self._config:
             self._config = stamp

@@ -1,5 +1,6 @@
 """When a monitor finds a review due, on real transcripts and a real store."""
 
+import threading
 import time
 
 import pytest
@@ -139,3 +140,25 @@ def test_the_switch_follows_the_key_over_a_variable_and_the_file_when_it_is_edit
         switch.refresh()
         states.append(switch.on)
     assert states == [True, False, True, False]
+
+
+@pytest.mark.parametrize("on", [True, False])
+def test_a_thread_that_was_already_looking_does_not_undo_the_key(monkeypatch, on):
+    review_switch.turn(not on)
+    switch = review_switch.ReviewSwitch(config.load())
+    early, late = (threading.Thread(target=switch.refresh) for _ in range(2))
+    stamp, overtaken = review_switch._stamp, []
+
+    def let_the_key_overtake(file):
+        if not overtaken:
+            overtaken.append(True)
+            review_switch.turn(on)
+            late.start()
+            late.join(0.2)  # It may rightly wait for this thread.
+        return stamp(file)
+
+    monkeypatch.setattr(review_switch, "_stamp", let_the_key_overtake)
+    early.start()
+    early.join()
+    late.join()
+    assert switch.on is on
