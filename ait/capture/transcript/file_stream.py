@@ -27,6 +27,8 @@ ENTRY_LIMIT = 128 << 20
 
 _HEAD_LIMIT = 16 << 20
 _SMALL_BUFFER = 1 << 14
+_AHEAD = 1 << 16
+_LANDMARK = 256
 _NEWLINE = ord("\n")
 _LIST = rb'"messages"\s*:\s*\[[ \t]*\r?\n([ \t]+)\{'
 _ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
@@ -62,6 +64,8 @@ class FileStream(Generic[S]):
         self._parser = new_parser(self._state, self._recall)
         self._tail_bytes = tail_bytes
         self._read_to: Stamp = None
+        self._ahead, self._ahead_from = b"", 0
+        """The bytes around the place where a read was stopped, and their offset."""
 
     @property
     def position(self) -> Position:
@@ -78,10 +82,14 @@ class FileStream(Generic[S]):
 
     def read(self, limit_bytes: int, stops_at: Callable[[bytes], bool] | None = None) -> list[Event]:
         """In JSON Lines, it leaves the first entry for which `stops_at` is true, and those after it."""
+        events: list[Event] = []
+        start = self.offset
+        if stops_at and self._advance_in_memory(limit_bytes, events, stops_at):
+            return events
+        self._ahead, limit_bytes = b"", limit_bytes - (self.offset - start)
         now = file_stamp(self._path)
         if now in (None, self._read_to):
-            return []
-        events: list[Event] = []
+            return events
         try:
             # A line that straddles two buffers is searched slowly, but a large one is wasted on a few entries.
             with self._open(_SMALL_BUFFER if stops_at else BLOCK) as file:
@@ -123,7 +131,7 @@ class FileStream(Generic[S]):
             # The id of the next message. What comes before the first one includes the time of the last change.
             file.seek(self.offset)
             return digest(file.read(56))
-        length = min(self.offset, 256)
+        length = min(self.offset, _LANDMARK)
         file.seek(self.offset - length)
         return digest(file.read(length))
 
@@ -161,6 +169,22 @@ class FileStream(Generic[S]):
         file.seek(tail)
         return tail + next(_entries(file, self._ending), (b"", 0))[1]
 
+    def _advance_in_memory(self, limit_bytes: int, events: list[Event], stops_at: Callable[[bytes], bool]) -> bool:
+        """Sub-agents that work at once are read in turns, an entry each, which is too often to open their files.
+
+        False if the bytes at hand ran out first.
+        """
+        ahead = self._ahead
+        at = start = self.offset - self._ahead_from
+        while (end := ahead.find(b"\n", at) + 1) and at - start < limit_bytes and not stops_at(entry := ahead[at:end]):
+            events += self._parser.parse(entry, self.line, self.offset)
+            self.offset += end - at
+            self.line += 1
+            at = end
+        if at > start:
+            self._landmark = digest(ahead[max(0, at - _LANDMARK) : at])
+        return bool(end) or at - start >= limit_bytes
+
     def _advance(
         self, file: BinaryIO, limit_bytes: int, events: list[Event], stops_at: Callable[[bytes], bool] | None
     ) -> bool:
@@ -172,6 +196,8 @@ class FileStream(Generic[S]):
         parse = self._parser.parse
         for entry, length in _lines(file):
             if stops_at and stops_at(entry):
+                self._ahead_from = file.seek(max(0, self.offset - _LANDMARK))
+                self._ahead = file.read(_AHEAD)
                 return True
             events += parse(entry, self.line, self.offset) if entry else _too_long(self.line)
             self.offset += length

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,6 +26,7 @@ from ait.text import one_line
 _UNTIMED = math.inf
 _LOOK_AHEAD = 16
 _LAST_ENTRY = 1 << 15
+_BY_TIME = attrgetter("time", "id")
 
 
 class _SubAgent:
@@ -89,6 +91,7 @@ class Merger:
             return main.read(limit_bytes)
         events: list[Event] = []
         stopped_at: tuple[float | None, bytes] | None = None
+        main_is_read = False
 
         def gives_way(entry: bytes) -> bool:
             nonlocal stopped_at
@@ -97,17 +100,19 @@ class Merger:
             return stopped_at is not None
 
         while limit_bytes > 0 and self._waiting:
-            if (sub := self._due(*stopped_at) if stopped_at else None) is None:
+            if main_is_read:
+                sub = self._queue[0]
+            elif (sub := self._due(*stopped_at) if stopped_at else None) is None:
                 start, stopped_at = main.offset, None
                 events += main.read(limit_bytes, gives_way)
                 limit_bytes -= main.offset - start
                 if stopped_at or limit_bytes <= 0 or (main.offset > start and main.behind):
                     continue
-                sub = self._queue[0]
+                sub, main_is_read = self._queue[0], True
             self._queue.remove(sub)
-            times = [other.time for other in self._queue[:1]]
+            up_to = min((stopped_at and stopped_at[0]) or _UNTIMED, self._queue[0].time if self._queue else _UNTIMED)
             start = sub.stream.offset
-            own = sub.read(limit_bytes, min([(stopped_at and stopped_at[0]) or _UNTIMED, *times]))
+            own = sub.read(limit_bytes, up_to)
             limit_bytes -= sub.stream.offset - start
             recent = (event for event in own if (event.time or _UNTIMED) >= self._since)
             events += as_the_parents(recent, sub.id, sub.name, max(1, main.line - 1))
@@ -130,7 +135,7 @@ class Merger:
             return
         if sub.time == _UNTIMED:
             sub.time = _next_time(sub.stream)
-        insort(self._queue, sub, key=lambda sub: (sub.time, sub.id))
+        insort(self._queue, sub, key=_BY_TIME)
 
     def _look_again(self) -> bool:
         before, self._look = self._look, look(self._session, self._files, file_stamp(self._path))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import time
 
 import pytest
@@ -166,3 +167,30 @@ def test_gemini_writes_a_call_again_with_its_result(tmp_path):
     events = of(ToolCall | ToolResult, read(main))
     assert [type(event) for event in events] == [ToolCall, ToolCall, ToolResult, ToolResult]
     assert acts(events)[1] == ("make", "agent-c0ffee", 2)
+
+
+@pytest.mark.parametrize("piece", [1, 20_000, reading.PIECE])
+def test_sub_agents_that_work_at_once_keep_their_order_from_any_position(main, piece):
+    sizes = random.Random(0).choices([0, 300, 9_000, 100_000], [8, 8, 8, 1], k=150)
+    for second, size in enumerate(sizes, 2):
+        append(side(main, f"a{second % 5}") if second % 7 else main, call(str(second), second, padding="x" * size))
+    side(main).write_text(side(main).read_text().rstrip())
+    session = reading.open_file(main)
+    reader, seen = reading.TranscriptReader(session), []
+    expected = ["chores", *map(str, range(2, 152))]
+    while reader.behind:
+        seen += [act[0] for act in acts(reader.read(piece))]
+        resumed = reading.TranscriptReader(session, stored(reader.positions))
+        next_ones = [act[0] for act in acts(resumed.read(piece))]
+        assert (next_ones, resumed.restarts) == (expected[len(seen) :][: len(next_ones)], 0)
+    assert seen == expected
+
+
+def test_a_file_that_is_replaced_while_it_waits_for_its_turn_is_read_again(main):
+    for second in range(2, 12):
+        append(side(main, f"a{second % 2}"), call(str(second), second))
+    reader = reading.TranscriptReader(reading.open_file(main))
+    while "5" not in [act[0] for act in acts(reader.read(1))]:
+        assert reader.behind
+    side(main).write_text(jsonl(call("new", 20)))
+    assert (acts(drain(reader))[-1][0], reader.restarts) == ("new", 1)
