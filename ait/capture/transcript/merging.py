@@ -92,6 +92,7 @@ class Merger:
         events: list[Event] = []
         stopped_at: tuple[float | None, bytes] | None = None
         main_is_read = False
+        sub: _SubAgent | None
 
         def gives_way(entry: bytes) -> bool:
             nonlocal stopped_at
