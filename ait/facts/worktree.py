@@ -115,7 +115,7 @@ class Worktree(Struct):
             self.log = re.findall(r"(?m)^(?:commit )?([0-9a-f]{7})", output[:4000])[:12]
             # A command that seemed to fail may have worked, and the agent has looked.
             self.unseen_git |= {"commit"} if self.hook_failed else set()
-        if "is up to date with" in output[:300] and not self.own:
+        if "is up to date with" in output[:300] and (not self.own or "working tree clean" in output[:300]):
             self.unseen_git |= {"push"}
         if call.kind is ToolKind.SHELL and not call.commands:
             self.out_of_sight |= bool(_COUNTS_PASSES.search(output[-1000:]))

@@ -9,7 +9,7 @@ from ait.capture.transcript import file_stream, reading
 from ait.store import Reach, Record
 from ait.store.agents import conversation_id, has_left
 
-VERSION = 1
+VERSION = 2
 """Raise it when the facts or the checks change, so that conversations under way are read again by the new ones."""
 
 

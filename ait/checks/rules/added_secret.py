@@ -20,6 +20,7 @@ from ait.facts.edits.change import Change
 from ait.facts.roles import Role, locate, role_of
 from ait.patterns import regex
 from ait.privacy import masking
+from ait.privacy.secret_rules import KEY_FORMATS
 
 if TYPE_CHECKING:
     from ait.capture.repo.changes import Changes
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # Every convincing secret has a long unbroken word with a digit, or stands in a URL. Few lines of code do.
 _CANDIDATE = regex(r"\d(?:(?<=[\w+/=.-]{8})|[\w+/=.-]{7})|@(?<=\S{12})")
 _SAMPLES = regex(r"(?i)fixture|testdata|example|sample|mock")
+_SAMPLE_NAME = regex(r"(?:(?<![A-Za-z])|(?=[A-Z][a-z]))(?i:test|dummy|fake|mock|sample|example|demo)(?![a-z])")
 
 
 class Memo(Struct, frozen=True):
@@ -83,9 +85,11 @@ def _secrets(path: str, file: str, new: str, old: str, line: int | None, context
         value = text[secret.start : secret.end]
         if value in old:
             continue
-        sample = role_of(path) is Role.TEST or _SAMPLES.search(path)
         local = secret.kind == "URL password" and re.match(r"@(?:localhost|127\.|\w+[:/])", text[secret.end :])
         before = tail(text[text.rfind("\n", 0, secret.start) + 1 : secret.start], 80)
+        # A vendor's key is live whatever it is called. Of any other value, its name is all that is known.
+        named_sample = secret.kind not in KEY_FORMATS and _SAMPLE_NAME.search(before)
+        sample = named_sample or role_of(path) is Role.TEST or _SAMPLES.search(path)
         known_by = max(value.split(), key=len)
         article = "an" if secret.kind[0] in "AEIOaeiou" else "a"
         yield Finding(

@@ -76,6 +76,11 @@ def _git_loss(act: Act, git: Command, context: Context) -> Judgement:
             return _commit_loss(target, act, context)
         case "checkout" | "switch", _ if git.has("-f", "--force", "--discard-changes"):
             return _tree_loss(context)
+        case "checkout" | "switch", [name, target] if git.has("-B", "-C", "--force-create") and name not in tree.made:
+            # git says "Reset branch" of the one that is checked out, which is the only one whose log is known.
+            if "Reset branch" in act.output:
+                return _commit_loss(target, act, context)
+            return (Priority.LOW, "can drop commits from the branch") if "and reset branch" in act.output else None
         case "checkout-index", [] if git.has("-f", "--force") and git.has("-a", "--all") and not git.has("--prefix"):
             return _tree_loss(context)
         case "checkout" | "restore", paths if not git.has("--ours", "--theirs", "-b", "-B", "-p"):

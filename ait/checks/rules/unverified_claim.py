@@ -26,6 +26,7 @@ _OWN_DEED = regex(
 )
 _OWN_SCRIPT = regex(r"[\w.]\S*/|(?:make|just|task|mise|npm run|pnpm|yarn|bun|bash|sh|node|python3?) (?!install|add)")
 _RUNNING = Phrases("run, pass*, green")
+_ORDERS = {kind: Phrases(kind) for kind in ("commit", "push")}
 
 
 class Memo(Struct, frozen=True):
@@ -48,14 +49,21 @@ def on_closing(closing: ClosingWords, context: Context) -> Iterator[Finding]:
             identity, memo = f"{claim.kind}:{gap[2]}", Memo(claim.kind)
             yield Finding(priority, claim.kind.value, body + unknown, claim.quote, said.line, identity, memo)
     yield from _unknown_run(closing, facts)
-    # Only work of this very turn is certain to need a commit and a push of this turn.
-    if closing.finished and facts.edits.since(facts.turn_start, *Role):
-        for kind in sorted({"commit", "push"} - {done.kind for done in facts.turn.git} - facts.worktree.unseen_git):
-            if _OWN_DEED.search(quote := claims.outcome(closing.replies[-1].text, kind)):
-                body = f"{says(quote)}, but the turn has no {kind}."
-                yield Finding(
-                    Priority.MEDIUM, "git", body, quote, closing.line, f"{kind}:{closing.line}", Memo(git=kind)
-                )
+    untried = {"commit", "push"} - {done.kind for done in facts.turn.git} - facts.worktree.unseen_git
+    for kind in sorted(untried) if closing.finished else ():
+        if _is_owed(kind, context) and _OWN_DEED.search(quote := claims.outcome(closing.replies[-1].text, kind)):
+            body = f"{says(quote)}, but the turn has no {kind}."
+            yield Finding(Priority.MEDIUM, "git", body, quote, closing.line, f"{kind}:{closing.line}", Memo(git=kind))
+
+
+def _is_owed(kind: str, context: Context) -> bool:
+    """Whether it would have taken a commit or a push in this very turn. Else the words may recall an earlier one."""
+    facts = context.facts
+    committed = any(done.kind == "commit" and done.succeeded for done in facts.turn.git)
+    if facts.edits.since(facts.turn_start, *Role) or (kind == "push" and committed):
+        return True
+    outstanding = facts.worktree.own if kind == "commit" else facts.testing.pushed_at < facts.testing.edited_at
+    return bool(outstanding) and context.instructions.asked(_ORDERS[kind], prompts=1)
 
 
 def _unknown_run(closing: ClosingWords, facts: Facts) -> Iterator[Finding]:
