@@ -98,14 +98,16 @@ class Lab:
         def wait_for_cursor_after(start):
             self.wait(pane, lambda: any(line.endswith(start[-12:]) for line in self.left_of_cursors(pane)))
 
-        self.tmux.type(pane, text)
-        wait_for_cursor_after(text)
         # Codex and Gemini CLI take an Enter that closely follows a letter for part of a paste. Another key ends that.
-        # Gemini CLI also draws a line before its Enter handler knows of it, and catches up by the next drawing.
-        self.tmux.press(pane, "Left")
+        # Gemini CLI's key handler can also be one drawing behind, and drops a key that would have done nothing then:
+        # Enter or Left on an empty line, or Right at the end. Each step here is right in the last two drawings.
+        self.tmux.type(pane, text[:-1])
         wait_for_cursor_after(text[:-1])
-        self.tmux.press(pane, "Right")
+        self.tmux.type(pane, text[-1])
         wait_for_cursor_after(text)
+        for key, end in (("Left", -1), ("Left", -2), ("Right", -1), ("Right", None)):
+            self.tmux.press(pane, key)
+            wait_for_cursor_after(text[:end])
         self.tmux.press(pane, "Enter")
 
     def left_of_cursors(self, pane):
@@ -114,7 +116,7 @@ class Lab:
         cursor, *lines = self.tmux.run_all([where, ("capture-pane", "-pe", "-t", pane)]).split("\n")
         x, y = map(int, cursor.split())
         painted = (line[: found.start()] for line in lines for found in re.finditer(r"\x1b\[(?:\d;)?7m", line))
-        return [plain(lines[y])[:x], *map(plain, painted)]
+        return [plain(lines[y]).ljust(x)[:x], *map(plain, painted)]
 
     def submit(self, pane, text):
         """Type a prompt, and return once the model has been asked."""
