@@ -64,6 +64,10 @@ class Settings(Struct, frozen=True):
     checks: dict[str, Level] = {}
     projects: dict[str, ProjectSettings] = {}
 
+    @property
+    def uses_litellm(self) -> bool:
+        return (self.model or "").strip().lower().partition("/")[0] not in ("", "none", "cli")
+
     def for_project(self, *folders: Path) -> ProjectSettings:
         """All that is set for these folders and those above them. For a check's level, the deepest folder decides."""
         tables = sorted(((_folder(name), table) for name, table in self.projects.items()), key=lambda pair: pair[0])

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 def main() -> None:
     order = handoff.accept(Path(sys.argv[1]))
+    if order.eager and order.settings.uses_litellm and not order.cli:
+        from ait.models import shared_api
+
+        shared_api.preload()
     tmux = Tmux()
     supervisor = Supervisor(tmux, order.agent)
     supervisor.start()

@@ -7,7 +7,7 @@ import os
 import re
 import time
 import warnings
-from collections.abc import Generator
+from collections.abc import AsyncGenerator, Generator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -29,7 +29,7 @@ _WINDOW_STEP = 8192
 
 
 @cache
-def _litellm() -> Any:
+def load() -> Any:
     os.environ.update(_BEFORE_IMPORT)
     # The import makes many objects that all stay, and the collector would go over them again and again.
     collects = gc.isenabled()
@@ -53,26 +53,38 @@ def _runner() -> asyncio.Runner:
 
 
 def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generator[AnswerPiece, None, None]:
-    litellm = _litellm()
+    load()
     # litellm's own timeout is per read, which a dripping stream outlives.
     deadline = time.monotonic() + timeout
+    answer = arriving(choice, system, prompt, timeout)
 
-    async def in_time(step: Any) -> Any:
+    async def next_in_time() -> AnswerPiece | None:
         async with asyncio.timeout(deadline - time.monotonic()):
-            result = await step
+            piece = await anext(answer, None)
         # Ctrl-C cancels this task, and a step that was just finishing can swallow that.
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError
-        return result
+        return piece
 
-    def wait(step: Any) -> Any:
-        with warnings.catch_warnings(action="ignore"):  # They are about litellm's own types.
-            return _runner().run(in_time(step))
+    async def close() -> None:
+        await answer.aclose()
 
+    try:
+        while True:
+            with warnings.catch_warnings(action="ignore"):  # They are about litellm's own types.
+                piece = _runner().run(next_in_time())
+            if piece is None:
+                return
+            yield piece
+    finally:
+        _runner().run(close())
+
+
+async def arriving(choice: Choice, system: str, prompt: str, timeout: float) -> AsyncGenerator[AnswerPiece, None]:
     chunks = None
     try:
-        chunks = wait(litellm.acompletion(**_request(choice, system, prompt), timeout=timeout + 1))
-        while chunk := wait(anext(chunks, None)):
+        chunks = await load().acompletion(**_request(choice, system, prompt), timeout=timeout + 1)
+        async for chunk in chunks:
             if chunk.choices:
                 piece = chunk.choices[0]
                 yield AnswerPiece(
@@ -97,7 +109,7 @@ def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generato
         yield AnswerPiece(error=_complaint(error), retry_after=_retry_after(error))
     finally:
         if chunks is not None:
-            _runner().run(chunks.aclose())
+            await chunks.aclose()
 
 
 def _request(choice: Choice, system: str, prompt: str) -> dict[str, Any]:
@@ -143,6 +155,6 @@ def _cost(choice: Choice, usage: Any) -> float | None:
     if isinstance(reported := getattr(usage, "cost", None), int | float) and reported >= 0:
         return float(reported)
     try:
-        return float(sum(_litellm().cost_per_token(choice.model, usage_object=usage)))
+        return float(sum(load().cost_per_token(choice.model, usage_object=usage)))
     except Exception:  # What litellm raises for a model with no listed price.
         return None

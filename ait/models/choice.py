@@ -24,6 +24,8 @@ class Choice(Struct, frozen=True):
     api_base: str | None = None
     cli: str = ""
     account: Account | None = None
+    shared: bool = False
+    """litellm runs in the process that all workers share, and not in this one."""
 
     @property
     def label(self) -> str:

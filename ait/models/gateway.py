@@ -56,6 +56,8 @@ def stream(
 def _ask(reply: "_Reply", system: str, prompt: str, timeout: float, on_text: Callable[[str], object]) -> Answer:
     if reply.choice.cli:
         from ait.models.headless import pieces
+    elif reply.choice.shared:
+        from ait.models.shared_api import pieces
     else:
         from ait.models.api import pieces
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from ait.errors import AitError
 
 DEADLINE = 5.0
+PANE_VARIABLES = ("TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "PWD")
+"""They describe the pane that a process runs in, so they mean nothing to one that runs elsewhere."""
 
 
 class TmuxError(AitError):

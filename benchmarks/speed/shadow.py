@@ -109,31 +109,33 @@ def _cpu_of(argv, **options):
 
 
 def first_request():
-    """ait's own CPU and the time that passes, from the order to open a shadow until its model is asked."""
+    """The time from the order to open a shadow until its model is asked."""
     with rig(10) as bench, ModelServer() as model:
         model.reply(Hang())
         asked = bench.folder / "asked"
         put(bench.folder / "bin/codex", f"#!/bin/sh\n: > {asked}\nexec sleep 60\n", executable=True)
         by_cli = {"AIT_MODEL": "cli/codex", "PATH": f"{bench.folder}/bin:{os.environ['PATH']}"}
         _work(agent := bench.agents[-1])
-        ways = {"a CLI": (by_cli, asked.exists), "litellm": (model.env(), lambda: model.requests)}
+        by_api = model.env(), lambda: model.requests
+        ways = {"a CLI": (by_cli, asked.exists), "litellm": by_api, "litellm, while another shadow uses it": by_api}
         for name, (variables, is_asked) in ways.items():
-            cpu, waited = [], []
+            environment, waited = os.environ | variables | UNCAPPED, []
+            if "another" in name:
+                model.requests.clear()
+                bench.shadow(bench.agents[-2], env=environment)
+                wait_for(is_asked)
             for _ in range(5):
                 asked.unlink(missing_ok=True)
                 model.requests.clear()
-                shadow = Shadow(bench, pane := bench.shadow(agent, env=os.environ | variables | UNCAPPED))
+                shadow = Shadow(bench, pane := bench.shadow(agent, env=environment))
                 started = time.perf_counter()
                 wait_for(is_asked)
                 waited.append(time.perf_counter() - started)
                 running = shadow.processes()
-                cpu.append(sum(sum(process.cpu_times()[:4]) for process in running))
                 bench.tmux.run("kill-pane", "-t", pane)
                 psutil.wait_procs(running, 5)
-            report(
-                f"A new shadow's first request through {name}", f"{median(cpu):.2f} s of CPU, {median(waited):.2f} s"
-            )
-        bare = [sys.executable, "-c", "import os; from ait.models import api; api._litellm(); os._exit(0)"]
+            report(f"A new shadow's first request through {name}", f"{median(waited):.2f} s")
+        bare = [sys.executable, "-c", "import os; from ait.models import api; api.load(); os._exit(0)"]
         report("Importing litellm", f"{median(_cpu_of(bare) for _ in range(3)):.2f} s of CPU")
 
 

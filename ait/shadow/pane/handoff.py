@@ -14,9 +14,8 @@ from ait.capture.agent import Agent
 from ait.config import Settings
 from ait.errors import AitError
 from ait.paths import state_dir
+from ait.tmux.server import PANE_VARIABLES
 
-# These describe the shadow's own pane, or the launcher's, so they are not handed over.
-_OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "PWD")
 _ABANDONED_AFTER = 60
 
 
@@ -53,10 +52,10 @@ def accept(path: Path) -> Handoff:
     """Take on the launcher's environment. Removing the file tells the launcher that we have started."""
     handoff = msgspec.convert(json.loads(path.read_bytes()), Handoff)
     path.unlink()
-    own = {name: os.environ[name] for name in _OF_THE_PANE if name in os.environ}
+    own = {name: os.environ[name] for name in PANE_VARIABLES if name in os.environ}
     os.environ.clear()
     os.environb.update(handoff.environment)
-    for name in _OF_THE_PANE:
+    for name in PANE_VARIABLES:
         os.environ.pop(name, None)
     os.environ.update(own)
     return handoff

@@ -1,4 +1,4 @@
-"""Runs reviews in a child process, so that no shadow or monitor carries the tokenizer or litellm itself."""
+"""Runs reviews in a child process, so that no shadow or monitor carries the tokenizer or a transcript's text."""
 
 import os
 import pickle
@@ -14,6 +14,7 @@ from typing import IO
 from msgspec.structs import replace
 
 from ait.errors import AitError
+from ait.models import shared_api
 from ait.shadow.review.job import Job
 from ait.shadow.review.messages import Delta, Finished, Listener, Message, Started
 from ait.store import Review, ReviewOutcome
@@ -130,6 +131,13 @@ def _receive(jobs: "queue.SimpleQueue[Job]") -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
+def _sharing_litellm(job: Job) -> Job:
+    if job.choice is None or job.choice.cli:
+        return job
+    shared_api.keep_loaded()  # It loads while the request is built.
+    return replace(job, choice=replace(job.choice, shared=True))
+
+
 def _serve(detached: bool) -> None:
     # A library's stray print must not land among the messages.
     pipe = os.fdopen(os.dup(1), "wb")
@@ -150,7 +158,7 @@ def _serve(detached: bool) -> None:
             _send(message, pipe)
 
     reviewer = Reviewer(Store())
-    while reviewer.run(jobs.get(), tell).outcome is not ReviewOutcome.CANCELLED and not detached:
+    while reviewer.run(_sharing_litellm(jobs.get()), tell).outcome is not ReviewOutcome.CANCELLED and not detached:
         pass
 
 
