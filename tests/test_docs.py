@@ -52,24 +52,22 @@ def printed(name, *arguments):
     return CliRunner().invoke(command(name), [str(argument) for argument in arguments]).stdout
 
 
-def key_table(listed):
-    rows = [(" ".join(f"`{actions.label(key)}`" for key in a.keys), a.help, f"`{a.name}`") for a in listed]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def key_list(listed):
+    return ", ".join(" ".join([a.name, *(f"`{actions.label(key)}`" for key in a.keys[:2])]) for a in listed)
 
 
 def own(listed):
     return [action for action in listed if action not in actions.MOVES + actions.GENERAL]
 
 
-@pytest.mark.parametrize(
-    "listed", [actions.MONITOR + actions.TYPING, own(actions.SHADOW), own(actions.PICKER), own(actions.DIFF)]
-)
-def test_the_key_tables_are_the_lists_of_actions(listed):
-    assert key_table(listed) in section("Keys"), key_table(listed)
+def test_the_reference_has_every_action_with_its_keys():
+    screens = actions.MONITOR + actions.TYPING, actions.SHADOW, actions.PICKER, actions.DIFF, actions.RECAP
+    listed = [actions.MOVES + actions.GENERAL, *map(own, screens)]
+    assert [row[1] for row in table("Keys")] == list(map(key_list, listed))
 
 
 def test_the_reference_has_every_command_with_its_flags():
-    listed = {quoted(name)[0].split()[1]: set(quoted(options)) for name, _, options in table("Commands")}
+    listed = {quoted(name)[0].split()[1]: set(quoted(options)) for name, options in table("Commands")}
     assert listed == {name: flags(name) - {"--socket"} for name in COMMANDS}
 
 

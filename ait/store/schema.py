@@ -1,4 +1,10 @@
-"""The tables, and the migrations that make them."""
+"""The tables, and the migrations that make them.
+
+- `agents`, `conversations`, `turns`, `waits`: the record, what the user has read, and checkpoints, which last 14 days.
+- `concerns`, `reviews`, `coverage`: the advice, and how far each agent has been reviewed.
+- `claims`: which process schedules or is about to review an agent. A claim lapses with its process.
+- `calls`, `answers`, `log`: calls for the caps, the cache, and the event log.
+"""
 
 import sqlite3
 

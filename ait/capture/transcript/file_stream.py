@@ -38,7 +38,12 @@ Recall = Callable[[int], bytes]
 
 
 class Parser(Protocol):
-    """Turns one vendor's entries into events. It sees them in order, and keeps all that it carries in its state."""
+    """Turns one vendor's entries into events. It sees them in order, and must be able to stop after any.
+
+    All that it carries is in one Struct, which is masked and stored: bound its mappings with `remember`, and keep a
+    `digest` in place of text. Masking leaves alone only mapping keys, and fields that end in `_id` or `_ids`. An entry
+    that does not decode goes to `salvage`.
+    """
 
     def parse(self, data: bytes, line: int, offset: int) -> Iterable[Event]: ...
 
