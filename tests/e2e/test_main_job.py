@@ -170,3 +170,25 @@ def test_a_new_monitor_does_not_announce_old_concerns(desk, tmux):
     tmux.wait_for_text(desk.monitor(), "New concerns about claude in shop")
     second = desk.monitor(until="1 open concern")
     assert "New concerns" not in tmux.screen(second)
+
+
+def test_shadows_and_their_monitor_load_litellm_once(desk, tmux, model_server):
+    def loaders():
+        everyone = psutil.process_iter(["cmdline"])
+        return [each for each in everyone if f"api_server {os.environ['HOME']}" in " ".join(each.info["cmdline"] or ())]
+
+    model_server.reply(Hang())
+    for project in ("shop", "billing", "search"):
+        desk.agent(project).claim_falsely()
+    monitor = desk.monitor(env=model_server.env(), until="Agents 3")
+    for asked, (project, key) in enumerate([("shop", "e"), ("billing", "e"), ("search", "v")], 1):
+        tmux.type(monitor, f"/{project}\r")
+        tmux.wait_for_text(monitor, "Agents 1 of 3")
+        tmux.press(monitor, key)
+        wait_for(lambda asked=asked: len(model_server.requests) == asked)
+        tmux.press(monitor, "Escape")
+        tmux.wait_for_text(monitor, "Agents 3")
+    assert len(loaders()) == 1
+    for pane in (monitor, *desk.shadows()):
+        tmux.run("kill-pane", "-t", pane)
+    wait_for(lambda: not loaders())

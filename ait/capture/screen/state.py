@@ -1,4 +1,4 @@
-"""An agent's state, from all the evidence there is. See docs/agents.md for the order."""
+"""An agent's state, from all the evidence there is. `_strongest` has the order."""
 
 import re
 from functools import cache
