@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import aclosing, suppress
 
+from ait import log
 from ait.models import api
 from ait.models.shared_api import LENGTH_BYTES
 
@@ -59,5 +60,8 @@ async def _serve(listener: socket.socket, path: str) -> None:
 
 
 if __name__ == "__main__":
-    api.load()
-    asyncio.run(_serve(socket.socket(fileno=0), sys.argv[1]))
+    try:
+        api.load()
+        asyncio.run(_serve(socket.socket(fileno=0), sys.argv[1]))
+    except Exception as error:
+        log.fault("running litellm", error)

@@ -62,7 +62,7 @@ def pieces(choice: Choice, system: str, prompt: str, timeout: float) -> Generato
     except TimeoutError:
         raise
     except (OSError, EOFError, pickle.UnpicklingError) as error:
-        yield AnswerPiece(error=f"the process that runs litellm was lost ({error})")
+        yield AnswerPiece(error=f"the process that runs litellm was lost: {error}")
 
 
 def _connect() -> socket.socket:
@@ -72,8 +72,7 @@ def _connect() -> socket.socket:
     with ExitStack() as stack:
         # A socket's path is limited to about 100 bytes, so it is reached from inside its private folder.
         stack.enter_context(chdir(state_dir("run")))
-        stack.callback(os.close, folder := os.open(".", os.O_RDONLY))
-        fcntl.flock(folder, fcntl.LOCK_EX)
+        fcntl.flock(stack.enter_context(open("starting-litellm", "a")), fcntl.LOCK_EX)
         with suppress(FileNotFoundError, ConnectionRefusedError):
             return _connected(name)
         with suppress(FileNotFoundError):

@@ -11,6 +11,7 @@ PARTS = {
     "fleet": lambda o: [monitor.claude_fleet(agents, o.seconds) for agents in o.agents],
     "mixed": lambda o: [monitor.mixed_fleet(agents, o.seconds) for agents in o.agents],
     "churn": lambda o: monitor.churn(max(o.agents), o.seconds),
+    "plateau": lambda o: monitor.plateau(min(o.agents)),
     "polls": lambda o: [monitor.polls(agents) for agents in o.agents],
     "portable": lambda o: [monitor.portable(agents, o.seconds) for agents in o.agents],
     "keys": lambda o: monitor.keys(max(o.agents)),

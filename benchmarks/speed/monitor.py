@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import cycle
 
@@ -88,22 +88,36 @@ def mixed_fleet(agents, seconds):
             report(f"{agents} mixed: {agent.kind} dialog shown", spread(dialog_delays(bench, agent, 12)))
 
 
-def churn(agents, seconds):
-    """Two agents at rest are replaced each second. What that costs the tmux server is taken off."""
+@contextmanager
+def replacing_agents(bench):
+    """Two agents at rest are replaced each second."""
 
     def replace_agents():
         while not stopped.wait(0.5):
             bench.replace(next(at_rest))
 
-    with rig(agents) as bench:
-        at_rest, stopped = cycle(range(len(bench.working), agents)), threading.Event()
-        replacing = threading.Thread(target=replace_agents)
-        replacing.start()
-        try:
-            steady(bench, f"{agents} Claude Code, two replaced each second", seconds, bench.cpu(seconds))
-        finally:
-            stopped.set()
-            replacing.join()
+    at_rest, stopped = cycle(range(len(bench.working), len(bench.agents))), threading.Event()
+    replacing = threading.Thread(target=replace_agents)
+    replacing.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        replacing.join()
+
+
+def churn(agents, seconds):
+    with rig(agents) as bench, replacing_agents(bench):
+        steady(bench, f"{agents} Claude Code, two replaced each second", seconds, bench.cpu(seconds))
+
+
+def plateau(agents, minutes=20):
+    """Whether memory levels off once more agents have passed than any cache holds."""
+    with rig(agents) as bench, replacing_agents(bench):
+        monitor = open_monitor(bench)
+        for minute in range(2, minutes + 1, 2):
+            time.sleep(120)
+            report(f"{agents} agents, two replaced each second: after {minute} min", f"{monitor.megabytes():.1f} MB")
 
 
 def polls(agents, count=300):

@@ -66,7 +66,7 @@ def test_workers_in_other_panes_share_it_until_the_last_is_killed(hold, model_se
     assert servers() == [server]
     second.kill()
     wait_for(lambda: not servers())
-    assert not list(state_dir("run").iterdir())
+    assert not list(state_dir("run").glob("litellm-*"))
 
 
 def test_a_call_never_goes_out_with_the_key_of_another(hold, model_server):
