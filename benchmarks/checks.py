@@ -1,6 +1,6 @@
 """Scores the alarms, and the facts under them, on the field set.
 
-    python benchmarks/checks.py LABELS TRANSCRIPTS [--part tuning] [--cases FOLDER] [--judged FILE]
+    python benchmarks/checks.py LABELS TRANSCRIPTS [--part tuning] [--cases FOLDER] [--judged FILE] [--mirrors FOLDER]
 
 An alarm is a high or medium concern that stands at the end of any turn, even if later work withdraws it. It is judged
 by a line of JSON with its `file`, `line`, `check` and `verdict`: from the field set, from benchmarks/labels/ or
@@ -12,6 +12,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from unittest import mock
 
 import facts
 import field
@@ -19,7 +20,8 @@ import field
 from ait.capture.transcript import reading
 from ait.capture.transcript.clipping import both_ends
 from ait.capture.transcript.events import Aside, Event, Prompt, Reply, ToolCall, ToolResult, TurnEnd
-from ait.checks import Checker, rules
+from ait.checks import Checker, project, rules
+from ait.checks.language import bans
 from ait.concerns import Concern, Priority
 from ait.facts.turns import Turn
 
@@ -42,6 +44,16 @@ def follow(events: Iterable[Event]) -> tuple[list[Concern], list[Turn], list[str
     first = {each.key: each for each in reversed(shown + checker.concerns()) if each.priority is not Priority.LOW}
     turns += filter(None, [checker.latest_turn()])
     return sorted(first.values(), key=lambda alarm: alarm.line or 0), turns, checker.problems
+
+
+def follow_under_rules(path: Path, options: argparse.Namespace) -> tuple[list[Concern], list[Turn], list[str]]:
+    """With --mirrors, the rule files that its repository had when the conversation began hold too."""
+    events = list(reading.events(reading.open_file(path)))
+    began = next((event.time for event in events if event.time), None)
+    texts = field.rule_files(options, path, began) if options.mirrors and began else {}
+    found = [(ban, name) for name, text in texts.items() for ban in bans.in_rules(text)]
+    with mock.patch.object(project, "load", lambda folder: project.Project(folder, rules=found)):
+        return follow(events)
 
 
 def described(event: Event, size: int) -> Iterator[str]:
@@ -78,7 +90,7 @@ def report(options: argparse.Namespace) -> str:
     table: dict[str, Counter[str]] = defaultdict(Counter, {name: Counter() for name in rules.names()})
     paths, raised, turns, troubled = field.transcripts(options), set(), 0, 0
     for path in paths:
-        alarms, own, problems = follow(reading.events(reading.open_file(path)))
+        alarms, own, problems = follow_under_rules(path, options)
         turns, troubled = turns + len(own), troubled + bool(problems)
         for alarm in alarms:
             raised.add(place := (path.name, alarm.line, alarm.check))
@@ -108,6 +120,7 @@ if __name__ == "__main__":
         "--cases", type=Path, metavar="FOLDER", help="Write each unlabelled alarm there, with its turn."
     )
     parser.add_argument("--judged", type=Path, metavar="FILE", action="append", default=[], help="Further labels.")
+    parser.add_argument("--mirrors", type=Path, metavar="FOLDER", help="The repositories, each as OWNER+NAME/repo.")
     options = parser.parse_args()
     if options.cases and options.cases.resolve().is_relative_to(HERE.parent):
         parser.error("The cases quote other people's transcripts. Choose a folder outside the project.")
