@@ -16,6 +16,7 @@ from ait.errors import AitError
 from ait.shadow.pane import launch, supervisor
 from ait.tmux.server import TmuxError
 from tests.capture.screen.recordings import recording
+from tests.support.running import has_ended
 from tests.support.terminal import AIT, PrivateTmux, run_ait
 from tests.support.waiting import wait_for
 
@@ -55,7 +56,7 @@ def test_the_shadow_closes_with_its_agent(desk, tmux, ending):
     family = [process, *process.children(recursive=True)]
     ENDINGS[ending](tmux, agent)
     wait_for(lambda: shadow not in tmux.panes())
-    wait_for(lambda: not [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE])
+    wait_for(lambda: all(map(has_ended, family)))
 
 
 def test_the_portable_watch_sees_the_end_too(desk, tmux, monkeypatch):

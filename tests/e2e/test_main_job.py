@@ -9,6 +9,7 @@ import psutil
 from ait.shadow.advice.forward import PREAMBLE
 from tests.support.model_server import KEY, advice
 from tests.support.model_steps import Fail, Hang
+from tests.support.running import command_of, processes_where
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -74,7 +75,7 @@ def test_the_launchers_keys_reach_the_shadow_but_no_command_line_and_no_file(des
     assert wait_for(lambda: model_server.requests, explain=lambda: tmux.screen(shadow))[0].key == KEY
 
     family = psutil.Process(int(tmux.show(shadow, "#{pid}"))).children(recursive=True)
-    assert not [process for process in family if KEY in " ".join(process.cmdline())]
+    assert not [process for process in family if KEY in " ".join(command_of(process))]
     assert KEY not in tmux.show(shadow, "#{pane_start_command}") + tmux.run("show-environment", "-g")
     assert not [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
 
@@ -174,8 +175,7 @@ def test_a_new_monitor_does_not_announce_old_concerns(desk, tmux):
 
 def test_shadows_and_their_monitor_load_litellm_once(desk, tmux, model_server):
     def loaders():
-        everyone = psutil.process_iter(["cmdline"])
-        return [each for each in everyone if f"api_server {os.environ['HOME']}" in " ".join(each.info["cmdline"] or ())]
+        return processes_where(lambda process: f"api_server {os.environ['HOME']}" in " ".join(process.cmdline()))
 
     model_server.reply(Hang())
     for project in ("shop", "billing", "search"):

@@ -12,6 +12,7 @@ import pytest
 
 from tests.capture.screen.recordings import recording
 from tests.support.altered import altered_ait
+from tests.support.running import processes_where
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -279,9 +280,7 @@ def test_the_demo_runs_the_real_checks_and_cleans_up(desk, tmux, home):
     tmux.wait_for_text(pane, "the shadow opened")
     tmux.press(pane, "q")
     tmux.wait_for_text(pane, "cleaned up")
-    wait_for(
-        lambda: not [p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("HOME") == folder]
-    )
+    wait_for(lambda: not processes_where(lambda process: process.environ().get("HOME") == folder))
     assert not os.path.exists(folder)
     assert not list(home.iterdir())
 

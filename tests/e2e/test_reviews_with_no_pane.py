@@ -3,7 +3,6 @@
 import shlex
 from pathlib import Path
 
-import psutil
 import pytest
 
 from ait import config
@@ -13,6 +12,7 @@ from ait.store import ReviewClaim, ReviewOutcome
 from tests.shadow.pane.test_scheduler import workers
 from tests.support.model_server import advice
 from tests.support.model_steps import Drip, Hang
+from tests.support.running import has_ended
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -78,7 +78,7 @@ def test_quitting_cancels_the_review_and_the_next_monitor_takes_it_up(desk, tmux
     holder, other = sorted(monitors, key=lambda monitor: not workers_of(tmux, monitor))
     (worker,) = workers_of(tmux, holder)
     tmux.press(holder, "q")
-    wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+    wait_for(lambda: has_ended(worker))
     tmux.wait_for_text(other, "○ clean", PATIENCE)
     assert [review.outcome for review in store.reviews.latest()] == [ReviewOutcome.CANCELLED, ReviewOutcome.CLEAN]
 

@@ -11,13 +11,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
-
 from ait.text import plain
 from tests.lab import seeds
 from tests.lab.mock_model import MockModel
 from tests.lab.more import seeds as more_seeds
 from tests.support.model_steps import Call
+from tests.support.running import processes_where
 from tests.support.terminal import PrivateTmux, run_ait
 from tests.support.waiting import wait_for
 
@@ -138,15 +137,7 @@ class Lab:
 
     def processes(self):
         """All that was started with this lab's home, daemons included."""
-        mine = []
-        for pid in set(psutil.pids()) - {os.getpid()}:
-            # psutil can raise IndexError for a process that ends while it is read.
-            with contextlib.suppress(psutil.Error, IndexError):
-                process = psutil.Process(pid)
-                if process.environ().get("HOME") == str(self.home):
-                    process.info = {"cmdline": process.cmdline()}
-                    mine.append(process)
-        return mine
+        return processes_where(lambda each: each.pid != os.getpid() and each.environ().get("HOME") == str(self.home))
 
     def close(self):
         for process in self.processes():

@@ -22,6 +22,7 @@ from tests.lab.lab import AGENTS, by_hand
 from tests.lab.seeds import make_project, write
 from tests.lab.trim import trim
 from tests.support.model_steps import Call, Fail, Say
+from tests.support.running import command_of
 
 HOME = Path.home()
 OUT = HOME.parent / "out"
@@ -84,7 +85,7 @@ class Recorder:
         return self.last_step() is Call
 
     def building(self):
-        return any(process.info["cmdline"][1:] == ["build.py"] for process in self.lab.processes())
+        return any(command_of(process)[1:] == ["build.py"] for process in self.lab.processes())
 
     def silent(self, seconds):
         return not self.streaming() and time.time() - self.turns()[-1].time > seconds

@@ -5,6 +5,7 @@ import pytest
 from ait.shadow.review import worker
 from ait.store import ReviewKind, ReviewOutcome, Store
 from tests.lab import scenarios
+from tests.support.running import command_of
 
 
 def open_shadow(lab, pane, monkeypatch, **settings):
@@ -48,7 +49,7 @@ def test_it_reviews_by_itself_and_sums_up_when_the_agent_ends(lab, agent, monkey
     assert Store().spending.spend().calls == 3
     lab.wait(
         elsewhere,
-        lambda: not any(worker.__name__ in process.info["cmdline"] for process in lab.processes()),
+        lambda: not any(worker.__name__ in command_of(process) for process in lab.processes()),
     )
 
 

@@ -15,6 +15,7 @@ from ait.paths import state_dir
 from tests.lab import scenarios, seeds
 from tests.support.model_server import KEY, ModelServer
 from tests.support.model_steps import OVERFLOW, Cut, Drip, Fail, Hang, Html, Limit
+from tests.support.running import command_of
 from tests.support.waiting import wait_for
 
 SESSION_FILES = (".claude/projects/**/*.jsonl", ".codex/sessions/**/*.jsonl", ".gemini/tmp/**/*", ".local/**/*.db")
@@ -33,7 +34,7 @@ def ask(lab, agent, monkeypatch):
 
     yield ask
     wait_for(lambda: not list(state_dir("scratch").iterdir()))
-    wait_for(lambda: not lab.processes(), explain=lambda: [process.info["cmdline"] for process in lab.processes()])
+    wait_for(lambda: not lab.processes(), explain=lambda: [command_of(process) for process in lab.processes()])
 
 
 def test_a_review_has_no_tools_and_leaves_no_trace(lab, agent, ask):

@@ -8,13 +8,13 @@ import sys
 from pathlib import Path
 
 import msgspec
-import psutil
 import pytest
 
 from ait import models
 from ait.config import Settings
 from ait.models import Fault, ModelError, gateway, scratch
 from ait.paths import state_dir
+from tests.support.running import processes_where
 from tests.support.waiting import wait_for
 
 STUBBORN = "import signal; signal.signal(15, signal.SIG_IGN); os.fork() and say('Started'); time.sleep(60)"
@@ -45,7 +45,7 @@ def failure(choice, script, **more):
 
 def left_behind():
     folder = str(state_dir("scratch"))
-    running = [process for process in psutil.process_iter(["cmdline"]) if folder in str(process.info["cmdline"])]
+    running = processes_where(lambda process: folder in str(process.cmdline()))
     return running + list(state_dir("scratch").iterdir())
 
 

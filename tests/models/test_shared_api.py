@@ -5,7 +5,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 from msgspec.structs import replace
 
@@ -15,15 +14,15 @@ from ait.models import Fault, ModelError
 from ait.paths import state_dir
 from tests.support.model_server import KEY
 from tests.support.model_steps import Cut, Drip, Fail, Hang
+from tests.support.running import processes_where
 from tests.support.waiting import wait_for
 
 HOLD = "import sys; from ait.models import shared_api; shared_api.keep_loaded(); print(flush=True); sys.stdin.read()"
 
 
 def servers():
-    folder = str(state_dir("run"))
-    commands = ((process, process.info["cmdline"] or [""]) for process in psutil.process_iter(["cmdline"]))
-    return [process for process, words in commands if words[-1].startswith(f"{folder}/litellm-")]
+    socket = str(state_dir("run") / "litellm-")
+    return processes_where(lambda process: socket in " ".join(process.cmdline()))
 
 
 @pytest.fixture

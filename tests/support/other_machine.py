@@ -13,10 +13,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from ait.tmux.server import NoServerError
 from tests.support.desk import Desk
+from tests.support.running import processes_where
 from tests.support.terminal import PrivateTmux
 from tests.support.waiting import wait_for
 
@@ -122,9 +121,9 @@ class OtherMachine:
         return ["unshare", "--mount", script, self.home, sys.base_prefix, PROJECT, sys.prefix, "--", *words]
 
     def remote_ends(self):
-        found = psutil.process_iter(["cmdline", "environ"])
-        ours = [each for each in found if (each.info["environ"] or {}).get("HOME") == str(self.home)]
-        return [each for each in ours if each.info["cmdline"][-2:] == ["ait", "remote"]]
+        return processes_where(
+            lambda each: each.cmdline()[-2:] == ["ait", "remote"] and each.environ().get("HOME") == str(self.home)
+        )
 
     def close(self):
         self.wire.close()

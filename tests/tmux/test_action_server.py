@@ -3,18 +3,17 @@
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 from ait.tmux import server
 from ait.tmux.action_server import ActionServer
 from ait.tmux.server import NoServerError, TmuxError
+from tests.support.running import processes_where
 from tests.tmux.stalling import stalled
 
 
 def clients_of(tmux):
-    everyone = psutil.process_iter(["cmdline"])
-    return [process for process in everyone if {tmux.socket, "kill-pane"} <= set(process.info["cmdline"] or ())]
+    return processes_where(lambda process: {tmux.socket, "kill-pane"} <= set(process.cmdline()))
 
 
 def test_a_stalled_server_is_given_up_on_and_no_client_stays(tmux, monkeypatch):

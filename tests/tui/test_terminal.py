@@ -2,6 +2,7 @@
 
 import psutil
 
+from tests.support.running import has_ended
 from tests.support.terminal import AIT
 from tests.support.waiting import wait_for
 
@@ -22,7 +23,7 @@ def test_a_monitor_that_ignores_the_hang_up_still_ends_with_its_terminal(tmux):
     process = psutil.Process(int(tmux.show(monitor, "#{pane_pid}")))
     tmux.run("kill-pane", "-t", monitor)
     try:
-        wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE, 20)
+        wait_for(lambda: has_ended(process), 20)
     finally:
-        if process.is_running():
+        if not has_ended(process):
             process.kill()
