@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ait.capture.agent import Session, State, Verdict
+from ait.capture.agent import Session, Verdict
 from ait.capture.filewatch import FolderWatch
 from ait.capture.tracking.tracker import GLANCE, SLOW_GLANCE, SWEEP, Tracker
 from ait.config import Settings
@@ -16,8 +16,8 @@ FIRST_NAP = SWEEP
 """Whoever should wake it may have missed a short time out of sight, so its naps begin short, and double."""
 NAP = 30.0
 """Asleep, it still looks this often, in case whoever should wake it has stopped."""
-QUICK_STEP_MS, SLOW_STEP_MS = 20, 80
-"""Of the watch on status files. It is most of the time that a dialog takes to be shown, and each step costs CPU."""
+SEEN_STEP_MS, UNSEEN_STEP_MS = 20, 80
+"""Of the watch on status files. It is most of the time that a dialog takes to be shown."""
 
 
 class Watcher:
@@ -66,10 +66,7 @@ class Watcher:
 
     def pace(self, *, seen: bool, asleep: bool) -> None:
         """Unseen, it glances less often. Asleep, it waits to be asked. For the listener to call."""
-        # Only an agent that is in mid-turn opens a dialog.
-        statuses = (tracked.status for tracked in self._tracker.tracked_panes.values())
-        in_a_turn = any(status and status.state is not State.IDLE for status in statuses)
-        self._files.step_ms = QUICK_STEP_MS if seen and in_a_turn else SLOW_STEP_MS
+        self._files.step_ms = SEEN_STEP_MS if seen else UNSEEN_STEP_MS
         self._tracker.glance = GLANCE if seen else SLOW_GLANCE
         self._asleep_since = (self._asleep_since or time.monotonic()) if asleep else None
 
